@@ -1,0 +1,1 @@
+"""A Kubernetes 1.34 API server in one Python process."""

@@ -1,0 +1,1 @@
+"""The simulated control plane: controllers, the scheduler and the kubelet."""

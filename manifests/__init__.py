@@ -1,0 +1,1 @@
+"""Tools for manifests that need no server."""

@@ -1,0 +1,1 @@
+"""All API semantics, with no HTTP server in sight."""

@@ -1,0 +1,1 @@
+"""What every kind has in common: errors, paths, names, selectors, quantities and time."""

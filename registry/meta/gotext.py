@@ -1,0 +1,63 @@
+"""Values as Go prints them, for messages that must match the real server's."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import orjson
+
+_ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t", "\v": "v", '"': '"', "\\": "\\"}
+_HTML_ESCAPES = [(character.encode(), b"\\u%04x" % ord(character)) for character in "<>&\u2028\u2029"]
+
+
+def quote(text: str) -> str:
+    """Go's `%q`."""
+    return '"' + "".join(map(_escape, text)) + '"'
+
+
+def _escape(character: str) -> str:
+    if character in _ESCAPES:
+        return "\\" + _ESCAPES[character]
+    if character.isprintable():
+        return character
+    code = ord(character)
+    return f"\\x{code:02x}" if code < 0x80 else f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"
+
+
+def plain(value: Any) -> str:
+    """Go's `%v`."""
+    if value is None:
+        return "<nil>"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return _float(value)
+    if isinstance(value, dict):
+        return "map[" + " ".join(f"{key}:{plain(value[key])}" for key in sorted(value)) + "]"
+    if isinstance(value, list | tuple):
+        return "[" + " ".join(map(plain, value)) + "]"
+    return str(value)
+
+
+def _float(value: float) -> str:
+    """The shortest digits that read back as `value`; Go turns to an exponent from 1e21, Python from 1e16."""
+    return f"{value:.0f}" if 1e16 <= abs(value) < 1e21 else repr(value).removesuffix(".0")
+
+
+def dump_json(value: Any, *, sort_keys: bool = False) -> bytes:
+    """Compact JSON with Go's escapes."""
+    data = orjson.dumps(value, option=orjson.OPT_SORT_KEYS if sort_keys else 0)
+    for character, escape in _HTML_ESCAPES[:3] if data.isascii() else _HTML_ESCAPES:
+        if character in data:
+            data = data.replace(character, escape)
+    return data
+
+
+def aggregate(messages: Iterable[str]) -> str:
+    """Several errors as one, without repeats."""
+    distinct = list(dict.fromkeys(messages))
+    return distinct[0] if len(distinct) == 1 else "[" + ", ".join(distinct) + "]"
+
+
+def byte_length(text: str) -> int:
+    """Go's `len` of a string."""
+    return len(text) if text.isascii() else len(text.encode())

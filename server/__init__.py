@@ -1,0 +1,1 @@
+"""The HTTP server, and the assembly of a whole cluster."""
