@@ -49,3 +49,5 @@ class Field:
     default: Any = None  # the schema's own, which completes the key of a list element
     patch_strategy: tuple[str, ...] = ()  # "merge", "retainKeys", "replace"
     patch_key: str = ""
+    omit_zero: bool = False  # left out when unset, although it is a struct in Go
+    numbers: tuple[int, ...] = ()  # its protobuf field number, after those of the embedded structs that hold it
