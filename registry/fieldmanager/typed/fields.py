@@ -1,0 +1,93 @@
+"""The fields that a value has, and how a set of fields follows its schema."""
+
+from typing import Any
+
+from ..fieldset import LEAF, SELF, Tree, with_self
+from .layout import Layout
+
+
+def every_field(layout: Layout, value: Any) -> Tree:
+    """The subtree for a value that came or went as a whole: itself, and all that is in it."""
+    if not value:
+        return LEAF
+    tree = {SELF: LEAF}
+    if layout.by_field and type(value) is dict:
+        for name, item in value.items():
+            step, child, _ = layout[name]
+            tree[step] = LEAF if child.whole else every_field(child, item)
+        return tree
+    if layout.by_element and type(value) is list:
+        child = layout.element
+        for element in value:
+            step = layout.step_of(element)
+            # Elements with the same key can only be owned together.
+            tree[step] = LEAF if child.whole or step in tree else every_field(child, element)
+        return tree
+    return LEAF
+
+
+def stated_fields(layout: Layout, value: dict[str, Any]) -> Tree:
+    """What applying an object claims. A declared field that only holds others is not claimed itself."""
+    tree: Tree = {}
+    for name, item in value.items():
+        step, child, declared = layout[name]
+        if child.whole:
+            tree[step] = LEAF
+        elif child.by_field and type(item) is dict:
+            below = stated_fields(child, item)
+            if not item or not declared:
+                tree[step] = with_self(below)
+            elif below:
+                tree[step] = below
+        elif child.by_element and type(item) is list:
+            below = _stated_elements(child, item)
+            if below or not declared:
+                tree[step] = below if declared else with_self(below)
+        else:
+            tree[step] = LEAF
+    return tree
+
+
+def _stated_elements(layout: Layout, value: list[Any]) -> Tree:
+    tree: Tree = {}
+    child = layout.element
+    for element in value:
+        step = layout.step_of(element)
+        granular = child.by_field and type(element) is dict and step not in tree
+        tree[step] = with_self(stated_fields(child, element)) if granular else LEAF
+    return tree
+
+
+def with_declared_parents(layout: Layout, tree: Tree) -> Tree:
+    """The set, and each declared field that has a member under it."""
+    result: Tree = {}
+    for step, below in tree.items():
+        if not below:
+            result[step] = below
+        elif step[0] == "f":
+            _, child, declared = layout[step[2:]]
+            deeper = with_declared_parents(child, below)
+            result[step] = with_self(deeper) if declared else deeper
+        else:
+            result[step] = with_declared_parents(layout.element, below)
+    return result
+
+
+def fit_to_schema(layout: Layout, tree: Tree) -> Tree:
+    """Whoever owned part of a list or map that has since become atomic owns all of it."""
+    result = tree
+    for step, below in tree.items():
+        if not below:
+            continue
+        child = layout[step[2:]][1] if step[0] == "f" else layout.element
+        node = child.node
+        if node.kind == "any" or (node.kind != "list" and not node.fields and _holds_anything(child)):
+            continue
+        fitted = LEAF if node.atomic else fit_to_schema(child, below)
+        if fitted is not below:
+            result = {**result, step: fitted}
+    return result
+
+
+def _holds_anything(layout: Layout) -> bool:
+    return layout.node.item is None or layout.node.item.kind == "any"

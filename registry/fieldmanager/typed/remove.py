@@ -1,0 +1,30 @@
+"""Taking a set of fields out of a value."""
+
+from typing import Any
+
+from ..fieldset import Tree, is_member
+from .layout import Layout
+
+
+def without(layout: Layout, value: Any, tree: Tree) -> Any:
+    """The value without the set's members. A container that loses its last part becomes null."""
+    if type(value) is dict and layout.by_field:
+        fields = {}
+        for name, item in value.items():
+            step, child, _ = layout[name]
+            below = tree.get(step)
+            if below is None:
+                fields[name] = item
+            elif not is_member(below):
+                fields[name] = without(child, item, below)
+        return fields or None
+    if type(value) is list and layout.by_element:
+        elements = []
+        for element in value:
+            below = tree.get(layout.step_of(element))
+            if below is None:
+                elements.append(element)
+            elif not is_member(below):
+                elements.append(without(layout.element, element, below))
+        return elements or None
+    return None if isinstance(value, dict | list) else value

@@ -1,0 +1,58 @@
+"""One endpoint's view of a kind. Each manager's fields are in the version that it spoke."""
+
+from ..meta.errors import unclassified
+from ..meta.objects import Object, dig, split_api_version
+from ..schema.errors import DecodeError
+from ..scheme import Scheme
+from .fieldset import FieldSet
+from .typed.compare import Changes, compare
+from .typed.layout import Layout, layout_of
+
+
+class Versions:
+    def __init__(self, scheme: Scheme, api_version: str, reset_fields: FieldSet) -> None:
+        self.scheme = scheme
+        self.api_version = api_version
+        self.codec = scheme.codecs[api_version]
+        self.reset_fields = reset_fields
+
+    def layout(self, api_version: str | None = None) -> Layout:
+        return layout_of(self.scheme.codecs[api_version or self.api_version].node)
+
+    def convert(self, obj: Object, api_version: str) -> Object:
+        """`obj` may be the raw result of a merge."""
+        if obj["apiVersion"] == api_version:
+            return obj
+        return self.scheme.convert(self.decode(obj), api_version)
+
+    def decode(self, obj: Object) -> Object:
+        try:
+            return self.scheme.codecs[obj["apiVersion"]].decode(obj, [])
+        except DecodeError as error:
+            raise unclassified(
+                f"failed to convert new object ({describe(obj)}) to proper version: "
+                f"unable to convert unstructured object to {describe_type(obj)}: {error}"
+            ) from error
+
+    def changes(self, old: Object, new: Object, api_version: str) -> Changes:
+        """What a write changes as one version sees it, apart from the fields that the endpoint resets."""
+        found = compare(self.layout(api_version), self.convert(old, api_version), self.convert(new, api_version))
+        if api_version != self.api_version and not self.codec.typed:
+            return found  # a custom resource's endpoint names its reset fields for its own version only
+        return Changes(self.reset_fields.cut_from(found.written), self.reset_fields.cut_from(found.removed))
+
+
+def describe(obj: Object) -> str:
+    namespace, name = (_text(dig(obj, "metadata", key)) for key in ("namespace", "name"))
+    return f"{namespace}/{name}; {describe_type(obj)}"
+
+
+def describe_type(obj: Object) -> str:
+    api_version = _text(obj.get("apiVersion"))
+    if api_version.count("/") > 1:
+        return "/, Kind="
+    return "/".join(split_api_version(api_version)) + f", Kind={_text(obj.get('kind'))}"
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else ""
