@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from ..meta.objects import Object
+from ..meta.objects import Object, clone
 from . import unions
 from .diagnose import diagnose
 from .errors import DecodeError
 from .node import Field, Node
-from .scalars import READERS, ZEROS, Convert, Mismatch, copy_json
+from .scalars import READERS, ZEROS, Convert, Mismatch
 
 # The JSON type that needs neither a check nor a copy: when decoding, and when the value is trusted.
 _CHECKED_AS_IS: dict[str, type] = {"string": str, "bool": bool}
@@ -61,7 +61,7 @@ def _converter(node: Node, mode: _Mode) -> Convert:
         return (_list if node.kind == "list" else _map)(node.item, mode)
     if node.name in unions.UNIONS:
         return partial(_union, node.name, mode._replace(stops_at_unknown=False))
-    return READERS[node.kind] if mode.checks else copy_json
+    return READERS[node.kind] if mode.checks else clone
 
 
 def _as_is(node: Node, mode: _Mode) -> type | None:

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-import orjson
-
+from ..meta.objects import clone
 from ..meta.quantity import MALFORMED, Quantity
 from ..meta.times import ZERO_TIME, format_exact_microtime, format_time, parse_exact_time
 from .errors import DecodeError
@@ -121,10 +120,6 @@ def _first_illegal_byte(text: str) -> int:
     return len(text) - len(rest)
 
 
-def copy_json(value: Any) -> Any:
-    return orjson.loads(orjson.dumps(value))
-
-
 READERS: dict[str, Convert] = {
     "string": _exactly(str),
     "bool": _exactly(bool),
@@ -136,7 +131,7 @@ READERS: dict[str, Convert] = {
     "intorstring": _int_or_string,
     "time": _time(micro=False),
     "microtime": _time(micro=True),
-    "any": copy_json,
+    "any": clone,
 }
 # What Go makes of a value that is absent or null. The kinds not listed stay null.
 ZEROS = {

@@ -6,21 +6,22 @@ from . import table
 from .errors import DecodeError
 from .node import Node
 
-PREFIX = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1."
-SCHEMA = PREFIX + "JSONSchemaProps"
-OR_BOOL, OR_SCHEMAS, OR_STRINGS = SCHEMA + "OrBool", SCHEMA + "OrArray", SCHEMA + "OrStringArray"
-UNIONS = (OR_BOOL, OR_SCHEMAS, OR_STRINGS)
+SCHEMA = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.JSONSchemaProps"
+OR_BOOL = SCHEMA + "OrBool"
+# Each union, with a field of the schema that has the type of its other member.
+UNIONS = {OR_BOOL: "nullable", SCHEMA + "OrArray": "allOf", SCHEMA + "OrStringArray": "required"}
+
+
+def alternative(union: str) -> Node:
+    return table.named(SCHEMA).fields[UNIONS[union]].node
 
 
 def member(union: str, value: Any) -> Node | None:
     """The type that `value` has in this union, or None if Go ignores such a value."""
-    schema = table.named(SCHEMA)
     if type(value) is dict:
-        return schema
+        return table.named(SCHEMA)
+    if type(value) is (bool if union == OR_BOOL else list):
+        return alternative(union)
     if union == OR_BOOL:
-        if type(value) is not bool:
-            raise DecodeError("boolean or JSON schema expected")
-        return schema.fields["nullable"].node
-    if type(value) is list:
-        return schema.fields["allOf" if union == OR_SCHEMAS else "required"].node
+        raise DecodeError("boolean or JSON schema expected")
     return None

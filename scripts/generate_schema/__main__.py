@@ -1,4 +1,4 @@
-"""Write registry/schema/table.json and resources.json from the real kube-apiserver 1.34 (linux-amd64).
+"""Write registry/schema/{table,resources,unserved}.json from the real kube-apiserver 1.34 (linux-amd64).
 
     python scripts/generate_schema
 
@@ -6,16 +6,18 @@ It needs kube-apiserver and etcd, on PATH or in $K8S_PROGRAMS, and runs both on 
 """
 
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from facts import META, Row, Table
-from gotypes import Program
+from gotypes import GoType, Program
 
 from server import Get, find_program, real_server
 
 OUTPUT = Path(__file__).parents[2] / "registry" / "schema"
+API_PACKAGES = ("io.k8s.api.", "io.k8s.apiextensions-apiserver.pkg.apis.", "io.k8s.kube-aggregator.pkg.apis.")
 # Kinds that cross the wire, yet appear in no OpenAPI document.
 UNSERVED_KINDS = {
     META + "Table": "meta.k8s.io/v1",
@@ -45,14 +47,33 @@ def served_resources(get: Get) -> Iterable[Row]:
         yield {"groupVersion": document["groupVersion"], "resources": document["resources"]}
 
 
-def type_rows(schemas: dict[str, Row]) -> dict[str, Row]:
-    structs = {go_type.name: go_type for go_type in Program(find_program("kube-apiserver")).named_structs()}
+def type_rows(schemas: dict[str, Row], structs: dict[str, GoType]) -> dict[str, Row]:
     table = Table(schemas)
     for name in [*schemas, *UNSERVED_KINDS]:
         table.add(structs[name])
     for name, api_version in UNSERVED_KINDS.items():
         table.rows[name] |= {"kinds": [[api_version, name.rpartition(".")[2]]]}
     return dict(sorted(table.rows.items()))
+
+
+def other_kinds(rows: dict[str, Row], structs: dict[str, GoType]) -> dict[str, list[str]]:
+    """The kinds that the server knows only well enough to refuse: alpha, beta and removed versions."""
+    groups = {
+        name.split(".")[-3]: row["kinds"][0][0].rpartition("/")[0] for name, row in rows.items() if "kinds" in row
+    }
+    groups |= {"extensions": "extensions"}
+    kinds: dict[str, list[str]] = {}
+    for name, go_type in sorted(structs.items()):
+        package, version, kind = f".{name}".split(".")[-3:]
+        versioned = name.startswith(API_PACKAGES) and package in groups and re.fullmatch(r"v\d\w*", version)
+        if versioned and name not in rows and any(field.name == "TypeMeta" for field in go_type.fields()):
+            kinds.setdefault(f"{groups[package]}/{version}".lstrip("/"), []).append(kind)
+    return kinds
+
+
+def write_rows(name: str, rows: dict[str, Any]) -> None:
+    lines = ",\n".join(f"{compact(key)}:{compact(row)}" for key, row in rows.items())
+    (OUTPUT / name).write_text(f"{{\n{lines}\n}}\n")
 
 
 def compact(value: Any) -> str:
@@ -62,9 +83,10 @@ def compact(value: Any) -> str:
 def main() -> None:
     with real_server() as get:
         schemas, groups = served_schemas(get), list(served_resources(get))
-    rows = type_rows(schemas)
-    lines = ",\n".join(f"{compact(name)}:{compact(row)}" for name, row in rows.items())
-    (OUTPUT / "table.json").write_text(f"{{\n{lines}\n}}\n")
+    structs = {go_type.name: go_type for go_type in Program(find_program("kube-apiserver")).named_structs()}
+    rows = type_rows(schemas, structs)
+    write_rows("table.json", rows)
+    write_rows("unserved.json", other_kinds(rows, structs))
     lines = ",\n".join(compact(group).replace('{"name":', '\n  {"name":') for group in groups)
     (OUTPUT / "resources.json").write_text(f"[\n{lines}\n]\n")
     print(f"{len(rows)} types, {len(groups)} group versions")

@@ -1,0 +1,57 @@
+"""YAML text as Kubernetes reads and writes it. PyYAML loads only when some text needs it."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .json_text import parse_clean_json
+from .yaml_scalars import plain_scalar
+
+__all__ = ["dump_yaml", "duplicates_error", "parse_yaml", "parse_yaml_documents", "plain_scalar"]
+
+# JSON that YAML may read in another way: floats, which turn whole, and surrogate escapes and DEL, which it refuses.
+_FLOAT = re.compile(rb"[.eE](?<=[0-9].)[-+0-9eE]++\s*+[,\]}]")
+_REFUSED = (b"\\ud", b"\\uD", b"\x7f")
+
+
+def parse_yaml(data: bytes | str, duplicates: list[str] | None = None) -> Any:
+    """The first document, or None. `duplicates` gets Go's note on each repeated key; the last value wins."""
+    text = _encoded(data)
+    plain_json = text.startswith(b"{") and text.isascii() and not any(mark in text for mark in _REFUSED)
+    if plain_json and not _FLOAT.search(text) and (value := parse_clean_json(text)) is not None:
+        return value
+    from .yaml_reader import Reader
+
+    reader = Reader(text, plain_scalar, true_lines=False)
+    value = next(reader.documents(), None)
+    if duplicates is not None:
+        duplicates += reader.duplicates
+    return value
+
+
+def parse_yaml_documents(
+    data: bytes | str, resolve: Callable[[str], Any] = plain_scalar, duplicates: list[str] | None = None
+) -> Iterator[Any]:
+    """Each document in turn, and None for an empty one. `resolve` gives unquoted text its meaning."""
+    from .yaml_reader import Reader
+
+    reader = Reader(_encoded(data), resolve, true_lines=True)
+    if duplicates is not None:
+        reader.duplicates = duplicates
+    return reader.documents()
+
+
+def duplicates_error(duplicates: list[str]) -> str:
+    """How Go's strict reading reports the notes on repeated keys."""
+    return "\n  ".join(["yaml: unmarshal errors:", *duplicates])
+
+
+def dump_yaml(value: Any) -> str:
+    """As `kubectl get -o yaml` prints it."""
+    from .yaml_writer import write
+
+    return write(value)
+
+
+def _encoded(data: bytes | str) -> bytes:
+    return data.encode(errors="surrogatepass") if isinstance(data, str) else data

@@ -1,0 +1,61 @@
+"""Prints JSON values as Go's YAML library does. That is a port of libyaml, so only key order and quoting are ours."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from ..meta.gotext import plain
+from .scalars import go_number
+from .yaml_scalars import plain_scalar
+
+# Text that other YAML readers would take for a time, or for a number in base 60.
+_AMBIGUOUS = re.compile(
+    r"\d{4}-\d\d?-\d\d?([Tt]\d\d?:\d\d?:\d\d?(\.\d+)?(Z|[-+]\d\d:\d\d)| \d\d?:\d\d?:\d\d?(\.\d+)?)?"
+    r"|[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?|<<",
+    re.ASCII,
+)
+_KEY_PARTS = re.compile(r"([0-9]{1,18})|(.)", re.DOTALL)
+
+
+def write(value: Any) -> str:
+    document = [yaml.DocumentStartEvent(), *_events(value), yaml.DocumentEndEvent()]
+    events = [yaml.StreamStartEvent(), *document, yaml.StreamEndEvent()]
+    text: str = yaml.emit(events, Dumper=yaml.CBaseDumper, allow_unicode=True)
+    return text.removesuffix("...\n") if text.endswith("\n...\n") else text
+
+
+def _events(value: Any) -> Iterator[yaml.Event]:
+    if isinstance(value, dict):
+        yield yaml.MappingStartEvent(None, None, True)
+        for key in sorted(value, key=_natural_order):
+            yield _scalar(key)
+            yield from _events(value[key])
+        yield yaml.MappingEndEvent()
+    elif isinstance(value, list):
+        yield yaml.SequenceStartEvent(None, None, True)
+        for item in value:
+            yield from _events(item)
+        yield yaml.SequenceEndEvent()
+    else:
+        yield _scalar(value)
+
+
+def _scalar(value: Any) -> yaml.ScalarEvent:
+    style = None
+    if not isinstance(value, str):
+        value = "null" if value is None else plain(go_number(value) if isinstance(value, float) else value)
+    elif "\n" in value:
+        style = "|"
+    elif not isinstance(plain_scalar(value), str) or _AMBIGUOUS.fullmatch(value):
+        style = '"'
+    return yaml.ScalarEvent(None, None, (True, True), value, style=style)
+
+
+def _natural_order(key: str) -> list[tuple[int, int, int]]:
+    """Punctuation, then numbers by their value, then letters."""
+    return [
+        (1, int(digits), len(digits)) if digits else (2 if other.isalpha() else 0, ord(other), 0)
+        for digits, other in _KEY_PARTS.findall(key)
+    ]
