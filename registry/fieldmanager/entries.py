@@ -43,12 +43,12 @@ Owners = dict[Owner, Claim]
 
 def read_stored(entries: list[Object] | None) -> Owners:
     """Entries that have passed through the write path, and so need no checks."""
-    return {
-        Owner.of(
-            entry.get("manager", ""), entry["operation"], entry["apiVersion"], entry.get("subresource", "")
-        ): Claim(entry.get("fieldsV1") or {}, entry["apiVersion"], entry.get("time"))
-        for entry in entries or ()
-    }
+    owners: Owners = {}
+    for entry in entries or ():
+        api_version = entry["apiVersion"]
+        owner = Owner.of(entry.get("manager", ""), entry["operation"], api_version, entry.get("subresource", ""))
+        owners[owner] = Claim(entry.get("fieldsV1") or {}, api_version, entry.get("time"))
+    return owners
 
 
 def read_sent(entries: list[Object] | None) -> Owners:
