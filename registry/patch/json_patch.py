@@ -10,12 +10,12 @@ from typing import Any
 import orjson
 
 from ..meta.gotext import quote
-from ..schema.json_text import MAX_DEPTH
+from ..schema.json_text import too_deep
 from .errors import PatchError
 
 MAX_OPERATIONS = 10_000
 _MAX_COPIED_BYTES = 3 * 1024 * 1024
-_INDEX = re.compile(r"[+-]?0*[0-9]{1,18}")
+_INDEX = re.compile(r"[+-]?[0-9]{1,19}")
 
 _Container = dict[str, Any] | list[Any]
 
@@ -26,7 +26,7 @@ def apply_json_patch(document: Any, operations: list[Any]) -> Any:
     editor = _Editor(orjson.loads(_text(document)))
     for operation in orjson.loads(_text(operations)):
         editor.run(operation if isinstance(operation, dict) else {})
-    if editor.depth_bound > MAX_DEPTH and _depth(editor.root) > MAX_DEPTH:
+    if too_deep(editor.root):
         raise PatchError("exceeded max depth")
     return editor.root
 
@@ -36,7 +36,6 @@ class _Editor:
 
     def __init__(self, root: Any) -> None:
         self.root = root
-        self.depth_bound = 0  # on what the operations have put in
         self._copied_bytes = 0
 
     def run(self, operation: dict[str, Any]) -> None:
@@ -50,11 +49,11 @@ class _Editor:
             self._test(path, operation)
         elif name in ("move", "copy"):
             source = _pointer(operation, "from")
-            self.depth_bound = MAX_DEPTH + 1
             self._add(name, path, self._take(name, source) if name == "move" else self._copy(source))
+        elif name == "add":
+            self._add(name, path, value)
         else:
-            self.depth_bound = max(self.depth_bound, path.count("/") + _depth(value))
-            self._add(name, path, value) if name == "add" else self._replace(path, value)
+            self._replace(path, value)
 
     def _add(self, name: str, path: str, value: Any) -> None:
         parent, key = self._locate(name, path)
@@ -96,9 +95,7 @@ class _Editor:
     def _test(self, path: str, operation: dict[str, Any]) -> None:
         found = _child(*self._locate("test", path)) if path else self.root
         # Values are compared as text, so 1, 1.0 and true all differ.
-        if "value" not in operation or _text(found, orjson.OPT_SORT_KEYS) != _text(
-            operation["value"], orjson.OPT_SORT_KEYS
-        ):
+        if "value" not in operation or _text(found) != _text(operation["value"]):
             raise PatchError(f"testing value {path} failed: test failed")
 
     def _locate(self, name: str, path: str) -> tuple[_Container, str]:
@@ -125,23 +122,15 @@ def _child(parent: _Container, key: str) -> Any:
 
 
 def _index(key: str, size: int) -> int:
-    if len(key) > 100 or not _INDEX.fullmatch(key):
+    if not _INDEX.fullmatch(key):
         raise PatchError(f"value was not a proper array index: '{key}'")
     if not -size <= int(key) < size:
         raise PatchError(f"Unable to access invalid index: {key}: invalid index referenced")
     return int(key) % size
 
 
-def _text(value: Any, option: int = 0) -> bytes:
+def _text(value: Any) -> bytes:
     try:
-        return orjson.dumps(value, option=option)
+        return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
     except orjson.JSONEncodeError as error:
         raise PatchError("exceeded max depth") from error
-
-
-def _depth(value: Any) -> int:
-    depth, level = 0, [value]
-    while containers := [item for item in level if isinstance(item, dict | list)]:
-        depth += 1
-        level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
-    return depth

@@ -1,6 +1,5 @@
 """The body of a PATCH request, with the real server's refusals and warnings."""
 
-import re
 from typing import Any
 
 from ..meta.errors import ApiError, bad_request, invalid, too_large, unclassified
@@ -11,6 +10,7 @@ from ..meta.objects import Object, Qualified
 from ..schema.decode import decode
 from ..schema.errors import DecodeError
 from ..schema.json_text import parse_json
+from ..schema.yaml_text import duplicates_error, parse_yaml
 from ..scheme import Codec
 from .errors import MalformedPatch, NestedLists, PatchError
 from .json_patch import MAX_OPERATIONS, apply_json_patch
@@ -25,8 +25,6 @@ APPLY_PATCH = "application/apply-patch+yaml"
 _OPERATION_MEMBERS = ("op", "path", "from", "value")
 _ANY_OBJECT = "map[string]interface {}"
 _JSON_TYPES = {dict: "object", list: "array", str: "string", bool: "bool", int: "number", float: "number"}
-# JSON that YAML reads differently: it turns 1.0 into 1, and refuses escaped surrogates.
-_UNLIKE_YAML = re.compile(rb'(?:"\s*:|[,\[])\s*-?\d+[.eE]|\\u[dD][89a-fA-F]')
 
 
 def patch_object(
@@ -57,10 +55,6 @@ def patch_object(
 
 def read_applied(body: bytes, validation: str, warnings: list[str]) -> Object:
     """The body of a server-side apply, as it was sent."""
-    if (applied := _as_plain_json(body)) is not None:
-        return applied
-    from ..schema.yaml_text import parse_yaml
-
     repeats: list[str] = []
     try:
         value = parse_yaml(body, repeats)
@@ -70,22 +64,10 @@ def read_applied(body: bytes, validation: str, warnings: list[str]) -> Object:
         why = f"error unmarshaling JSON: while decoding JSON: {_not_a(_ANY_OBJECT, value)}"
         raise bad_request(f"error decoding YAML: {why}")
     if repeats and validation == "Strict":
-        why = "\n  ".join(["error converting YAML to JSON: yaml: unmarshal errors:", *repeats])
-        raise bad_request(f"error strict decoding YAML: {why}")
+        raise bad_request(f"error strict decoding YAML: error converting YAML to JSON: {duplicates_error(repeats)}")
     if validation == "Warn":
         warnings += repeats
     return value or {}
-
-
-def _as_plain_json(body: bytes) -> Object | None:
-    if not body.startswith(b"{") or _UNLIKE_YAML.search(body):
-        return None
-    repeats: list[str] = []
-    try:
-        value: Object = parse_json(body, repeats)
-    except DecodeError:
-        return None
-    return None if repeats else value
 
 
 def _parse(body: bytes, expected: type, go_name: str, prefix: str, complaints: list[str]) -> Any:
