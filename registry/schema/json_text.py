@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from typing import Any, NoReturn
+from typing import Any
 
 import orjson
 
@@ -79,7 +79,7 @@ class _Reader:
     def read(self) -> Any:
         value = self._value("", 0)
         if self._peek():
-            self._refuse("after top-level value")
+            raise self._unexpected("after top-level value")
         return value
 
     def _match(self, pattern: re.Pattern[str]) -> re.Match[str]:
@@ -97,20 +97,20 @@ class _Reader:
         self.position += found
         return found
 
-    def _refuse(self, context: str, *, in_token: bool = False) -> NoReturn:
+    def _unexpected(self, context: str, *, in_token: bool = False) -> DecodeError:
         character = self.text[self.position : self.position + 1]
         if not character and not in_token:
-            raise DecodeError("unexpected end of JSON input")
+            return DecodeError("unexpected end of JSON input")
         # Go shows the first byte, and ends the text with a space to finish the last token.
         byte = chr((character or " ").encode(errors="surrogateescape")[0])
         shown = {"'": "\\'", '"': '"'}.get(byte) or quote(byte)[1:-1]
-        raise DecodeError(f"invalid character '{shown}' {context}")
+        return DecodeError(f"invalid character '{shown}' {context}")
 
     def _value(self, path: str, depth: int) -> Any:
         first = self._peek()
         if first in ("{", "["):
             if depth == MAX_DEPTH:
-                self._refuse("exceeded max depth")
+                raise self._unexpected("exceeded max depth")
             self.position += 1
             return self._object(path, depth + 1) if first == "{" else self._array(path, depth + 1)
         if first == '"':
@@ -119,18 +119,18 @@ class _Reader:
             return self._literal(*_LITERALS[first])
         if first and first in "-0123456789":
             return self._number()
-        self._refuse("looking for beginning of value")
+        raise self._unexpected("looking for beginning of value")
 
     def _object(self, path: str, depth: int) -> dict[str, Any]:
         result: dict[str, Any] = {}
         while not self._take("}"):
             if result and not self._take(","):
-                self._refuse("after object key:value pair")
+                raise self._unexpected("after object key:value pair")
             if self._peek() != '"':
-                self._refuse("looking for beginning of object key string")
+                raise self._unexpected("looking for beginning of object key string")
             key = self._string()
             if not self._take(":"):
-                self._refuse("after object key")
+                raise self._unexpected("after object key")
             # Every path below repeats this one, so a huge key is cut.
             place = (f"{path}.{key}" if path else key)[:1024]
             self.keys.append((place, key in result))
@@ -142,7 +142,7 @@ class _Reader:
         result: list[Any] = []
         while not self._take("]"):
             if result and not self._take(","):
-                self._refuse("after array element")
+                raise self._unexpected("after array element")
             result.append(self._value(f"{path}[{len(result)}]", depth))
         return result
 
@@ -155,16 +155,16 @@ class _Reader:
         if self.text.startswith("\\u", self.position):
             self.position += 2
             self._match(_HEX_DIGITS)
-            self._refuse("in \\u hexadecimal character escape", in_token=True)
+            raise self._unexpected("in \\u hexadecimal character escape", in_token=True)
         if self.text.startswith("\\", self.position):
             self.position += 1
-            self._refuse("in string escape code", in_token=True)
-        self._refuse("in string literal")
+            raise self._unexpected("in string escape code", in_token=True)
+        raise self._unexpected("in string literal")
 
     def _literal(self, word: str, value: Any) -> Any:
         for letter in word:
             if not self.text.startswith(letter, self.position):
-                self._refuse(f"in literal {word} (expecting '{letter}')", in_token=True)
+                raise self._unexpected(f"in literal {word} (expecting '{letter}')", in_token=True)
             self.position += 1
         return value
 
@@ -173,12 +173,12 @@ class _Reader:
         whole, fraction, exponent = match.groups()
         if not whole:
             self.position = match.start() + 1
-            self._refuse("in numeric literal", in_token=True)
+            raise self._unexpected("in numeric literal", in_token=True)
         if fraction == ".":
             self.position = match.end(2)
-            self._refuse("after decimal point in numeric literal", in_token=True)
+            raise self._unexpected("after decimal point in numeric literal", in_token=True)
         if exponent and not exponent[-1].isdigit():
-            self._refuse("in exponent of numeric literal", in_token=True)
+            raise self._unexpected("in exponent of numeric literal", in_token=True)
         if not fraction and not exponent and len(whole) <= 20 and -(2**63) <= int(match[0]) < 2**64:
             return int(match[0])
         if math.isinf(value := float(match[0])):

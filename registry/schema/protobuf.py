@@ -131,8 +131,10 @@ def _struct(layout: _Layout, data: bytes, result: Object, depth: int) -> Object:
 
 
 def _add_field(result: Object, name: str, node: Node, wire_type: int, content: Any, depth: int) -> None:
-    # A list with a name of its own is one message. Any other list is a field that repeats.
-    item = node.item if node.kind == "list" and not node.name else None
+    # A list of strings with a name of its own is one message. Any other list is a field that repeats.
+    item = node.item if node.kind == "list" else None
+    if item and node.name and item.kind == "string":
+        item = None
     expected = _WIRE_TYPES.get((item or node).kind, _BYTES)
     if item and expected == _VARINT and wire_type == _BYTES:
         result.setdefault(name, []).extend(_value(item, number, depth) for number in _unpacked(content))
