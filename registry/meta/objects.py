@@ -45,7 +45,7 @@ def same(left: Any, right: Any) -> bool:
 
 
 def _same_field(left: Any, right: Any) -> bool:
-    # Decoding drops the empty maps of a struct, so `{}` here is a struct that is set, such as `emptyDir: {}`.
+    # Shaping drops the empty maps of a struct, so `{}` here is a struct that is set, such as `emptyDir: {}`.
     if (left is None and right == {}) or (right is None and left == {}):
         return False
     return same(left, right)

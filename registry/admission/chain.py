@@ -1,0 +1,73 @@
+"""Runs the enabled plugins in order, skipping those that have nothing to say about an endpoint."""
+
+from collections.abc import Awaitable, Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
+
+from ..meta.objects import Object
+from ..request import Request
+from .plugin import CONNECT, CREATE, DELETE, UPDATE, Attributes, Plugin
+from .plugins import enabled_plugins, load_plugin
+
+if TYPE_CHECKING:
+    from ..registry import Registry
+    from ..resources import Endpoint
+
+Step = Callable[[Attributes], Awaitable[None]]
+
+
+class _Steps(NamedTuple):
+    mutating: list[Step]
+    validating: list[Step]
+
+
+class Chain:
+    def __init__(self, registry: "Registry") -> None:
+        self._registry = registry
+        self._names = enabled_plugins(registry.settings)
+        self._steps: WeakKeyDictionary[Endpoint, dict[str, _Steps]] = WeakKeyDictionary()
+
+    @cached_property
+    def _plugins(self) -> list[Plugin]:
+        return [self._registry.part(load_plugin(name)) for name in self._names]
+
+    def _steps_for(self, attributes: Attributes) -> _Steps:
+        endpoint, operation = attributes.request.endpoint, attributes.operation
+        known = self._steps.setdefault(endpoint, {})
+        if operation not in known:
+            plugins = [plugin for plugin in self._plugins if plugin.handles(endpoint, operation)]
+            known[operation] = _Steps(
+                [plugin.mutate for plugin in plugins if type(plugin).mutate is not Plugin.mutate],
+                [plugin.validate for plugin in plugins if type(plugin).validate is not Plugin.validate],
+            )
+        return known[operation]
+
+    async def mutate(self, request: Request, obj: Object, old: Object | None) -> Object:
+        attributes = Attributes(request, CREATE if old is None else UPDATE, obj, old)
+        await self._mutate(attributes)
+        return attributes.obj or obj
+
+    async def validate(self, request: Request, obj: Object, old: Object | None) -> None:
+        await self._validate(Attributes(request, CREATE if old is None else UPDATE, obj, old))
+
+    async def admit_delete(self, request: Request, old: Object) -> None:
+        await self._both(Attributes(request, DELETE, None, old))
+
+    async def admit_connect(self, request: Request, options: Object) -> None:
+        await self._both(Attributes(request, CONNECT, options, None))
+
+    async def _both(self, attributes: Attributes) -> None:
+        await self._mutate(attributes)
+        await self._validate(attributes)
+
+    async def _mutate(self, attributes: Attributes) -> None:
+        for step in self._steps_for(attributes).mutating:
+            await step(attributes)
+        if attributes.run_again and not attributes.second_pass:
+            attributes.second_pass = True
+            await self._mutate(attributes)
+
+    async def _validate(self, attributes: Attributes) -> None:
+        for step in self._steps_for(attributes).validating:
+            await step(attributes)

@@ -1,0 +1,60 @@
+"""What an admission plugin is, and what it is told."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from ..meta import errors
+from ..meta.errors import ApiError
+from ..meta.objects import Object
+from ..request import Request
+
+if TYPE_CHECKING:
+    from ..registry import Registry
+    from ..resources import Endpoint
+
+CREATE, UPDATE, DELETE, CONNECT = "CREATE", "UPDATE", "DELETE", "CONNECT"
+
+
+@dataclass(slots=True)
+class Attributes:
+    """Objects are in the hub version; `request.endpoint.scheme` converts them."""
+
+    request: Request
+    operation: str
+    obj: Object | None  # a mutating plugin changes it or replaces it; None for a delete
+    old: Object | None
+    run_again: bool = False  # set by a webhook that changed the object: all mutating plugins then run once more
+    second_pass: bool = False
+    memory: dict[str, Any] = field(default_factory=dict)  # for a plugin's notes between the passes
+
+    @property
+    def name(self) -> str:
+        if self.request.collective:
+            return ""
+        return self.request.name or (self.obj or {}).get("metadata", {}).get("name", "")
+
+    @property
+    def namespace(self) -> str:
+        """A Namespace counts as being in itself."""
+        return self.name if self.request.endpoint.resource.storage == "namespaces" else self.request.namespace
+
+    def forbid(self, why: str, causes: list[Object] | None = None) -> ApiError:
+        name = self.name or (self.obj or {}).get("metadata", {}).get("generateName") or "Unknown"
+        return errors.forbidden(self.request.endpoint.resource.qualified, name, why, causes)
+
+
+class Plugin:
+    """Override `mutate`, `validate` or both; either refuses by raising ApiError."""
+
+    def __init__(self, registry: "Registry") -> None:
+        self.registry = registry
+
+    def handles(self, endpoint: "Endpoint", operation: str) -> bool:
+        """Asked once for each endpoint and operation, so it must not depend on the cluster's objects."""
+        return True
+
+    async def mutate(self, attributes: Attributes) -> None:
+        """A plugin that can change anything must decode and default its result again."""
+
+    async def validate(self, attributes: Attributes) -> None:
+        """It must change nothing."""

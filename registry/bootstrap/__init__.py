@@ -1,0 +1,56 @@
+"""The objects that a new cluster starts with.
+
+Each module has `objects(registry)`, which yields them complete, with their defaults. They are trusted, and skip the
+write path to keep the start short. Those without managedFields are given the API server's.
+"""
+
+import uuid
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import orjson
+
+from .. import records
+from ..fieldmanager.fieldset import FieldSet
+from ..fieldmanager.manager import FieldManager
+from ..meta.objects import Object
+from ..schema.table import kind_node
+from ..scheme import Codec, Scheme
+from . import api_services, flow_control, namespaces, network, priorities, roles
+
+if TYPE_CHECKING:
+    from ..registry import Registry
+
+_SOURCES = (namespaces, network, priorities, roles, flow_control, api_services)
+_SOME_TIME = "2000-01-01T00:00:00Z"
+
+
+async def seed(registry: "Registry") -> None:
+    now, builds = registry.clock.timestamp(), []
+    for source in _SOURCES:
+        for template in source.objects(registry):
+            obj = orjson.loads(_completed(orjson.dumps(template)).replace(_SOME_TIME.encode(), now.encode()))
+            obj["metadata"]["uid"] = str(uuid.uuid4())
+            resource = registry.catalog.of_kind(obj["apiVersion"], obj["kind"])
+            assert resource is not None
+            builds.append(records.builder(resource, obj))
+    await registry.log.seed(builds)
+
+
+@lru_cache(maxsize=1024)
+def _completed(template: bytes) -> bytes:
+    """Shaped and owned. Remembered, since one process starts many clusters with the same objects."""
+    obj: Object = orjson.loads(template)
+    manager, codec = _tools(obj["apiVersion"], obj["kind"])
+    obj["metadata"] |= {"uid": "-", "resourceVersion": "-", "creationTimestamp": _SOME_TIME}
+    if "managedFields" not in obj["metadata"]:
+        obj["metadata"]["managedFields"] = manager.update(None, codec.shape(obj), "kube-apiserver", _SOME_TIME)
+    return orjson.dumps(codec.shape(obj))
+
+
+@lru_cache
+def _tools(api_version: str, kind: str) -> tuple[FieldManager, Codec]:
+    node = kind_node(api_version, kind)
+    assert node is not None
+    codec = Codec(api_version, kind, node)
+    return FieldManager(Scheme(codec), api_version, "", FieldSet.of("status")), codec

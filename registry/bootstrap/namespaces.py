@@ -1,0 +1,20 @@
+"""The namespaces of a new cluster."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ..meta.objects import Object
+
+if TYPE_CHECKING:
+    from ..registry import Registry
+
+
+def objects(registry: "Registry") -> Iterator[Object]:
+    for name in ("kube-system", "kube-public", "kube-node-lease", "default"):
+        yield {
+            "apiVersion": "v1",
+            "kind": "Namespace",
+            "metadata": {"name": name, "labels": {"kubernetes.io/metadata.name": name}},
+            "spec": {"finalizers": ["kubernetes"]},
+            "status": {"phase": "Active"},
+        }

@@ -1,0 +1,87 @@
+"""The built-in resources: their facts come from the generated table, their rules from `strategies/`."""
+
+import importlib
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from .handler import Handler
+from .meta.objects import Object
+from .resources import Endpoint, Resource
+from .schema.table import builtin_resources, kind_node
+from .scheme import Codec, Conversion, Scheme
+from .settings import SettingError
+from .store import Store
+from .strategies.base import Strategy
+
+if TYPE_CHECKING:
+    from .registry import Registry
+
+# Versions that 1.34 has dropped, each with the version that it is served like.
+OPTIONAL_VERSIONS = {"autoscaling/v2beta2": "autoscaling/v2", "autoscaling/v2beta1": "autoscaling/v2"}
+_SAME_STORAGE = {"events.events.k8s.io": "events"}
+_WARNINGS = {
+    ("v1", "ComponentStatus"): "v1 ComponentStatus is deprecated in v1.19+",
+    ("v1", "Endpoints"): "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice",
+}
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+class BuiltinResource(Resource):
+    def __init__(self, registry: "Registry", api_version: str, facts: Object, subresources: list[Object]) -> None:
+        super().__init__(registry, api_version, facts, subresources)
+        self.storage = _SAME_STORAGE.get(self.storage, self.storage)
+        self.warning = _WARNINGS.get((api_version, self.kind), "")
+
+    @cached_property
+    def _classes(self) -> dict[str, type[Strategy] | type[Handler]]:
+        folder, file = self.group.partition(".")[0] or "core", _WORD_START.sub("_", self.kind).lower()
+        name = f"{__package__}.strategies.{folder}.{file}"
+        try:
+            classes: dict[str, type[Strategy] | type[Handler]] = importlib.import_module(name).ENDPOINTS
+        except ModuleNotFoundError as error:  # TEMPORARY
+            if not name.startswith(error.name or "?"):
+                raise
+            from .strategies.base import StatusStrategy
+
+            return {"": Strategy, "status": StatusStrategy}
+        return classes
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        chosen = self._classes[""]
+        return chosen(self) if issubclass(chosen, Strategy) else Strategy(self)
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        strategy = self.strategy
+        stored = self._codec(strategy.stored_version or self.api_version, strategy)
+        return Scheme(stored, [(self._codec(version, other), other) for version, other in strategy.conversions.items()])
+
+    def _codec(self, api_version: str, defaulter: Strategy | Conversion) -> Codec:
+        node = kind_node(api_version, self.kind)
+        assert node is not None, f"the table has no {self.kind} in {api_version}"
+        return Codec(api_version, self.kind, node, defaulter.default)
+
+    def make_handler(self, endpoint: Endpoint) -> Handler:
+        chosen = self._classes[endpoint.subresource]
+        if issubclass(chosen, Handler):
+            return chosen(endpoint)
+        return (chosen.store or Store)(endpoint, chosen(self) if endpoint.subresource else self.strategy)
+
+
+def served_builtins(registry: "Registry") -> Iterator[Resource]:
+    entries = {listed["groupVersion"]: listed["resources"] for listed in builtin_resources()}
+    switches = registry.settings.runtime_config
+    for api_version, wanted in switches.items():
+        if api_version not in OPTIONAL_VERSIONS and wanted != (api_version in entries):
+            choices = " and ".join(OPTIONAL_VERSIONS)
+            raise SettingError(f"runtime config: {api_version} cannot be switched; only {choices} can")
+    entries |= {version: entries[like] for version, like in OPTIONAL_VERSIONS.items() if switches.get(version)}
+    for api_version, listed in entries.items():
+        by_plural: dict[str, list[Object]] = {}
+        for entry in listed:
+            by_plural.setdefault(entry["name"].partition("/")[0], []).append(entry)
+        for facts, *subresources in by_plural.values():
+            yield BuiltinResource(registry, api_version, facts, subresources)

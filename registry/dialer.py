@@ -1,0 +1,80 @@
+"""Calls out: to a webhook or a provider that the user registered, over TLS, and to nowhere else."""
+
+import base64
+import ssl
+from typing import TYPE_CHECKING
+
+import aiohttp
+
+from .meta.objects import Object
+
+if TYPE_CHECKING:
+    from .registry import Registry
+
+MAX_ANSWER_BYTES = 16 * 2**20
+_KEPT_CONTEXTS = 64
+
+
+class DialError(Exception):
+    """The call was not made, or brought no answer."""
+
+
+class DialTimeout(DialError):
+    pass
+
+
+class Dialer:
+    """Use `registry.part(Dialer)`. It follows no redirect and uses no proxy."""
+
+    def __init__(self, registry: "Registry") -> None:
+        self._services = registry.settings.services
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0), cookie_jar=aiohttp.DummyCookieJar()
+        )
+        self._contexts: dict[str, ssl.SSLContext] = {}
+        registry.on_close.append(self._session.close)
+
+    async def call(self, config: Object, body: bytes, timeout: float, query: str = "") -> tuple[int, bytes]:
+        """POST JSON to a client config (`url` or `service`, and `caBundle`). Returns the code and the body."""
+        url, server_name = self._locate(config)
+        try:
+            async with self._session.post(
+                f"{url}?{query}" if query else url,
+                data=body,
+                headers={"Content-Type": "application/json", "Accept": "application/json, */*"},
+                ssl=self._context(config.get("caBundle") or ""),
+                server_hostname=server_name if url.startswith("https:") else None,
+                allow_redirects=False,
+                timeout=aiohttp.ClientTimeout(total=timeout, ceil_threshold=3600),
+            ) as response:
+                answer = bytearray()
+                async for chunk in response.content.iter_any():
+                    answer += chunk
+                    if len(answer) > MAX_ANSWER_BYTES:
+                        raise DialError(f"the answer is longer than {MAX_ANSWER_BYTES} bytes")
+                return response.status, bytes(answer)
+        except TimeoutError:
+            raise DialTimeout("context deadline exceeded") from None
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            raise DialError(str(error)) from error
+
+    def _locate(self, config: Object) -> tuple[str, str | None]:
+        """The URL, and the name that the certificate must have if that is not the URL's host."""
+        service = config.get("service")
+        if service is None:
+            return config["url"], None
+        key = f"{service['namespace']}/{service['name']}"
+        if key not in self._services:
+            raise DialError(f'service "{service["name"]}" not found; map it with --service {key}=URL')
+        url = self._services[key].rstrip("/") + (service.get("path") or "/")
+        return url, f"{service['name']}.{service['namespace']}.svc"
+
+    def _context(self, bundle: str) -> ssl.SSLContext:
+        if bundle not in self._contexts:
+            if len(self._contexts) >= _KEPT_CONTEXTS:
+                self._contexts.clear()
+            context = ssl.create_default_context(cadata=base64.b64decode(bundle).decode() or None)
+            # As in Go: the bundle may hold the server's own certificate, and need not keep to RFC 5280's letter.
+            context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
+            self._contexts[bundle] = context
+        return self._contexts[bundle]

@@ -1,0 +1,286 @@
+"""The one write path, from where `intake` leaves off: prepare, validate, validating admission, commit."""
+
+import uuid
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..storage.errors import Outdated, StorageError
+from ..storage.record import Record, key_of
+from . import deletion, records
+from .fieldmanager.timestamps import keep_times_if_unchanged
+from .handler import Handler, Update
+from .listing import ListOptions, Page, Selection, parse_revision, read_page, refuse_future, requested_revision
+from .meta import errors, names
+from .meta.errors import ApiError, refuse_invalid
+from .meta.field import Errors, invalid
+from .meta.gotext import quote
+from .meta.metadata import METADATA, validate_metadata, validate_metadata_update
+from .meta.objects import Object, Qualified, clone
+from .meta.selectors import Selector
+from .request import Reply, Request
+from .strategies.base import Strategy
+from .table import Printer
+from .watch import Watch
+
+if TYPE_CHECKING:
+    from .resources import Endpoint
+
+_NAME_ATTEMPTS = 8
+_KEPT_ON_UPDATE = ("creationTimestamp", "deletionTimestamp")
+_KEPT_UNLESS_SENT = ("uid", "deletionGracePeriodSeconds")
+
+
+class Store(Handler):
+    def __init__(self, endpoint: "Endpoint", strategy: Strategy) -> None:
+        super().__init__(endpoint)
+        self.strategy = strategy
+        self.reset_fields = strategy.reset_fields
+        self.log = self.registry.log
+        self.scheme = self.resource.scheme
+        self.hub = self.scheme.hub(self.resource.api_version)
+
+    @property
+    def printer(self) -> Printer:
+        return self.resource.strategy
+
+    # Reading
+
+    def find(self, request: Request) -> Record | None:
+        record = self.log.get(self.resource.storage, request.key)
+        if record is None and (faults := names.path_segment(request.name)):
+            raise errors.bad_request(f"Name parameter invalid: {quote(request.name)}: {';'.join(faults)}")
+        return record
+
+    def record(self, request: Request) -> Record:
+        record = self.find(request)
+        if record is None:
+            raise errors.not_found(self.resource.qualified, request.name)
+        return record
+
+    async def read(self, record: Record) -> Object:
+        """A fresh object, in the version that the strategy works on."""
+        obj = self.scheme.read(record)
+        return obj if obj["apiVersion"] == self.hub else (await self.scheme.convert_all([obj], self.hub))[0]
+
+    async def get(self, request: Request) -> Reply:
+        if version := request.query.get("resourceVersion"):
+            refuse_future(self.log, requested_revision(self.resource.qualified, version))
+        return Reply(self.record(request))
+
+    async def list(self, request: Request, options: ListOptions) -> Page:
+        return read_page(self.log, self._selection(request, options), options)
+
+    async def watch(self, request: Request, options: ListOptions) -> Watch:
+        selection = self._selection(request, options)
+        return Watch(
+            self.log, selection, options, requested_revision(self.resource.qualified, options.resource_version)
+        )
+
+    def _selection(self, request: Request, options: ListOptions) -> Selection:
+        fields, label = options.fields, self.resource.strategy.field_label
+        if fields:
+            fields = Selector(tuple(replace(term, key=label(term.key)) for term in fields.requirements), absent="")
+        return Selection(self.resource.storage, request.namespace, options.labels, fields)
+
+    # Creating
+
+    async def create(self, request: Request, obj: Object) -> Reply:
+        meta = obj["metadata"]
+        if meta.get("name") or not meta.get("generateName"):
+            return await self._create_named(request, obj)
+        for attempts_left in reversed(range(_NAME_ATTEMPTS)):
+            attempt = clone(obj)
+            attempt["metadata"]["name"] = names.generate_name(meta["generateName"])
+            try:
+                return await self._create_named(request, attempt)
+            except ApiError as error:
+                if error.reason != "AlreadyExists" or not attempts_left:
+                    raise
+        raise AssertionError("unreachable")
+
+    async def _create_named(self, request: Request, obj: Object) -> Reply:
+        with records.finishing(request):
+            await self._prepare_create(request, obj)
+            await self.registry.admission.validate(request, obj, None)
+            meta = obj["metadata"]
+            if meta.get("resourceVersion", "0").strip("0"):
+                raise errors.unclassified("resourceVersion should not be set on objects to be created")
+            try:
+                return await self.commit(request, obj, None)
+            except Outdated:
+                raise self._name_taken(meta) from None
+
+    async def _prepare_create(self, request: Request, obj: Object) -> None:
+        strategy, meta = self.strategy, obj["metadata"]
+        meta["uid"], meta["creationTimestamp"] = str(uuid.uuid4()), self.registry.clock.timestamp()
+        await strategy.begin_create(obj, request)
+        place(obj, request)
+        strategy.discard_reset_fields(obj, None)
+        if strategy.generation_follows:
+            meta["generation"] = 1
+        strategy.prepare_for_create(obj)
+        self._refuse(obj, strategy.validate_create(obj))
+        self._refuse(obj, validate_metadata(meta, names.path_segment, namespaced=self.resource.namespaced))
+        request.warnings += strategy.warnings_on_create(obj)
+        strategy.canonicalize(obj)
+
+    def _name_taken(self, meta: Object) -> ApiError:
+        holder = self.log.get(self.resource.storage, key_of(meta.get("namespace", ""), meta["name"]))
+        leaving = holder and "deletionTimestamp" in self.scheme.read(holder)["metadata"]
+        error = errors.already_exists(
+            self.resource.qualified, meta["name"], "object is being deleted: " if leaving else ""
+        )
+        if meta.get("generateName") and error.details:
+            error.message += ", the server was not able to generate a unique name for the object"
+            error.details["retryAfterSeconds"] = 1
+        return error
+
+    # Updating
+
+    async def update(self, request: Request, update: Update) -> Reply:
+        while True:
+            try:
+                with records.finishing(request):
+                    return await self._attempt_update(request, update)
+            except Outdated:
+                continue
+
+    async def _attempt_update(self, request: Request, update: Update) -> Reply:
+        may_create = not self.endpoint.subresource and (update.is_apply or self.strategy.allow_create_on_update)
+        record = self.find(request) if may_create else self.record(request)
+        old = record and await self.read(record)
+        self._check_uid(request, update.uid, old)
+        obj = await update.make(old)
+        if record is None or old is None:
+            await self._prepare_create(request, obj)
+            await update.check(obj, None)
+            return await self.commit(request, obj, None, may_drop_owners=not update.is_apply)
+        self._check_version(request, obj["metadata"], record)
+        await self._prepare_update(request, obj, old)
+        await update.check(obj, old)
+        if deletion.is_finalized(obj, old) and self.resource.strategy.may_go_when_finalized(obj):
+            await self.remove(request, record)
+            return Reply(obj=obj)
+        return await self.commit(request, obj, record, old, may_drop_owners=not update.is_apply)
+
+    def _check_uid(self, request: Request, uid: str, old: Object | None) -> None:
+        stored = old["metadata"]["uid"] if old else ""
+        if uid and uid != stored:
+            why = (
+                f"StorageError: invalid object, Code: 4, Key: {records.etcd_key(self.resource, request.key)}, "
+                f"ResourceVersion: 0, AdditionalErrorMsg: Precondition failed: UID in precondition: {uid}, "
+                f"UID in object meta: {stored}"
+            )
+            raise errors.conflict(self.resource.qualified, request.name, why)
+
+    def _check_version(self, request: Request, meta: Object, record: Record) -> None:
+        try:
+            sent = parse_revision(meta.get("resourceVersion", ""))
+        except ValueError as error:
+            raise errors.unclassified(str(error)) from None
+        if not sent and not self.strategy.allow_unconditional_update:
+            missing = invalid(METADATA / "resourceVersion", 0, "must be specified for an update")
+            raise errors.invalid(self.resource.qualified, request.name, [missing])
+        if sent and sent != record.revision:
+            raise errors.conflict(self.resource.qualified, request.name)
+        meta["resourceVersion"] = str(record.revision)
+
+    async def _prepare_update(self, request: Request, obj: Object, old: Object) -> None:
+        strategy, before = self.strategy, old["metadata"]
+        await strategy.begin_update(obj, old, request)
+        place(obj, request)
+        obj["metadata"]["generation"] = before.get("generation", 0)
+        strategy.discard_reset_fields(obj, old)
+        strategy.prepare_for_update(obj, old)
+        meta = obj["metadata"]
+        if strategy.changes_generation(obj, old):
+            meta["generation"] = before.get("generation", 0) + 1
+        if not meta.get("generation"):
+            meta.pop("generation", None)
+        meta |= {name: before[name] for name in _KEPT_ON_UPDATE if name in before}
+        meta |= {name: before[name] for name in _KEPT_UNLESS_SENT if name in before and name not in meta}
+        self._refuse(obj, self._validate_update(obj, old))
+        request.warnings += strategy.warnings_on_update(obj, old)
+        strategy.canonicalize(obj)
+
+    def _validate_update(self, obj: Object, old: Object) -> Errors:
+        yield from validate_metadata(obj["metadata"], names.path_segment, namespaced=self.resource.namespaced)
+        yield from validate_metadata_update(obj["metadata"], old["metadata"])
+        yield from self.strategy.validate_update(obj, old)
+
+    def _refuse(self, obj: Object, found: Errors) -> None:
+        kind = Qualified(self.hub.rpartition("/")[0], self.resource.kind)
+        refuse_invalid(kind, obj["metadata"].get("name", ""), found)
+
+    async def modify(self, request: Request, change: Callable[[Object], Awaitable[None]]) -> Reply:
+        """Change the stored object in place, for the server's own edits: no manager, strategy or admission."""
+        while True:
+            record = self.record(request)
+            obj = await self.read(record)
+            await change(obj)
+            try:
+                return await self.commit(request, obj, record)
+            except Outdated:
+                continue
+
+    # Deleting
+
+    async def delete(self, request: Request) -> Reply:
+        return await deletion.delete(self, request)
+
+    async def delete_collection(self, request: Request, options: ListOptions) -> Page:
+        return await deletion.delete_collection(self, request, options)
+
+    # Committing. Both raise Outdated if `record` is no longer the current one.
+
+    async def commit(
+        self,
+        request: Request,
+        obj: Object,
+        record: Record | None,
+        old: Object | None = None,
+        may_drop_owners: bool = True,
+    ) -> Reply:
+        obj["metadata"]["resourceVersion"] = str(record.revision if record else 0)
+        if obj["apiVersion"] != self.scheme.storage_version:
+            (obj,) = await self.scheme.convert_all([obj], self.scheme.storage_version)
+        codec = self.scheme.codecs[self.scheme.storage_version]
+        codec.default(obj)
+        obj = codec.shape(obj)
+        if old is not None:
+            keep_times_if_unchanged(obj, old)
+        key, code = records.key_for(obj), 200 if record else 201
+        if request.dry_run:
+            if self.log.get(self.resource.storage, key) is not record:
+                raise Outdated
+            if record is None:
+                del obj["metadata"]["resourceVersion"]
+            return Reply(obj=obj, code=code)
+        data = records.encode_within_limit(obj, codec.typed, may_drop_owners)
+        if record is not None and data == record.data:
+            return Reply(record)
+        return Reply(await self._write(key, record, records.builder(self.resource, obj)), code=code)
+
+    async def remove(self, request: Request, record: Record) -> None:
+        if not request.dry_run:
+            await self._write(record.key, record, None)
+
+    async def _write(self, key: str, record: Record | None, build: Callable[[int], Record] | None) -> Record | None:
+        try:
+            return (await self.log.write(self.resource.storage, key, record, build)).after
+        except StorageError as error:
+            raise errors.internal_error(str(error)) from error
+
+
+def place(obj: Object, request: Request) -> None:
+    """Put the object in the request's namespace, or refuse it if it names another."""
+    meta = obj["metadata"]
+    if not request.namespace:
+        meta.pop("namespace", None)
+    elif not meta.get("namespace"):
+        meta["namespace"] = request.namespace
+    elif meta["namespace"] != request.namespace:
+        raise errors.bad_request(
+            "the namespace of the provided object does not match the namespace sent on the request"
+        )

@@ -1,0 +1,126 @@
+"""The one connection to SQLite: opening, checking, appending and compacting."""
+
+import os
+import sqlite3
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import aiosqlite
+import orjson
+
+from . import tables
+from .errors import StorageError
+from .record import Change, Record
+
+COMPACTED = "compacted"
+_HEADER = b"SQLite format 3\0"
+
+
+class Database:
+    def __init__(self, connection: aiosqlite.Connection) -> None:
+        self._connection = connection
+        self._run = connection.execute_fetchall  # one trip to the connection's thread; a cursor takes three
+
+    @classmethod
+    async def open(cls, path: Path | None) -> "Database":
+        """In memory, or in a file that is then held exclusively. A file that is refused is left as it was."""
+        if path is not None:
+            _check_header(path)
+        connection = aiosqlite.connect(path or ":memory:", isolation_level=None, timeout=0)
+        database = cls(await connection)
+        try:
+            await (database._create() if path is None else database._claim_file(path))
+        except BaseException:
+            await database.close()
+            raise
+        return database
+
+    async def _claim_file(self, path: Path) -> None:
+        try:
+            await self._run("PRAGMA locking_mode = EXCLUSIVE")
+            await self._run("BEGIN EXCLUSIVE")
+            version = await self._value("PRAGMA user_version")
+            health = await self._value("PRAGMA quick_check(1)")
+            await self._run("ROLLBACK")
+            if version > tables.FORMAT_VERSION:
+                raise StorageError(f"{path} was written by a newer kubesim (format {version}); upgrade to open it")
+            if health != "ok":
+                raise StorageError(f"{path} is damaged: {' '.join(health.split())}")
+            if version == 0:
+                await self._create()
+            await self._run("PRAGMA journal_mode = WAL")
+            await self._run("PRAGMA synchronous = FULL")
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise StorageError(f"{path} is in use by another server") from error
+            raise StorageError(f"{path} is damaged or cannot be written: {error}") from error
+
+    async def _create(self) -> None:
+        marks = f"PRAGMA application_id = {tables.APPLICATION_ID}; PRAGMA user_version = {tables.FORMAT_VERSION}"
+        cursor = await self._connection.executescript(f"BEGIN; {'; '.join(tables.CREATE)}; {marks}; COMMIT")
+        await cursor.close()
+
+    async def _value(self, pragma: str) -> Any:
+        return next(iter(await self._run(pragma)))[0]
+
+    async def settings(self) -> dict[str, str]:
+        return {name: value for name, value in await self._run(tables.ALL_SETTINGS)}
+
+    async def save_settings(self, settings: dict[str, str]) -> None:
+        async with self._transaction():
+            for pair in settings.items():
+                await self._run(tables.SAVE_SETTING, pair)
+
+    async def revisions(self) -> Iterable[tuple[int, str, str, Record | None]]:
+        """Every row, oldest first, as its revision, resource, key and record."""
+        return [
+            (revision, resource, key, data and Record(resource, key, revision, data, *orjson.loads(attributes)))
+            for revision, resource, key, data, attributes, _ in await self._run(tables.ALL_REVISIONS)
+        ]
+
+    async def append(self, changes: list[Change]) -> None:
+        values: list[Any] = []
+        for change in changes:
+            after, before = change.after, change.before
+            content = (after.data, orjson.dumps((after.labels, after.fields))) if after else (None, None)
+            values += (change.revision, change.resource, change.key, *content, before and before.revision)
+        try:
+            await self._run(tables.append(len(changes)), values)
+        except sqlite3.Error as error:
+            raise StorageError(f"the write could not be stored: {error}") from error
+
+    async def compact(self, first: int, last: int) -> None:
+        async with self._transaction():
+            for statement in tables.COMPACT:
+                await self._run(statement, (first, last))
+            await self._run(tables.SAVE_SETTING, (COMPACTED, str(last)))
+
+    @asynccontextmanager
+    async def _transaction(self) -> AsyncIterator[None]:
+        try:
+            await self._run("BEGIN")
+            yield
+            await self._run("COMMIT")
+        except sqlite3.Error as error:
+            await self._connection.rollback()
+            raise StorageError(f"the write could not be stored: {error}") from error
+
+    async def close(self) -> None:
+        await self._connection.close()
+        # aiosqlite reports the close just before its thread ends, and offers no way to wait for that.
+        self._connection._thread.join()
+
+
+def _check_header(path: Path) -> None:
+    """Create the file, for its owner only, or else make sure that it is ours before SQLite may touch it."""
+    try:
+        with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "rb") as file:
+            header = file.read(72)
+        if header and not (header.startswith(_HEADER) and int.from_bytes(header[68:]) == tables.APPLICATION_ID):
+            raise StorageError(f"{path} is not a kubesim data file")
+        if not header:
+            path.chmod(0o600)
+    except OSError as error:
+        raise StorageError(f"cannot open {path}: {error.strerror}") from error

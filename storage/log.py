@@ -1,0 +1,195 @@
+"""The revision log. Reads come from memory; a write is seen, and answered, only after SQLite has committed it."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .errors import Outdated, StorageError
+from .history import History
+from .index import Index
+from .record import Change, Pairs, Record
+
+if TYPE_CHECKING:
+    from .database import Database
+
+Listener = Callable[[Change], None]
+Build = Callable[[int], Record]  # a record holds its own revision, so it is made once that is known
+
+ALL_RESOURCES = "*"
+_BATCH_ROWS = 128
+_COMPACT_EVERY = 1000
+_logger = logging.getLogger("kubesim")
+
+
+class Log:
+    def __init__(self) -> None:
+        self.revision = 1  # of the latest commit; clients give 0 a meaning of its own
+        self.history = History()
+        self.settings: dict[str, str] = {}  # kept with the records, such as the credentials
+        self._indexes: defaultdict[str, Index] = defaultdict(Index)
+        self._listeners: defaultdict[str, dict[Listener, None]] = defaultdict(dict)
+        self._database: Database | None = None
+        self._issued = 1
+        self._compacted = 0
+        self._queue: list[tuple[Change, asyncio.Future[None]]] = []
+        self._uncommitted: dict[tuple[str, str], asyncio.Future[None]] = {}
+        self._seeded: list[Change] = []
+        self._writer: asyncio.Task[None] | None = None
+
+    async def open_file(self, path: Path) -> None:
+        """Keep the log in a file, and load what that holds. Without this call it is kept in memory."""
+        from .database import COMPACTED, Database
+
+        self._database = await Database.open(path)
+        try:
+            self.settings = await self._database.settings()
+            self._compacted = int(self.settings.pop(COMPACTED, 0))
+            self.history = History(self._compacted)
+            for revision, resource, key, record in await self._database.revisions():
+                self._record(Change(resource, key, revision, self.get(resource, key), record))
+        except Exception as error:
+            await self.close()
+            raise StorageError(f"{path} is damaged: {error}") from error
+        self.revision = self._issued = max(self.revision, self._compacted)
+
+    async def seed(self, builds: Iterable[Build]) -> None:
+        """Fill an empty log. In memory, SQLite is opened by the first real write, which keeps it out of the start."""
+        for build in builds:
+            self._issued += 1
+            record = build(self._issued)
+            self._seeded.append(Change(record.resource, record.key, record.revision, None, record))
+            self._record(self._seeded[-1])
+        if self._database:
+            await self._opened()
+
+    async def save_settings(self, settings: dict[str, str]) -> None:
+        await self.flush()
+        if self._database:
+            await self._database.save_settings(settings)
+        self.settings |= settings
+
+    def get(self, resource: str, key: str) -> Record | None:
+        return self._indexes[resource].records.get(key)
+
+    def count(self, resource: str) -> int:
+        return len(self._indexes[resource].records)
+
+    def records(self, resource: str) -> Iterable[Record]:
+        """In no set order. Do not keep it across an await."""
+        return self._indexes[resource].records.values()
+
+    def resources(self) -> list[str]:
+        return [resource for resource, index in self._indexes.items() if index.records]
+
+    def candidates(self, resource: str, labels: Pairs, fields: Pairs, start: str, revision: int) -> Iterator[Record]:
+        """As `Index.candidates`, at any revision that is still in the history."""
+        current = self._indexes[resource].candidates(labels, fields, start)
+        if revision >= self.revision:
+            return current
+        then = {change.key: change.before for change in reversed(self.history.since(resource, revision))}
+        if not then:
+            return current
+        records = [record for record in current if record.key not in then]
+        records += (record for record in then.values() if record and record.key >= start)
+        return iter(sorted(records, key=lambda record: record.key))
+
+    def reindex(self, resource: str, fields_of: Callable[[Record], Pairs]) -> None:
+        """For when the selectable fields of a resource have changed."""
+        index = self._indexes[resource]
+        for old in list(index.records.values()):
+            index.put(old.key, Record(resource, old.key, old.revision, old.data, old.labels, fields_of(old)))
+
+    def listen(self, resource: str, listener: Listener) -> Callable[[], None]:
+        """Call `listener` with each change, in order, before its write is answered. Returns how to stop."""
+        listeners = self._listeners[resource]
+        listeners[listener] = None
+        return lambda: listeners.pop(listener, None)
+
+    async def write(self, resource: str, key: str, based_on: Record | None, build: Build | None) -> Change:
+        """Create, replace or (without `build`) delete, if `based_on` is still current. Raises Outdated if not."""
+        while (ahead := self._uncommitted.get((resource, key))) is not None:
+            await asyncio.wait([ahead])
+        before = self.get(resource, key)
+        if (before and before.revision) != (based_on and based_on.revision):
+            raise Outdated
+        change = Change(resource, key, self._issued + 1, before, build(self._issued + 1) if build else None)
+        self._issued += 1
+        done = self._uncommitted[resource, key] = asyncio.get_running_loop().create_future()
+        self._queue.append((change, done))
+        if self._writer is None:
+            self._writer = asyncio.create_task(self._drain())
+        await asyncio.shield(done)  # others wait for it too, so a caller that gives up must not cancel it
+        return change
+
+    @property
+    def busy(self) -> bool:
+        return self._writer is not None
+
+    async def flush(self) -> None:
+        while self._writer:
+            await asyncio.wait([self._writer])
+
+    async def close(self) -> None:
+        await self.flush()
+        if self._database:
+            await self._database.close()
+            self._database = None
+
+    async def _opened(self) -> "Database":
+        if self._database is None:
+            from .database import Database
+
+            self._database = await Database.open(None)
+        if self._seeded:
+            await self._database.append(self._seeded)
+            self._seeded = []
+        return self._database
+
+    async def _drain(self) -> None:
+        try:
+            while self._queue:
+                batch, self._queue = self._queue[:_BATCH_ROWS], self._queue[_BATCH_ROWS:]
+                await self._commit(batch)
+                if self._database and self.history.compacted >= self._compacted + _COMPACT_EVERY:
+                    await self._compact(self._database)
+        finally:
+            self._writer = None
+
+    async def _commit(self, batch: list[tuple[Change, asyncio.Future[None]]]) -> None:
+        try:
+            database = await self._opened()
+            await database.append([change for change, _ in batch])
+        except Exception as error:
+            for change, done in batch:
+                del self._uncommitted[change.resource, change.key]
+                done.set_exception(error)
+            return
+        for change, done in batch:
+            del self._uncommitted[change.resource, change.key]
+            self._record(change)
+            self._announce(change)
+            done.set_result(None)
+
+    async def _compact(self, database: "Database") -> None:
+        last = self.history.compacted
+        with suppress(StorageError):  # on a full disk; it is tried again after the next write
+            await database.compact(self._compacted + 1, last)
+            self._compacted = last
+
+    def _record(self, change: Change) -> None:
+        self._indexes[change.resource].put(change.key, change.after)
+        self.revision = change.revision
+        if change.revision > self._compacted:
+            self.history.append(change)
+
+    def _announce(self, change: Change) -> None:
+        for listener in (*self._listeners[change.resource], *self._listeners[ALL_RESOURCES]):
+            try:
+                listener(change)
+            except Exception:
+                _logger.exception("a listener failed on %s %s", change.resource, change.key)
+        change.shared.clear()
