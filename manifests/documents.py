@@ -1,0 +1,104 @@
+"""From bytes to objects: YAML or JSON documents, with lists unpacked."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from ..registry.meta.objects import Object, dig
+from ..registry.schema.errors import DecodeError
+from ..registry.schema.json_text import parse_json
+from ..registry.schema.yaml_text import parse_yaml_documents, plain_scalar
+from .errors import ManifestError, located
+
+KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+Resolve = Callable[[str], Any]  # gives unquoted YAML text its meaning
+_NOT_SPACE = re.compile(r"\S")
+_LIKE_JSON = re.compile(r'\s*\{\s*"')
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise ManifestError(str(error.strerror)) from error
+
+
+def as_text(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ManifestError(f"line {line} is not UTF-8 text; save the file as UTF-8") from error
+
+
+def documents_in(text: str, resolve: Resolve = plain_scalar) -> Iterator[tuple[int, Any]]:
+    """The documents that are not empty, each with its number."""
+    duplicates: list[str] = []
+    pieces = _json_pieces(text) if _LIKE_JSON.match(text) else None
+    documents = map(parse_json, pieces) if pieces else parse_yaml_documents(text, resolve, duplicates)
+    for number in count(1):
+        try:
+            document = next(documents)
+        except StopIteration:
+            return
+        except DecodeError as error:
+            raise ManifestError(f"document {number}: {error}") from error
+        # The last of a repeated key wins, which would silently drop a whole object here.
+        repeats = [note for note in duplicates if '"apiVersion"' in note or '"kind"' in note]
+        if len(repeats) > 1 and "<<" not in text:
+            raise ManifestError(f"document {number}: {repeats[0]}; is a `---` missing between two objects?")
+        duplicates.clear()
+        if document is not None and document != resolve(""):
+            yield number, document
+
+
+def _json_pieces(text: str) -> list[bytes] | None:
+    """JSON values one after another, as `jq` prints them; None for other text, which is then read as YAML."""
+    pieces, position, decoder = [], 0, json.JSONDecoder()
+    try:
+        while start := _NOT_SPACE.search(text, position):
+            position = decoder.raw_decode(text, start.start())[1]
+            pieces.append(text[start.start() : position].encode(errors="surrogatepass"))
+    except (ValueError, RecursionError):
+        return None
+    return pieces
+
+
+def objects_in(text: str, required: tuple[str, ...], resolve: Resolve = plain_scalar) -> list[Object]:
+    """`required` has the dotted paths of the strings that each object must have."""
+    objects: list[Object] = []
+    for number, document in documents_in(text.removeprefix("\ufeff"), resolve):
+        with located(f"document {number}"):
+            objects += _unpack(document, required)
+    return objects
+
+
+def _unpack(document: Any, required: tuple[str, ...]) -> Iterator[Object]:
+    if not isinstance(document, dict):
+        found = "a list" if isinstance(document, list) else "plain text"
+        raise ManifestError(f"expected an object with apiVersion and kind, found {found}")
+    kind = document.get("kind")
+    if isinstance(kind, str) and kind.endswith("List") and "items" in document:
+        yield from _items(document, required)
+        return
+    if not isinstance(document.get("metadata") or {}, dict):
+        raise ManifestError("metadata must be a map")
+    for path in required:
+        value = dig(document, *path.split("."))
+        if not value or not isinstance(value, str):
+            raise ManifestError(f"{path} must be text" if value else f"{path} is not set")
+    yield document
+
+
+def _items(listing: Object, required: tuple[str, ...]) -> Iterator[Object]:
+    items = listing["items"] or []
+    if not isinstance(items, list):
+        raise ManifestError("items must be a list")
+    # A server leaves the kind out of the items of a PodList and its like.
+    implied = {"apiVersion": listing.get("apiVersion"), "kind": listing["kind"].removesuffix("List")}
+    for index, item in enumerate(items):
+        with located(f"items[{index}]"):
+            yield from _unpack(implied | item if isinstance(item, dict) and implied["kind"] else item, required)

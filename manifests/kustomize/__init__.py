@@ -1,0 +1,1 @@
+"""kustomize without the program. `build.build` turns a folder into objects."""

@@ -1,0 +1,129 @@
+"""The kustomization file, and the steps that its fields stand for."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from ..errors import ManifestError
+from .configuration import Configuration
+from .fieldspec import FieldSpec, merge_specs
+from .generators import ConfigMapGenerator, GeneratorOptions, SecretGenerator
+from .model import Model, Pairs
+from .order import SortOptions
+from .patches import PatchJson6902Transformer, PatchStrategicMergeTransformer, PatchTransformer
+from .replacements import Replacement, ReplacementTransformer
+from .transformers import (
+    AnnotationsTransformer,
+    Image,
+    ImageTagTransformer,
+    LabelTransformer,
+    NamespaceTransformer,
+    PrefixSuffixTransformer,
+    Replica,
+    ReplicaCountTransformer,
+)
+from .variables import Variable
+from .workspace import Metadata, Step
+
+API_VERSIONS = {"Kustomization": "kustomize.config.k8s.io/v1beta1", "Component": "kustomize.config.k8s.io/v1alpha1"}
+OWN_LABELS = FieldSpec(path="metadata/labels", create=True)
+
+
+class Labels(Model):
+    pairs: Pairs = {}
+    fields: list[FieldSpec] = []
+    include_selectors: bool = False
+    include_templates: bool = False
+
+    def field_specs(self, configuration: Configuration) -> list[FieldSpec]:
+        if self.include_selectors:
+            more = configuration.common_labels
+        else:
+            more = [*(configuration.template_labels if self.include_templates else ()), OWN_LABELS]
+        return merge_specs(self.fields, [*configuration.labels, *more])
+
+
+class OpenApi(Model):
+    path: str = ""
+    version: str = ""
+
+
+class Kustomization(Model):
+    api_version: str = ""
+    kind: Literal["Kustomization", "Component"] = "Kustomization"
+    metadata: Metadata | None = None
+
+    resources: list[str] = []
+    bases: list[str] = []
+    components: list[str] = []
+    configurations: list[str] = []
+    openapi: OpenApi = OpenApi()
+
+    config_map_generator: list[ConfigMapGenerator] = []
+    secret_generator: list[SecretGenerator] = []
+    generator_options: GeneratorOptions = GeneratorOptions()
+    generators: list[str] = []
+
+    patches_strategic_merge: list[str] = []
+    patches: list[PatchTransformer] = []
+    namespace: str = ""
+    name_prefix: str = ""
+    name_suffix: str = ""
+    labels: list[Labels] = []
+    common_labels: Pairs = {}
+    common_annotations: Pairs = {}
+    patches_json6902: list[PatchTransformer] = []
+    replicas: list[Replica] = []
+    images: list[Image] = []
+    image_tags: list[Image] = []
+    replacements: list[Replacement] = []
+    transformers: list[str] = []
+    vars: list[Variable] = []
+
+    sort_options: SortOptions = SortOptions(order="legacy")
+    build_metadata: list[str] = []
+
+    helm_charts: Any = None
+    helm_chart_inflation_generator: Any = None
+    helm_globals: Any = None
+    crds: Any = None
+    validators: Any = None
+
+    def check(self) -> None:
+        if self.model_fields_set <= {"api_version", "kind"}:
+            raise ManifestError("the kustomization is empty")
+        if self.api_version not in ("", API_VERSIONS[self.kind]):
+            raise ManifestError(f"apiVersion for {self.kind} should be {API_VERSIONS[self.kind]}")
+        unsupported = {
+            "helmCharts": (self.helm_charts, "render the Helm chart with `helm template` and list the result"),
+            "helmChartInflationGenerator": (self.helm_chart_inflation_generator, "render the Helm chart first"),
+            "crds": (self.crds, "give the field specs in `configurations`"),
+            "validators": (self.validators, "plugins do not run"),
+            "buildMetadata: transformerAnnotations": ("transformerAnnotations" in self.build_metadata, "remove it"),
+        }
+        for name, (used, advice) in unsupported.items():
+            if used:
+                raise ManifestError(f"{name} is not supported; {advice}")
+
+    def own_generators(self) -> Iterator[Step]:
+        for generator in (*self.config_map_generator, *self.secret_generator):
+            yield generator.model_copy(update={"options": generator.options.over(self.generator_options)})
+
+    def own_transformers(self, specs: Configuration) -> Iterator[Step]:
+        """In the order in which they run."""
+        if self.patches_strategic_merge:
+            yield PatchStrategicMergeTransformer(paths=self.patches_strategic_merge)
+        yield from self.patches
+        yield NamespaceTransformer(metadata=Metadata(namespace=self.namespace), field_specs=specs.namespace)
+        yield PrefixSuffixTransformer(prefix=self.name_prefix, field_specs=specs.name_prefix)
+        yield PrefixSuffixTransformer(suffix=self.name_suffix, field_specs=specs.name_suffix)
+        for entry in self.labels:
+            yield LabelTransformer(labels=entry.pairs, field_specs=entry.field_specs(specs))
+        yield LabelTransformer(labels=self.common_labels, field_specs=specs.common_labels)
+        yield AnnotationsTransformer(annotations=self.common_annotations, field_specs=specs.common_annotations)
+        for patch in self.patches_json6902:
+            yield PatchJson6902Transformer(target=patch.target, path=patch.path, json_op=patch.patch)
+        for replica in self.replicas:
+            yield ReplicaCountTransformer(replica=replica, field_specs=specs.replicas)
+        for image in (*self.images, *self.image_tags):
+            yield ImageTagTransformer(image_tag=image, field_specs=specs.images)
+        yield ReplacementTransformer(replacements=self.replacements)

@@ -1,0 +1,57 @@
+"""The base of every settings model: pydantic, reading keys and nulls as Go does."""
+
+from typing import Annotated, Any, Self
+
+import pydantic
+import re2
+from pydantic.alias_generators import to_camel
+
+from ..errors import ManifestError
+
+Pairs = dict[str, Annotated[str, pydantic.BeforeValidator(lambda value: "" if value is None else value)]]
+
+
+class Model(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(
+        alias_generator=to_camel,
+        populate_by_name=True,
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _ignore_case_and_nulls(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        aliases = {name.replace("_", ""): field.alias for name, field in cls.model_fields.items()}
+        return {aliases.get(key.lower(), key): value for key, value in given.items() if value is not None}
+
+    @classmethod
+    def parse(cls, document: Any, *, lenient: bool = False) -> Self:
+        """With `lenient`, unknown fields are ignored and numbers pass for text, as in the settings of plugins."""
+        try:
+            document = {} if document is None else document
+            return cls.model_validate(document, strict=not lenient, extra="ignore" if lenient else None)
+        except pydantic.ValidationError as error:
+            raise ManifestError("; ".join(map(_describe, error.errors()))) from error
+
+
+def _describe(problem: Any) -> str:
+    place = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        return f'unknown field "{place}"'
+    cause = "Input should be a map" if problem["type"] == "model_type" else problem["msg"]
+    return f"{place}: {cause}" if place else cause
+
+
+def regex(pattern: str) -> Any:
+    """A user's regular expression, in Go's syntax."""
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        raise ManifestError(f"{pattern!r} is not a valid regular expression") from error

@@ -1,0 +1,66 @@
+"""The one way in for manifests: files, folders, kustomizations, standard input and text."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..registry.meta.objects import Object
+from .documents import KUSTOMIZATION_NAMES, as_text, objects_in, read_bytes
+from .errors import ManifestError, located
+
+__all__ = ["ManifestError", "load", "load_text"]
+
+EXTENSIONS = (".json", ".yaml", ".yml")
+
+
+def load(sources: Iterable[str | os.PathLike[str]]) -> list[Object]:
+    """The objects in these files and folders, in order. `-` is standard input."""
+    return [obj for source in sources for obj in _load_source(os.fspath(source))]
+
+
+def load_text(text: str, origin: str = "text") -> list[Object]:
+    """The objects in YAML or JSON text. `origin` names the text in errors."""
+    with located(origin):
+        return objects_in(text, required=("apiVersion", "kind"))
+
+
+def _load_source(source: str) -> list[Object]:
+    if source == "-":
+        with located("standard input"):
+            text = as_text(sys.stdin.buffer.read())
+        return load_text(text, "standard input")
+    if "://" in source:
+        raise ManifestError(f"{source}: URLs are not supported; download the file first")
+    if not source:
+        raise ManifestError("the path of a manifest is empty")
+    paths = list(_find(Path(source))) if os.path.isdir(source) else [Path(source)]
+    if not paths:
+        raise ManifestError(f"{source}: the folder holds no {', '.join(EXTENSIONS)} files")
+    return [obj for path in paths for obj in _load_file(path)]
+
+
+def _find(folder: Path) -> Iterator[Path]:
+    """A folder's kustomization if it has one, else its manifests and those of the folders below, by name."""
+    try:
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    except OSError as error:
+        raise ManifestError(f"{folder}: {error.strerror}") from error
+    if kustomization := next((path for path in paths if path.name in KUSTOMIZATION_NAMES), None):
+        yield kustomization
+        return
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            yield from _find(path)
+        elif path.suffix.lower() in EXTENSIONS:
+            yield path
+
+
+def _load_file(path: Path) -> list[Object]:
+    if path.name in KUSTOMIZATION_NAMES:
+        from .kustomize.build import build
+
+        return build(path.parent)
+    with located(path):
+        text = as_text(read_bytes(path))
+    return load_text(text, str(path))
