@@ -83,8 +83,9 @@ def read_delete_options(data: bytes, content_type: str) -> Object:
 
 
 def _media_type(content_type: str) -> str:
-    media_type = content_type.partition(";")[0].strip().lower() if content_type else JSON
-    if media_type not in MEDIA_TYPES:
+    media_type, *parameters = (content_type or JSON).split(";")
+    media_type = media_type.strip().lower()
+    if media_type not in MEDIA_TYPES or any(text.strip() and "=" not in text for text in parameters):
         raise unsupported_media_type(MEDIA_TYPES)
     return media_type
 
@@ -137,17 +138,16 @@ def _decode_builtin(body: _Body, codec: Decoder, unknown: list[str]) -> Object:
 def _decode_custom(body: _Body, data: bytes, codec: Decoder, unknown: list[str]) -> Object:
     """A custom resource must name its own version and kind."""
     if type(body.content) is bytes:
-        raise bad_request(f"Object 'Kind' is missing in '{_UNSTRUCTURED}'")
+        raise unsupported_media_type((JSON, YAML))  # the real server drops the connection
     obj = body.content or {}
     if not obj.get("kind"):
         raise _unrecognized(data, codec, DecodeError(f"Object 'Kind' is missing in '{data.decode(errors='replace')}'"))
     if obj.get("apiVersion") != codec.api_version:
         raise _wrong_version(obj.get("apiVersion") or "", codec)
-    # Validation refuses another kind later, with a 422.
-    return codec.decode(obj, unknown) | {"kind": obj["kind"]}
-
-
-_UNSTRUCTURED = "unstructured object has no kind"
+    if obj["kind"] != codec.kind:
+        # Another kind is not pruned. Validation refuses it later, with a 422.
+        return codec.decode(obj, []) | {"kind": obj["kind"]}
+    return codec.decode(obj, unknown)
 
 
 def _strict_faults(json_text: bytes | None, duplicates: list[str], unknown: list[str], typed: bool) -> list[str]:

@@ -9,13 +9,13 @@ from ..meta.gotext import quote
 from . import table
 from .errors import DecodeError
 
-OPTIONS_SCHEME = "k8s.io/apimachinery/pkg/apis/meta/internalversion/scheme/register.go:27"
+OPTIONS_SCHEME = "pkg/apis/meta/internalversion/scheme/register.go:27"
 
 _MAIN_SCHEME = "pkg/api/legacyscheme/scheme.go:30"
 # Two groups are served by programs of their own, each of which knows only its kinds.
 _OWN_SCHEMES = {
-    "apiextensions": "k8s.io/apiextensions-apiserver/pkg/apiserver/apiserver.go:51",
-    "apiregistration": "k8s.io/kube-aggregator/pkg/apiserver/scheme/scheme.go:30",
+    "apiextensions": "pkg/apiserver/apiserver.go:55",
+    "apiregistration": "pkg/apiserver/scheme/scheme.go:28",
 }
 # Packages whose kinds share an internal type with the kind of the same name in other packages.
 _ALIASES = {"events": ("core",), "extensions": ("apps", "networking", "autoscaling")}
@@ -41,7 +41,7 @@ def check_convertible(api_version: str, kind: str, target: str) -> None:
     package = group.partition(".")[0] or "core"
     scheme = _OWN_SCHEMES.get(target_package, _MAIN_SCHEME)
     known = table.kind_name(api_version, kind) or kind in _unserved().get(api_version, ())
-    if not known or _OWN_SCHEMES.get(package, _MAIN_SCHEME) != scheme:
+    if not known or package == "meta" or _OWN_SCHEMES.get(package, _MAIN_SCHEME) != scheme:
         raise no_such_kind(api_version, kind, scheme)
     if kind != target_kind or (target_package not in (package, *_ALIASES.get(package, ())) and kind != "Scale"):
         raise DecodeError(f"converting ({version}.{kind}) to ({target_package}.{target_kind}): unknown conversion")

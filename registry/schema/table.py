@@ -75,7 +75,7 @@ def _node(expression: str) -> Node:
 
 def _go_spelling(expression: str) -> str:
     """Go names a type by the last folder of its package."""
-    return _GO_SPELLINGS.get(expression) or re.sub(r"[\w.-]+\.(\w+\.\w+)", r"\1", expression)
+    return re.sub(r"[\w.-]+", lambda name: _GO_SPELLINGS.get(name[0]) or ".".join(name[0].split(".")[-2:]), expression)
 
 
 def _field(facts: Object) -> Field:

@@ -26,12 +26,23 @@ class _Anchored(NamedTuple):
     height: int
 
 
+def _literal(value: Any) -> str:
+    """Go's `%#v`."""
+    if type(value) is dict:
+        entries = (f"{quote(key)}:{_literal(item)}" for key, item in sorted(value.items()))
+        return "map[interface {}]interface {}{" + ", ".join(entries) + "}"
+    if type(value) is list:
+        return "[]interface {}{" + ", ".join(map(_literal, value)) + "}"
+    return quote(value) if type(value) is str else "interface {}(nil)" if value is None else plain(value)
+
+
 class Reader:
     """With `true_lines` every error names its line. Without, it has Go's line, which is often one less, or none."""
 
     def __init__(self, data: bytes, resolve: Callable[[str], Any], true_lines: bool) -> None:
         self.duplicates: list[str] = []
         self._data = data
+        self._source = data.decode("utf-8-sig", "replace") if not true_lines and b"\\/" in data else ""
         self._next: Callable[[], Any] = yaml.CBaseLoader(data).get_event
         self._resolve = resolve
         self._true_lines = true_lines
@@ -111,11 +122,19 @@ class Reader:
 
     def _scalar(self, event: Any) -> Any:
         self._text += len(event.value)
+        if self._source and event.style == '"':
+            self._refuse_escaped_slash(event)
         value = self._tagged(event) if event.tag else event.value if event.style else self._resolve(event.value)
         if type(value) is float and not math.isfinite(value):
             shown = "NaN" if math.isnan(value) else "+Inf" if value > 0 else "-Inf"
             raise self._error(f"unsupported value: {shown}", event.start_mark.line, "json: ")
         return value
+
+    def _refuse_escaped_slash(self, event: Any) -> None:
+        """libyaml knows this escape, which some JSON writers use. The API server's older port of it does not."""
+        start, end = event.start_mark, event.end_mark
+        if "\\/" in self._source[start.index : end.index].replace("\\\\", ""):
+            raise DecodeError(f"yaml: {f'line {start.line + 1}: ' if start.line else ''}found unknown escape character")
 
     def _tagged(self, event: Any) -> Any:
         wanted, line = event.tag.removeprefix(_TAG), event.start_mark.line
@@ -154,11 +173,12 @@ class Reader:
 
     def _set(self, result: dict[str, Any], key: Any, value: Any, line: int) -> None:
         if key is None:
-            shown = quote(value) if type(value) is str else plain(value)
-            raise self._error(f"unsupported map key of type: %!s(<nil>), key: <nil>, value: {shown}", line, "")
+            raise self._error(
+                f"unsupported map key of type: %!s(<nil>), key: <nil>, value: {_literal(value)}", line, ""
+            )
         if type(key) in (dict, list):
-            raise self._error(f"invalid map key: {plain(key)}", line)
+            raise self._error(f"invalid map key: {_literal(key)}", line)
         name = key if type(key) is str else plain(key)
         if name in result:
-            self.duplicates.append(f"line {line + 1}: key {quote(key) if key is name else name} already set in map")
+            self.duplicates.append(f"line {line + 1}: key {_literal(key)} already set in map")
         result[name] = value

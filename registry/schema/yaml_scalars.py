@@ -24,7 +24,7 @@ def plain_scalar(text: str) -> Any:
         return _WORDS[text]
     if text[0] not in "+-.0123456789":
         return text
-    digits = text.replace("_", "")
+    digits = text if text.startswith("._") else text.replace("_", "")
     if match := _INTEGER.fullmatch(digits):
         whole = int(digits, 8 if match[2] else 0)
         if -(2**63) <= whole < (2**63 if match[1] else 2**64):

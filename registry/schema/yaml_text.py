@@ -9,9 +9,9 @@ from .yaml_scalars import plain_scalar
 
 __all__ = ["dump_yaml", "duplicates_error", "parse_yaml", "parse_yaml_documents", "plain_scalar"]
 
-# JSON that YAML may read in another way: floats, which turn whole, and surrogate escapes and DEL, which it refuses.
+# JSON that YAML may read in another way: floats, which turn whole, and some escapes and DEL, which it refuses.
 _FLOAT = re.compile(rb"[.eE](?<=[0-9].)[-+0-9eE]++\s*+[,\]}]")
-_REFUSED = (b"\\ud", b"\\uD", b"\x7f")
+_REFUSED = (b"\\ud", b"\\uD", b"\\/", b"\x7f")
 
 
 def parse_yaml(data: bytes | str, duplicates: list[str] | None = None) -> Any:
