@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import yaml
 
 from ..meta.gotext import plain, quote
-from ..meta.objects import clone
 from .errors import DecodeError
 from .json_text import MAX_DEPTH
 
@@ -24,6 +23,13 @@ class _Anchored(NamedTuple):
     nodes: int
     text: int
     height: int
+
+
+def _copy(value: Any) -> Any:
+    """Scalars are shared, because a caller's `resolve` may return any immutable value."""
+    if type(value) is dict:
+        return {key: _copy(item) for key, item in value.items()}
+    return [_copy(item) for item in value] if type(value) is list else value
 
 
 def _literal(value: Any) -> str:
@@ -118,7 +124,7 @@ class Reader:
         lopsided = self._nodes > 1000 and self._aliased_nodes > 0.99 * self._nodes
         if lopsided or self._aliased_nodes > MAX_ALIASED_NODES or self._aliased_text > MAX_ALIASED_TEXT:
             raise self._error("document contains excessive aliasing", line)
-        return clone(anchored.value)
+        return _copy(anchored.value)
 
     def _scalar(self, event: Any) -> Any:
         self._text += len(event.value)
