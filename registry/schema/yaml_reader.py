@@ -14,6 +14,7 @@ from .json_text import MAX_DEPTH
 MAX_ALIASED_NODES = 400_000
 MAX_ALIASED_TEXT = 32 * 2**20
 
+_TOO_DEEP = f"exceeded max depth of {MAX_DEPTH}"
 _TAG = "tag:yaml.org,2002:"
 _TAG_NAMES = {str: "str", bool: "bool", int: "int", float: "float", type(None): "null"}
 
@@ -23,6 +24,10 @@ class _Anchored(NamedTuple):
     nodes: int
     text: int
     height: int
+
+
+def _syntax_error(problem: str | None, line: int) -> DecodeError:
+    return DecodeError(f"yaml: line {line}: {problem}" if line else f"yaml: {problem}")
 
 
 def _copy(value: Any) -> Any:
@@ -64,8 +69,10 @@ class Reader:
                 self._next()
                 yield value
         except yaml.MarkedYAMLError as error:
-            line = self._line_of(error)
-            raise DecodeError(f"yaml: {f'line {line}: ' if line else ''}{error.problem}") from None
+            # Newer versions of libyaml look ahead, and meet a nesting limit of their own first.
+            raise _syntax_error(
+                _TOO_DEEP if "nesting depth" in str(error.problem) else error.problem, self._line_of(error)
+            ) from None
         except yaml.reader.ReaderError as error:
             raise self._error(error.reason, self._data.count(b"\n", 0, error.position)) from None
         except UnicodeDecodeError:
@@ -78,7 +85,7 @@ class Reader:
         return problem or context
 
     def _error(self, problem: str, line: int, prefix: str = "yaml: ") -> DecodeError:
-        return DecodeError(f"yaml: line {line + 1}: {problem}" if self._true_lines else prefix + problem)
+        return _syntax_error(problem, line + 1) if self._true_lines else DecodeError(prefix + problem)
 
     def _node(self, event: Any, depth: int) -> Any:
         if type(event) is yaml.AliasEvent:
@@ -107,7 +114,7 @@ class Reader:
 
     def _reach(self, depth: int, event: Any) -> None:
         if depth > MAX_DEPTH:
-            raise self._error(f"exceeded max depth of {MAX_DEPTH}", event.start_mark.line)
+            raise self._error(_TOO_DEEP, event.start_mark.line)
         self._deepest = max(self._deepest, depth)
 
     def _alias(self, event: Any, depth: int) -> Any:
@@ -140,7 +147,7 @@ class Reader:
         """libyaml knows this escape, which some JSON writers use. The API server's older port of it does not."""
         start, end = event.start_mark, event.end_mark
         if "\\/" in self._source[start.index : end.index].replace("\\\\", ""):
-            raise DecodeError(f"yaml: {f'line {start.line + 1}: ' if start.line else ''}found unknown escape character")
+            raise _syntax_error("found unknown escape character", start.line and start.line + 1)
 
     def _tagged(self, event: Any) -> Any:
         wanted, line = event.tag.removeprefix(_TAG), event.start_mark.line

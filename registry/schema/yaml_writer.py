@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cmp_to_key
 from typing import Any
 
 import yaml
@@ -16,7 +17,6 @@ _AMBIGUOUS = re.compile(
     r"|[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?|<<",
     re.ASCII,
 )
-_KEY_PARTS = re.compile(r"([0-9]{1,18})|(.)", re.DOTALL)
 
 
 def write(value: Any) -> str:
@@ -29,7 +29,7 @@ def write(value: Any) -> str:
 def _events(value: Any) -> Iterator[yaml.Event]:
     if isinstance(value, dict):
         yield yaml.MappingStartEvent(None, None, True)
-        for key in sorted(value, key=_natural_order):
+        for key in sorted(value, key=cmp_to_key(_compare_keys)):
             yield _scalar(key)
             yield from _events(value[key])
         yield yaml.MappingEndEvent()
@@ -53,9 +53,16 @@ def _scalar(value: Any) -> yaml.ScalarEvent:
     return yaml.ScalarEvent(None, None, (True, True), value, style=style)
 
 
-def _natural_order(key: str) -> list[tuple[int, int, int]]:
-    """Punctuation, then numbers by their value, then letters."""
-    return [
-        (1, int(digits), len(digits)) if digits else (2 if other.isalpha() else 0, ord(other), 0)
-        for digits, other in _KEY_PARTS.findall(key)
-    ]
+def _compare_keys(left: str, right: str) -> int:
+    """Keys are told apart where they first differ: punctuation, then numbers by their value, then letters."""
+    common = next((index for index, pair in enumerate(zip(left, right, strict=False)) if pair[0] != pair[1]), None)
+    if common is None:
+        return len(left) - len(right)
+    # Zeros count in the middle of a number, but not at its start.
+    inside_number = left[:common].rstrip("0")[-1:].isdigit()
+    return -1 if _rank(left[common:], inside_number) < _rank(right[common:], inside_number) else 1
+
+
+def _rank(rest: str, inside_number: bool) -> tuple[bool, int, int, str]:
+    digits = rest[: len(rest) - len(rest.lstrip("0123456789"))][:18]
+    return rest[0].isalpha(), int(f"{inside_number:d}{digits}"), len(digits), rest[0]
