@@ -6,6 +6,7 @@ from ...registry.fieldmanager.stages.last_applied import LAST_APPLIED, last_appl
 from ...registry.meta.objects import Object, clone, dig
 from ...registry.patch.errors import PatchError
 from ...registry.schema.table import kind_node
+from ..errors import ManifestError
 from .conflicts import conflicts, describe
 from .elements import Element
 from .strategies import visit
@@ -14,7 +15,7 @@ from .strategies import visit
 _UNTYPED_GROUPS = ("apiextensions.k8s.io/", "apiregistration.k8s.io/")
 
 
-class MergeError(ValueError):
+class MergeError(ManifestError):
     """Inputs that cannot be merged."""
 
 

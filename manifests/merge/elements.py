@@ -25,6 +25,7 @@ class Element:
     node: Node | None = None  # custom resources have no schema here, as kubectl uses none for them
     strategies: tuple[str, ...] = ()
     merge_key: str = ""
+    is_item: bool = False  # of a list
 
     @cached_property
     def kind(self) -> Kind:
@@ -78,7 +79,8 @@ class Element:
             item = next(value for value in (local, recorded, remote) if value is not UNSET)
             subscript = f"{self.merge_key}={plain(item[self.merge_key])}" if self.merge_key else f"={plain(item)}"
         inherited = tuple(strategy for strategy in self.strategies if strategy == "retainKeys")
-        return Element(f"{self.path}[{subscript}]", recorded, local, remote, self.node and self.node.item, inherited)
+        node = self.node and self.node.item
+        return Element(f"{self.path}[{subscript}]", recorded, local, remote, node, inherited, is_item=True)
 
     def _by_identity(self, items: list[Any]) -> dict[Any, Any]:
         """Items that share a key, such as one port for TCP and for UDP, pair up in turn."""

@@ -1,6 +1,7 @@
 """The strategies that visit the tree, and give each element the value that `kubectl apply` would leave."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from ...registry.patch.list_order import interleave
@@ -16,12 +17,19 @@ def visit(element: Element) -> Any:
         # For a custom resource, kubectl sends a null only when it is news.
         return element.remote if element.node is None and element.recorded is None else UNSET
     if type(element.local) is not type(element.remote):
-        return _replace(element)
+        return _replace(element) if element.is_item else without_nulls(element.local)
     return _STRATEGIES[element.strategy](element)
 
 
 def _replace(element: Element) -> Any:
-    return without_nulls(element.local)
+    """The server takes the patch's value whole. In a built-in type's map, the nulls that it holds become zeros."""
+    if element.node is None or element.kind == "primitive" or element.local is None:
+        return without_nulls(element.local)
+    sent = replace(element, remote=UNSET, recorded=UNSET if element.strategy == "replace" else element.recorded)
+    if element.kind == "list":
+        return [_replace(child) for child in sent.children.values() if child.local is not UNSET]
+    values = {name: None if child.local is UNSET else _replace(child) for name, child in sent.children.items()}
+    return {name: value for name, value in values.items() if value is not None or element.node.kind == "map"}
 
 
 def _merge(element: Element) -> Any:
@@ -36,7 +44,9 @@ def _retain_keys(element: Element) -> Any:
 
 
 def _in_order(element: Element, merged: dict[Any, Any]) -> list[Any]:
-    _, local, remote = element.parts
+    recorded, local, remote = element.parts
+    if not element.merge_key and element.local == sorted(element.remote, key=str) and recorded.keys() <= local.keys():
+        return list(element.remote)  # kubectl sorts remote's scalars before it looks for a change of order
     names = list(merged)
     # The server deletes keyed items in place, so new ones fill the freed slots at the end and count as live.
     live = names[: len(remote)] if element.merge_key else list(remote)
