@@ -1,0 +1,54 @@
+"""Nobody may grant what they do not hold."""
+
+from collections.abc import Iterable
+from math import prod
+from typing import TYPE_CHECKING
+
+from ..meta.gotext import plain, quote
+from ..meta.objects import Object
+from ..request import Access, User
+from .grants import Grants, resolution_errors
+from .rules import accesses_of, full_resource, rule_allows
+
+if TYPE_CHECKING:
+    from ..registry import Registry
+
+MAX_PERMISSIONS = 100_000  # a rule's lists multiply, and each combination is checked
+EVERYTHING: list[Object] = [
+    {"verbs": ["*"], "apiGroups": ["*"], "resources": ["*"]},
+    {"verbs": ["*"], "nonResourceURLs": ["*"]},
+]
+
+
+def escalation(registry: "Registry", user: User, namespace: str, rules: list[Object]) -> str:
+    """Why the user may not grant these rules; empty if they may."""
+    if sum(prod(len(values or "-") for values in rule.values()) for rule in rules) > MAX_PERMISSIONS:
+        return f"the rules combine to more than {MAX_PERMISSIONS} permissions, which are too many to check"
+    grants = list(registry.part(Grants).of(user, namespace))
+    held = [rule for grant in grants for rule in grant.rules or ()]
+    granted = (access for rule in rules for access in accesses_of(rule, user))
+    lacking = _summarize(access for access in granted if not any(rule_allows(rule, access) for rule in held))
+    if not lacking:
+        return ""
+    who = f"user {quote(user.name)} (groups={_quoted(user.groups)})"
+    why = "\n".join([f"{who} is attempting to grant RBAC permissions not currently held:", *lacking])
+    missing = resolution_errors(grants)
+    return f"{why}; resolution errors: [{missing}]" if missing else why
+
+
+def _summarize(accesses: Iterable[Access]) -> list[str]:
+    """A line for each resource with all its verbs, and one for each path and verb."""
+    lines, verbs = set(), dict[str, list[str]]()
+    for access in accesses:
+        if access.path:
+            lines.add(f"{{NonResourceURLs:[{quote(access.path)}], Verbs:[{quote(access.verb)}]}}")
+            continue
+        target = f"APIGroups:[{quote(access.group)}], Resources:[{quote(full_resource(access))}]"
+        if access.name:
+            target += f", ResourceNames:[{quote(access.name)}]"
+        verbs.setdefault(target, []).append(access.verb)
+    return sorted(lines | {f"{{{target}, Verbs:{_quoted(listed)}}}" for target, listed in verbs.items()})
+
+
+def _quoted(texts: Iterable[str]) -> str:
+    return plain([quote(text) for text in texts])

@@ -1,0 +1,79 @@
+"""Who a request comes from: a client certificate, a bearer token or nobody, and then whom they impersonate."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from aiohttp import web
+
+from ..registry.authorization.impersonation import impersonate
+from ..registry.authorization.tokens import InvalidToken, Tokens
+from ..registry.authorization.users import ANONYMOUS, CREDENTIAL_ID
+from ..registry.meta import errors
+from ..registry.registry import Registry
+from ..registry.request import AUTHENTICATED, User
+from .credentials import Credentials
+
+_UID_ATTRIBUTE = "1.3.6.1.4.1.57683.2"
+_EXTRA = "impersonate-extra-"
+
+
+class Authenticator:
+    def __init__(self, registry: Registry, credentials: Credentials) -> None:
+        self._registry = registry
+        self._tokens = registry.part(Tokens)
+        self._tokens.fixed = credentials.users
+
+    def user_of(self, request: web.BaseRequest) -> User:
+        """Raises Unauthorized for a wrong token, and Forbidden for an impersonation that is not allowed."""
+        user = _by_certificate(request) or self._by_token(request) or ANONYMOUS
+        for name in request.headers:
+            if name[:12].lower() == "impersonate-":
+                return self._impersonated(user, request)
+        return user
+
+    def _by_token(self, request: web.BaseRequest) -> User | None:
+        scheme, _, rest = request.headers.get("Authorization", "").partition(" ")
+        token = rest.partition(" ")[0]
+        if not token or scheme.lower() != "bearer":
+            return None
+        try:
+            return self._tokens.review(token).user
+        except InvalidToken:
+            raise errors.unauthorized() from None
+
+    def _impersonated(self, user: User, request: web.BaseRequest) -> User:
+        sent: dict[str, list[str]] = {}
+        for header, value in request.headers.items():
+            sent.setdefault(header.lower(), []).append(value.encode(errors="replace").decode())
+        extra = {unquote(header.removeprefix(_EXTRA)): sent[header] for header in sent if header.startswith(_EXTRA)}
+        name, uid = (sent.get(f"impersonate-{part}", [""])[0] for part in ("user", "uid"))
+        groups = tuple(sent.get("impersonate-group", ()))
+        if name:
+            return impersonate(self._registry, user, User(name, uid, groups, extra))
+        if uid or groups or extra:
+            raise errors.internal_error("requested a group, a uid or an extra without impersonating a user")
+        return user
+
+
+def _by_certificate(request: web.BaseRequest) -> User | None:
+    """The TLS layer has verified any certificate that gets this far."""
+    certificate = request.get_extra_info("peercert")
+    if not certificate:
+        return None
+    names = list(_attribute(certificate, "commonName"))
+    if not names:
+        return None
+    groups = tuple(_attribute(certificate, "organizationName"))
+    fingerprint = hashlib.sha256(request.get_extra_info("ssl_object").getpeercert(binary_form=True)).hexdigest()
+    return User(
+        names[-1],
+        next(_attribute(certificate, _UID_ATTRIBUTE), ""),
+        groups if AUTHENTICATED in groups else (*groups, AUTHENTICATED),
+        {CREDENTIAL_ID: [f"X509SHA256={fingerprint}"]},
+    )
+
+
+def _attribute(certificate: dict[str, Any], wanted: str) -> Iterator[str]:
+    return (value for part in certificate["subject"] for name, value in part if name == wanted)
