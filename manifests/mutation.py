@@ -1,0 +1,113 @@
+"""Gatekeeper's mutators without a server: the rules and the namespaces come from files."""
+
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..registry.meta.objects import Object, dig, split_api_version
+from ..registry.mutation.errors import MutationError
+from ..registry.mutation.kinds import KINDS, find_kind
+from ..registry.mutation.mutable import Mutable, labels_in, metadata_text
+from ..registry.mutation.system import Change, Rule, System, read_rule
+from ..registry.schema.table import builtin_resources
+from .errors import ManifestError
+
+if TYPE_CHECKING:
+    from ..registry.dialer import Dialer
+
+
+@dataclass(frozen=True)
+class Mutated:
+    obj: Object
+    changes: list[Change] = field(default_factory=list)
+    template: str = ""  # the ExpansionTemplate that generated it
+
+
+class Mutation(AsyncExitStack):
+    """An async context manager, since providers may be called. `context` has the rules, Namespaces and CRDs."""
+
+    def __init__(self, context: list[Object], *, namespace: str, username: str, operation: str) -> None:
+        super().__init__()
+        self.system = System(_rules(context), lambda: self._dialer)
+        self._default_namespace, self._username, self._operations = namespace, username, frozenset([operation])
+        self._namespaces = {metadata_text(obj, "name"): obj for obj in context if _kind(obj) == ("", "Namespace")}
+        self._cluster_scoped = set(_cluster_scoped(context))
+
+    async def run(self, obj: Object) -> list[Mutated]:
+        """The object, changed in place, and then those that it expands to."""
+        mutable = Mutable(obj, self._namespace_of(obj), self._username, operations=self._operations)
+        if mutable.exempt:
+            return [Mutated(obj)]
+        with _reported(), _placed(mutable):
+            changes = await self.system.mutate(mutable)
+            generated = await self.system.expand(mutable)
+        return [Mutated(obj, changes), *(Mutated(made.mutable.obj, made.changes, made.template) for made in generated)]
+
+    def _namespace_of(self, obj: Object) -> Object | None:
+        if _kind(obj) in self._cluster_scoped:
+            return None
+        name = metadata_text(obj, "namespace") or self._default_namespace
+        labels = labels_in(self._namespaces.get(name)) | {"kubernetes.io/metadata.name": name}
+        return {"metadata": {"name": name, "labels": labels}}
+
+    @cached_property
+    def _dialer(self) -> "Dialer":
+        from ..registry.dialer import Dialer
+
+        dialer = Dialer()
+        self.push_async_callback(dialer.close)
+        return dialer
+
+
+def is_rule(obj: Object) -> bool:
+    return find_kind(*_kind(obj)) is not None
+
+
+def _kind(obj: Object) -> tuple[str, str]:
+    return split_api_version(obj["apiVersion"])[0], obj["kind"]
+
+
+def _rules(objects: list[Object]) -> list[tuple[str, Rule]]:
+    """Of two with one name the later counts, as if they were applied in turn."""
+    rules: dict[tuple[str, str], Rule] = {}
+    for obj in objects:
+        if kind := find_kind(*_kind(obj)):
+            name = metadata_text(obj, "name")
+            with _reported(f"{kind.name} {name}: "):
+                if not name:
+                    raise MutationError("metadata.name is required")
+                if split_api_version(obj["apiVersion"])[1] not in kind.versions:
+                    raise MutationError(f"the version must be one of {', '.join(kind.versions)}")
+                rules[kind.name, name] = read_rule(obj)
+    return [(name, rule) for (_, name), rule in rules.items()]
+
+
+def _cluster_scoped(objects: list[Object]) -> Iterator[tuple[str, str]]:
+    yield from ((kind.group, kind.name) for kind in KINDS)
+    for listed in builtin_resources():
+        group = split_api_version(listed["groupVersion"])[0]
+        yield from ((group, entry["kind"]) for entry in listed["resources"] if not entry["namespaced"])
+    for obj in objects:
+        if obj["kind"] == "CustomResourceDefinition" and dig(obj, "spec", "scope") == "Cluster":
+            yield str(dig(obj, "spec", "group")), str(dig(obj, "spec", "names", "kind"))
+
+
+@contextmanager
+def _placed(mutable: Mutable) -> Iterator[None]:
+    """Mutators see the object in its namespace, though a manifest that names none stays without."""
+    if not mutable.namespace or metadata_text(mutable.obj, "namespace"):
+        yield
+        return
+    mutable.obj["metadata"] = (mutable.obj.get("metadata") or {}) | {"namespace": mutable.namespace["metadata"]["name"]}
+    yield
+    del mutable.obj["metadata"]["namespace"]
+
+
+@contextmanager
+def _reported(prefix: str = "") -> Iterator[None]:
+    try:
+        yield
+    except MutationError as error:
+        raise ManifestError(f"{prefix}{error}") from error
