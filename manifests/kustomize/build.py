@@ -8,6 +8,7 @@ from ...registry.meta.objects import Object
 from ..errors import ManifestError, located
 from . import plugins, variables
 from .configuration import Configuration
+from .crds import read_crds
 from .defaults import default_configuration
 from .folder import Folder, resources_in
 from .generators import add_hash
@@ -101,7 +102,12 @@ def _configuration(kustomization: Kustomization, folder: Folder) -> Configuratio
         document = folder.settings(name)
         with located(name):
             own = own.merge(Configuration.parse(document))
-    return default_configuration().merge(own)
+    own = default_configuration().merge(own)
+    for name in kustomization.crds:
+        document = folder.settings(name)
+        with located(name):
+            own = own.merge(read_crds(document))
+    return own
 
 
 def _plugins(sources: list[str], folder: Folder, known: dict[str, type[Step]]) -> list[Step]:

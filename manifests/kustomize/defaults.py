@@ -85,6 +85,7 @@ LISTS: dict[str, Table] = {
         *_in_pods("Pod ReplicaSet Deployment DaemonSet Job", "volumes/nfs/server"),
         ("StatefulSet", "spec/volumeClaimTemplates/spec/nfs/server"),
         ("PersistentVolume", "spec/nfs/server"),
+        ("CronJob", f"{J}/{T}/volumes/nfs/server"),  # kustomize leaves out the pod's `spec`
         ("Deployment", f"{T}/metadata/annotations"),
         ("Ingress", "spec/{rules/host,tls/hosts,tls/secretName}"),
         ("Service", "spec/ports/{port,targetPort}"),

@@ -44,7 +44,7 @@ class Labels(Model):
 
 class OpenApi(Model):
     path: str = ""
-    version: str = ""
+    version: Literal["v1.21.2"] | None = None
 
 
 class Kustomization(Model):
@@ -56,6 +56,7 @@ class Kustomization(Model):
     bases: list[str] = []
     components: list[str] = []
     configurations: list[str] = []
+    crds: list[str] = []
     openapi: OpenApi = OpenApi()
 
     config_map_generator: list[ConfigMapGenerator] = []
@@ -85,7 +86,6 @@ class Kustomization(Model):
     helm_charts: Any = None
     helm_chart_inflation_generator: Any = None
     helm_globals: Any = None
-    crds: Any = None
     validators: Any = None
 
     def check(self) -> None:
@@ -96,7 +96,6 @@ class Kustomization(Model):
         unsupported = {
             "helmCharts": (self.helm_charts, "render the Helm chart with `helm template` and list the result"),
             "helmChartInflationGenerator": (self.helm_chart_inflation_generator, "render the Helm chart first"),
-            "crds": (self.crds, "give the field specs in `configurations`"),
             "validators": (self.validators, "plugins do not run"),
             "buildMetadata: transformerAnnotations": ("transformerAnnotations" in self.build_metadata, "remove it"),
         }

@@ -26,7 +26,7 @@ class Model(pydantic.BaseModel):
     def _ignore_case_and_nulls(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        aliases = {name.replace("_", ""): field.alias for name, field in cls.model_fields.items()}
+        aliases = {field.alias.lower(): field.alias for field in cls.model_fields.values() if field.alias}
         return {aliases.get(key.lower(), key): value for key, value in given.items() if value is not None}
 
     @classmethod

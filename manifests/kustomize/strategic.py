@@ -6,7 +6,7 @@ from typing import Any
 
 from ...registry.meta.objects import Object
 from ...registry.schema.node import Field, Node
-from ..errors import ManifestError, located
+from ..errors import ManifestError
 from .scalars import Spelled, is_null, is_scalar, resolve, text_at, text_of
 from .schemas import Schemas, child_schema, kind_schema
 
@@ -55,8 +55,10 @@ class _Merger:
             node = kind_schema(text_at(typed, "apiVersion"), text_at(typed, "kind"), self.schemas)
         merged = {}
         for key in old | patch:
-            with located(key):
+            try:
                 merged[key] = self.value(old.get(key, ABSENT), patch.get(key, ABSENT), child_schema(node, key))
+            except ManifestError as error:
+                raise ManifestError(f"{key}{'.' if error.__cause__ else ': '}{error}") from error
         return {key: value for key, value in merged.items() if value is not ABSENT}
 
     def _list(self, old: list[Any], patch: list[Any], field: Field) -> Any:
@@ -70,7 +72,9 @@ class _Merger:
         if not keys:
             return list({text_of(item) if is_scalar(item) else id(item): item for item in [*patch, *old]}.values())
         if not all(any(_identity(item, keys)) for item in patch):
-            raise ManifestError(f"an item of the patch lacks the merge key {field.patch_key}")
+            if old:
+                raise ManifestError(f"an item of the patch lacks the merge key {field.patch_key}")
+            return patch
         used = tuple(key for key in keys if any(text_at(item, key) for item in [*patch, *old]))
         return self._keyed_list(old, patch, used, Field(field.node.item) if field.node.item else None)
 
@@ -90,7 +94,10 @@ class _Merger:
         merged = []
         for identity in dict.fromkeys([*first, *items]):
             twins = items.get(identity, [ABSENT])
-            item = self.value(twins[0], changes.get(identity, ABSENT), field)
+            change = changes.get(identity, ABSENT)
+            if twins[0] is not ABSENT and _is_ignored(change, identity):
+                change = ABSENT
+            item = self.value(twins[0], change, field)
             if item is not ABSENT and item != {}:
                 merged.append(item if len(twins) == 1 else twins[-1])
         return merged
@@ -98,6 +105,12 @@ class _Merger:
 
 def _identity(item: Any, keys: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(text_at(item, key) for key in keys)
+
+
+def _is_ignored(change: Any, identity: tuple[str, ...]) -> bool:
+    """kustomize never replaces one item of a list, and deletes one only if all its keys are given."""
+    directive = text_at(change, DIRECTIVE)
+    return directive == "replace" or (directive == "delete" and not all(identity))
 
 
 def _overlap(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:

@@ -1,0 +1,1 @@
+"""Views of managedFields that people can read: who owns each line, and who changed what."""
