@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .store import Store
 
 _POLICY_FINALIZERS = {"Orphan": ORPHAN, "Foreground": FOREGROUND}
+_PRECONDITIONS = (("uid", "UID", "deleted and then recreated"), ("resourceVersion", "ResourceVersion", "modified"))
 _LAST_SECOND = 253402300799  # of the year 9999, where timestamps end
 
 
@@ -65,13 +66,10 @@ async def _attempt(store: "Store", request: Request, record: Record) -> Reply:
 
 def check_preconditions(options: Object, obj: Object, kind: Qualified) -> None:
     wanted, meta = options.get("preconditions") or {}, obj["metadata"]
-    for field, label, fate in (
-        ("uid", "UID", "deleted and then recreated"),
-        ("resourceVersion", "ResourceVersion", "modified"),
-    ):
+    for field, label, fate in _PRECONDITIONS:
         if wanted.get(field) is not None and wanted[field] != meta[field]:
-            why = f"the {label} in the precondition ({wanted[field]}) does not match the {label} in record ({meta[field]})"
-            raise errors.conflict(kind, meta["name"], f"{why}. The object might have been {fate}")
+            why = f"the {label} in the precondition ({wanted[field]}) does not match the {label} in record"
+            raise errors.conflict(kind, meta["name"], f"{why} ({meta[field]}). The object might have been {fate}")
 
 
 def _mark(meta: Object, moment: float, grace: int) -> None:

@@ -24,17 +24,27 @@ class DialTimeout(DialError):
 
 
 class Dialer:
-    """Use `registry.part(Dialer)`. It follows no redirect and uses no proxy."""
+    """It follows no redirect and uses no proxy. In a cluster, use `registry.part(Dialer)`."""
 
-    def __init__(self, registry: "Registry") -> None:
-        self._services = registry.settings.services
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0), cookie_jar=aiohttp.DummyCookieJar()
-        )
-        self._contexts: dict[str, ssl.SSLContext] = {}
-        registry.on_close.append(self._session.close)
+    def __init__(self, registry: "Registry | None" = None) -> None:
+        self._services = registry.settings.services if registry else {}
+        connector = aiohttp.TCPConnector(limit=0)
+        self._session = aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
+        self._contexts: dict[tuple[str, ssl.TLSVersion], ssl.SSLContext] = {}
+        if registry:
+            registry.on_close.append(self.close)
 
-    async def call(self, config: Object, body: bytes, timeout: float, query: str = "") -> tuple[int, bytes]:
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def call(
+        self,
+        config: Object,
+        body: bytes,
+        timeout: float,
+        query: str = "",
+        minimum_tls: ssl.TLSVersion = ssl.TLSVersion.TLSv1_2,
+    ) -> tuple[int, bytes]:
         """POST JSON to a client config (`url` or `service`, and `caBundle`). Returns the code and the body."""
         url, server_name = self._locate(config)
         try:
@@ -42,7 +52,7 @@ class Dialer:
                 f"{url}?{query}" if query else url,
                 data=body,
                 headers={"Content-Type": "application/json", "Accept": "application/json, */*"},
-                ssl=self._context(config.get("caBundle") or ""),
+                ssl=self._context(config.get("caBundle") or "", minimum_tls),
                 server_hostname=server_name if url.startswith("https:") else None,
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(total=timeout, ceil_threshold=3600),
@@ -69,12 +79,13 @@ class Dialer:
         url = self._services[key].rstrip("/") + (service.get("path") or "/")
         return url, f"{service['name']}.{service['namespace']}.svc"
 
-    def _context(self, bundle: str) -> ssl.SSLContext:
-        if bundle not in self._contexts:
+    def _context(self, bundle: str, minimum_tls: ssl.TLSVersion) -> ssl.SSLContext:
+        if (bundle, minimum_tls) not in self._contexts:
             if len(self._contexts) >= _KEPT_CONTEXTS:
                 self._contexts.clear()
             context = ssl.create_default_context(cadata=base64.b64decode(bundle).decode() or None)
             # As in Go: the bundle may hold the server's own certificate, and need not keep to RFC 5280's letter.
             context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
-            self._contexts[bundle] = context
-        return self._contexts[bundle]
+            context.minimum_version = minimum_tls
+            self._contexts[bundle, minimum_tls] = context
+        return self._contexts[bundle, minimum_tls]

@@ -122,7 +122,7 @@ async def _admit(request: Request, obj: Object, old: Object | None) -> Object:
     entries = obj["metadata"].get("managedFields")
     obj = await request.endpoint.resource.registry.admission.mutate(request, obj, old)
     after = obj["metadata"].get("managedFields")
-    if after is not entries and after and (why := readable(after)):
+    if after and after != entries and (why := readable(after)):
         request.warnings.append(
             f".metadata.managedFields was in an invalid state after admission; this could be caused by an outdated "
             f"mutating admission controller; please fix your requests: {why}"

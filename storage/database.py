@@ -66,7 +66,7 @@ class Database:
         return next(iter(await self._run(pragma)))[0]
 
     async def settings(self) -> dict[str, str]:
-        return {name: value for name, value in await self._run(tables.ALL_SETTINGS)}
+        return {row[0]: row[1] for row in await self._run(tables.ALL_SETTINGS)}
 
     async def save_settings(self, settings: dict[str, str]) -> None:
         async with self._transaction():

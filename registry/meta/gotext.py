@@ -1,6 +1,7 @@
 """Values as Go prints them, for messages that must match the real server's."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any
 
 import orjson
@@ -39,8 +40,10 @@ def plain(value: Any) -> str:
 
 
 def _float(value: float) -> str:
-    """The shortest digits that read back as `value`; Go turns to an exponent from 1e21, Python from 1e16."""
-    return f"{value:.0f}" if 1e16 <= abs(value) < 1e21 else repr(value).removesuffix(".0")
+    """The shortest digits that read back as `value`; Go turns to an exponent from 1e6, Python from 1e16."""
+    if 1e6 <= abs(value) < 1e16:
+        return f"{value:.{len(Decimal(repr(value)).normalize().as_tuple().digits) - 1}e}"
+    return repr(value).removesuffix(".0")
 
 
 def dump_json(value: Any, *, sort_keys: bool = False) -> bytes:

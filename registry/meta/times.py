@@ -121,7 +121,8 @@ def human_duration(seconds: float) -> str:
     whole = int(seconds)
     if whole < 0:
         return "0s" if whole == -1 else "<invalid>"
-    first, *second = next((units for limit, units in _AGE_STEPS if whole < limit), "y")
+    units = next((units for limit, units in _AGE_STEPS if whole < limit), "y")
+    first, second = units[0], units[1:]
     count, rest = divmod(whole, _AGE_UNITS[first])
     return f"{count}{first}" + "".join(f"{more}{unit}" for unit in second if (more := rest // _AGE_UNITS[unit]))
 

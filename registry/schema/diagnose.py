@@ -53,7 +53,7 @@ class _Walk:
             return self._union(node, value, place)
         if node.kind in READERS:
             return self._scalar(node, value, place)
-        if type(value) is not (list if node.kind == "list" else dict):
+        if _JSON_TYPES.get(type(value)) != ("array" if node.kind == "list" else "object"):
             return self._mismatch(node, value, place)
         if node.item is None:
             return self._struct(node, value, place)

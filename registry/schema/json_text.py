@@ -55,7 +55,7 @@ def key_paths(data: bytes) -> list[tuple[str, bool]]:
 
 
 def too_deep(value: Any) -> bool:
-    level = [[value]]
+    level: list[Any] = [[value]]
     for _ in range(MAX_DEPTH + 1):
         children = (child for parent in level for child in (parent.values() if type(parent) is dict else parent))
         if not (level := [child for child in children if type(child) is dict or type(child) is list]):

@@ -19,8 +19,9 @@ def custom_name(resource: Resource, kind: str) -> str:
 def add_custom_kinds(schemas: Schemas, resource: Resource) -> None:
     source = resource.endpoints[""].codec.openapi_schema
     # A v2 client refuses the fields that a schema does not list, so it gets no list of an open object's fields.
-    open_ended = not source or (source.get(_PRESERVE) and not schemas.v3)
-    schema = {"type": "object"} if open_ended else _with_identity(schemas, _publish(schemas, source), "ObjectMeta")
+    schema: Object = {"type": "object"}
+    if source and (schemas.v3 or not source.get(_PRESERVE)):
+        schema = _with_identity(schemas, _publish(schemas, source), "ObjectMeta")
     name = custom_name(resource, resource.kind)
     schemas.named[name] = schema
     items = {"description": f"List of {resource.plural}.", "type": "array", "items": schemas.reference(name)}

@@ -1,0 +1,5 @@
+"""`python -m kubesim`."""
+
+from .cli.main import main
+
+main()

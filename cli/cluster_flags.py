@@ -1,0 +1,136 @@
+"""The flags that `serve` and `run` share, and the cluster that they describe."""
+
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from ..registry.settings import DEFAULT_SERVICE_RANGE, SettingError
+from ..server.settings import ClusterSettings
+from .console import CommandError, tell
+
+if TYPE_CHECKING:
+    from ..server.instance import Instance
+
+Repeated = Annotated[tuple[str, ...], Parameter(negative="")]
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class ClusterFlags:
+    """How to run the cluster.
+
+    Parameters
+    ----------
+    port
+        The port to listen on. 0 takes any free one or, with --data, the last one.
+    bind_address
+        The address to listen on.
+    kubeconfig
+        Where to write the admin's kubeconfig, once the server is ready. Without it, a temporary file.
+    data
+        Keep the cluster in this SQLite file instead of in memory.
+    load
+        Apply this file, folder or kustomization at the start. May be repeated.
+    controllers
+        all, none, a list such as deployment,replicaset, or all,-kubelet.
+    nodes
+        How many nodes to simulate. The default is 1, or 0 without the kubelet.
+    service_cluster_ip_range
+        Where Services get their addresses: one range, or an IPv4 and an IPv6 range.
+    enable_admission_plugins
+        Admission plugins to add to the default ones, with commas between.
+    disable_admission_plugins
+        Admission plugins to turn off, with commas between.
+    runtime_config
+        API versions to serve besides the default ones, such as autoscaling/v2beta2=true.
+    service
+        NAMESPACE/NAME=URL: where a webhook's Service really listens. May be repeated.
+    """
+
+    port: int = 0
+    bind_address: str = "127.0.0.1"
+    kubeconfig: Path | None = None
+    data: Path | None = None
+    load: Annotated[Repeated, Parameter(allow_leading_hyphen=True)] = ()
+    controllers: Annotated[str, Parameter(allow_leading_hyphen=True)] = "all"
+    nodes: int | None = None
+    service_cluster_ip_range: str = DEFAULT_SERVICE_RANGE
+    enable_admission_plugins: Repeated = ()
+    disable_admission_plugins: Repeated = ()
+    runtime_config: Repeated = ()
+    service: Repeated = ()
+
+    def settings(self) -> ClusterSettings:
+        return ClusterSettings(
+            port=self.port,
+            bind_address=self.bind_address,
+            data=self.data,
+            controllers=self.controllers,
+            nodes=self.nodes,
+            service_cluster_ip_range=self.service_cluster_ip_range,
+            enable_admission_plugins=words(self.enable_admission_plugins),
+            disable_admission_plugins=words(self.disable_admission_plugins),
+            runtime_config=switches(words(self.runtime_config)),
+            services=dict(map(_service, self.service)),
+        )
+
+
+def words(values: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(word.strip() for value in values for word in value.split(",") if word.strip())
+
+
+def switches(pairs: tuple[str, ...]) -> dict[str, bool]:
+    found = {}
+    for name, _, value in (pair.partition("=") for pair in pairs):
+        if value not in ("", "true", "false"):
+            raise SettingError(f"--runtime-config {name}={value}: the value must be true or false")
+        found[name] = value != "false"
+    return found
+
+
+def _service(mapping: str) -> tuple[str, str]:
+    name, _, url = mapping.partition("=")
+    if name.count("/") != 1 or not url.startswith("https://"):
+        raise SettingError(f"--service {mapping}: write it as NAMESPACE/NAME=https://HOST:PORT")
+    return name, url
+
+
+@asynccontextmanager
+async def running(flags: ClusterFlags) -> AsyncIterator[tuple["Instance", Path]]:
+    """A cluster that is ready and has its manifests, and the path of its kubeconfig."""
+    from ..server.instance import Instance
+
+    instance = Instance(flags.settings())
+    async with AsyncExitStack() as cleanup:
+        await instance.start()
+        cleanup.push_async_callback(instance.stop)
+        if flags.load:
+            await _load(instance, flags.load)
+        path = flags.kubeconfig or Path(
+            cleanup.enter_context(tempfile.TemporaryDirectory(prefix="kubesim-")), "kubeconfig"
+        )
+        try:
+            instance.write_kubeconfig(path)
+        except OSError as error:
+            raise CommandError(f"cannot write the kubeconfig {path}: {error.strerror}") from None
+        yield instance, path.absolute()
+
+
+async def _load(instance: "Instance", sources: tuple[str, ...]) -> None:
+    from ..manifests.loader import load
+    from ..registry.meta.errors import ApiError
+    from ..server.applying import apply_all
+
+    for source in sources:
+        objects = load([source])
+        if len(objects) >= 100:
+            tell(f"applying {len(objects)} objects from {source}")
+        try:
+            await apply_all(instance, objects, force=True)
+        except ApiError as error:
+            raise CommandError(f"{source}: {' '.join(getattr(error, '__notes__', ()))}: {error}") from None

@@ -1,0 +1,43 @@
+"""`kubesim run`."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from .cluster_flags import ClusterFlags, running
+from .console import fail, tell
+from .serve import run_on_new_loop
+
+_NOT_FOUND, _NOT_RUNNABLE = 127, 126  # as a shell has them
+
+
+def run(*command: Annotated[str, Parameter(allow_leading_hyphen=True)], flags: ClusterFlags | None = None) -> None:
+    """Start a cluster, run a command against it, stop it, and exit with the command's code.
+
+    Parameters
+    ----------
+    command
+        What to run with KUBECONFIG set, after `--`.
+    """
+    if not command:
+        fail("name a command to run, as in: kubesim run -- kubectl get namespaces", 2)
+    code = run_on_new_loop(_run(command, flags or ClusterFlags()))
+    sys.exit(code if code >= 0 else 128 - code)
+
+
+async def _run(command: tuple[str, ...], flags: ClusterFlags) -> int:
+    async with running(flags) as (_, kubeconfig):
+        try:
+            child = subprocess.Popen(command, env=os.environ | {"KUBECONFIG": str(kubeconfig)})
+        except OSError as error:
+            tell(f"error: cannot run {command[0]}: {error.strerror}")
+            return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
+        signal.signal(signal.SIGTERM, lambda number, _: child.send_signal(number))
+        # A terminal sends Ctrl-C to the child too.
+        signal.signal(signal.SIGINT, lambda number, _: None if os.isatty(0) else child.send_signal(number))
+        return await asyncio.to_thread(child.wait)

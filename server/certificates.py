@@ -1,0 +1,68 @@
+"""Certificates on P-256, whose keys take no time to make."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from ..registry.meta.addresses import parse_ip
+
+_LIFETIME = timedelta(days=3650)
+
+
+@dataclass(frozen=True)
+class Pair:
+    certificate: x509.Certificate
+    key: ec.EllipticCurvePrivateKey
+
+    @classmethod
+    def from_pem(cls, certificate: str, key: str) -> "Pair":
+        private = serialization.load_pem_private_key(key.encode(), None)
+        assert isinstance(private, ec.EllipticCurvePrivateKey)
+        return cls(x509.load_pem_x509_certificate(certificate.encode()), private)
+
+    @property
+    def certificate_pem(self) -> str:
+        return self.certificate.public_bytes(serialization.Encoding.PEM).decode()
+
+    @property
+    def key_pem(self) -> str:
+        form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+        return self.key.private_bytes(*form).decode()
+
+
+def new_authority() -> Pair:
+    return _issue("kubesim-ca", None, [])
+
+
+def new_server_certificate(authority: Pair, hosts: Iterable[str]) -> Pair:
+    names = [x509.IPAddress(address) if (address := parse_ip(host)) else x509.DNSName(host) for host in hosts]
+    purpose = x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.SERVER_AUTH])
+    return _issue("kube-apiserver", authority, [x509.SubjectAlternativeName(names), purpose])
+
+
+def _issue(common_name: str, issuer: Pair | None, extensions: list[x509.ExtensionType]) -> Pair:
+    """Without an issuer, an authority. Python 3.13 insists on the key identifiers and the key usage."""
+    key, now, is_authority = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC), issuer is None
+    signer = issuer.key if issuer else key
+    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, common_name)])
+    usage = x509.KeyUsage(True, False, False, False, False, is_authority, False, False, False)
+    builder = (
+        x509.CertificateBuilder()
+        .subject_name(subject)
+        .issuer_name(issuer.certificate.subject if issuer else subject)
+        .public_key(key.public_key())
+        .serial_number(x509.random_serial_number())
+        .not_valid_before(now - timedelta(hours=1))
+        .not_valid_after(now + _LIFETIME)
+        .add_extension(x509.BasicConstraints(ca=is_authority, path_length=None), critical=True)
+        .add_extension(usage, critical=True)
+        .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
+        .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(signer.public_key()), critical=False)
+    )
+    for extension in extensions:
+        builder = builder.add_extension(extension, critical=False)
+    return Pair(builder.sign(signer, hashes.SHA256()), key)

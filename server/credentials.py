@@ -1,0 +1,78 @@
+"""A cluster's certificate authority and tokens, and the kubeconfig files that hold them."""
+
+import base64
+import json
+import os
+import secrets
+import ssl
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ..registry.request import ADMIN, User
+from . import certificates
+
+CONTEXT = "kubesim"
+
+
+class Credentials:
+    def __init__(self, stored: Mapping[str, str]) -> None:
+        """From the settings of a data file, or new if they have none."""
+        if "token" in stored:
+            self.token = stored["token"]
+            self.authority = certificates.Pair.from_pem(stored["ca_certificate"], stored["ca_key"])
+        else:
+            self.token = secrets.token_urlsafe(32)
+            self.authority = certificates.new_authority()
+        self.users = {self.token: ADMIN}
+
+    def to_store(self) -> dict[str, str]:
+        return {"token": self.token, "ca_certificate": self.authority.certificate_pem, "ca_key": self.authority.key_pem}
+
+    def issue_token(self, user: User) -> str:
+        """It lasts until the server stops."""
+        token = secrets.token_urlsafe(32)
+        self.users[token] = user
+        return token
+
+    def tls(self, hosts: Iterable[str], serving: tuple[Path, Path] | None, client_ca: Path | None) -> ssl.SSLContext:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        if serving:
+            context.load_cert_chain(*serving)
+        else:
+            leaf = certificates.new_server_certificate(self.authority, hosts)
+            with tempfile.TemporaryDirectory() as folder:  # `ssl` reads keys only from files
+                chain = Path(folder, "server.pem")
+                chain.write_text(leaf.certificate_pem + leaf.key_pem)
+                context.load_cert_chain(chain)
+        context.load_verify_locations(cafile=client_ca, cadata=self.authority.certificate_pem)
+        context.verify_mode = ssl.CERT_OPTIONAL
+        context.num_tickets = 0
+        context.set_alpn_protocols(["http/1.1"])
+        return context
+
+    def write_kubeconfig(self, path: Path, url: str, token: str = "") -> None:
+        """It appears whole or not at all, and only its owner can read it."""
+        token = token or self.token
+        authority, user = base64.b64encode(self.authority.certificate_pem.encode()).decode(), self.users[token].name
+        config = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": CONTEXT,
+            "clusters": [{"name": CONTEXT, "cluster": {"server": url, "certificate-authority-data": authority}}],
+            "users": [{"name": user, "user": {"token": token}}],
+            "contexts": [{"name": CONTEXT, "context": {"cluster": CONTEXT, "user": user, "namespace": "default"}}],
+        }
+        write_privately(path, json.dumps(config, indent=2).encode() + b"\n")
+
+
+def write_privately(path: Path, content: bytes) -> None:
+    """Replace a file in one step, with mode 0600."""
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(content)
+        os.replace(temporary, path)
+    except BaseException:
+        os.unlink(temporary)
+        raise

@@ -1,0 +1,116 @@
+"""Discovery: the groups, versions and resources that are served, in the plain and the aggregated form."""
+
+import hashlib
+
+from aiohttp import web
+
+from ..registry.builtin import BuiltinResource
+from ..registry.catalog import Catalog
+from ..registry.meta import errors
+from ..registry.meta.gotext import dump_json
+from ..registry.meta.objects import Object, join_api_version
+from ..registry.resources import Endpoint, Resource
+from .negotiation import JSON, choices
+from .responses import object_response
+
+_AGGREGATED = {"g": "apidiscovery.k8s.io", "v": "v2", "as": "APIGroupDiscoveryList"}
+_AGGREGATED_TYPE = ";".join([JSON, *map("=".join, _AGGREGATED.items())])
+
+
+class Discovery:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._aggregated: dict[str, bytes] = {}
+        catalog.listeners.append(self._aggregated.clear)
+
+    def serve(self, http: web.BaseRequest, steps: list[str]) -> web.Response | None:
+        """For `/api`, `/apis` and the levels below them. None for a group that does not exist."""
+        root, *rest = steps
+        if not rest and any(
+            _AGGREGATED.items() <= c.parameters.items() for c in choices(http.headers.get("Accept", ""))
+        ):
+            return self._serve_aggregated(http, root)
+        document = self._core(http, rest) if root == "api" else self._named(rest)
+        if document and rest and http.method != "GET":
+            raise errors.method_not_allowed()
+        return object_response(document) if document else None
+
+    def _core(self, http: web.BaseRequest, rest: list[str]) -> Object | None:
+        if not rest:
+            addresses = [{"clientCIDR": "0.0.0.0/0", "serverAddress": http.host}]
+            return {"kind": "APIVersions", "versions": ["v1"], "serverAddressByClientCIDRs": addresses}
+        listed = self._resources("", rest[0])
+        return listed and {"kind": "APIResourceList", **listed}
+
+    def _named(self, rest: list[str]) -> Object | None:
+        if not rest:
+            groups = [self._group(group) for group in self._catalog.groups() if group]
+            return {"kind": "APIGroupList", "apiVersion": "v1", "groups": groups}
+        if len(rest) == 1:
+            return (
+                {"kind": "APIGroup", "apiVersion": "v1", **self._group(rest[0])}
+                if self._catalog.versions(rest[0])
+                else None
+            )
+        listed = self._resources(*rest)
+        return listed and {"kind": "APIResourceList", "apiVersion": "v1", **listed}
+
+    def _group(self, group: str) -> Object:
+        versions = [
+            {"groupVersion": f"{group}/{version}", "version": version} for version in self._catalog.versions(group)
+        ]
+        return {"name": group, "versions": versions, "preferredVersion": versions[0]}
+
+    def _resources(self, group: str, version: str) -> Object | None:
+        resources = self._catalog.resources(group, version)
+        entries = [endpoint.facts for resource in resources for endpoint in resource.endpoints.values()]
+        return {"groupVersion": join_api_version(group, version), "resources": entries} if entries else None
+
+    def _serve_aggregated(self, http: web.BaseRequest, root: str) -> web.Response:
+        if root not in self._aggregated:
+            groups = [""] if root == "api" else [group for group in self._catalog.groups() if group]
+            document = {"kind": _AGGREGATED["as"], "apiVersion": "apidiscovery.k8s.io/v2", "metadata": {}}
+            self._aggregated[root] = dump_json(document | {"items": [*map(self._aggregated_group, groups)]}) + b"\n"
+        body = self._aggregated[root]
+        headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()}"', "Vary": "Accept", "Cache-Control": "public"}
+        if http.headers.get("If-None-Match") == headers["ETag"]:
+            return web.Response(status=304, headers=headers)
+        return web.Response(body=body, headers=headers | {"Content-Type": _AGGREGATED_TYPE})
+
+    def _aggregated_group(self, group: str) -> Object:
+        versions = [
+            {
+                "version": version,
+                "resources": [*map(_summary, self._catalog.resources(group, version))],
+                "freshness": "Current",
+            }
+            for version in self._catalog.versions(group)
+        ]
+        return {"metadata": {"name": group} if group else {}, "versions": versions}
+
+
+def _summary(resource: Resource) -> Object:
+    main, *others = resource.endpoints.values()
+    summary = {
+        "resource": resource.plural,
+        "responseKind": _response_kind(main),
+        "scope": "Namespaced" if resource.namespaced else "Cluster",
+        "singularResource": resource.facts.get("singularName", ""),
+        "verbs": resource.facts["verbs"],
+    }
+    optional = {
+        "shortNames": resource.facts.get("shortNames"),
+        "categories": resource.facts.get("categories"),
+        "subresources": [
+            {"subresource": other.subresource, "responseKind": _response_kind(other), "verbs": other.facts["verbs"]}
+            for other in others
+        ],
+    }
+    return summary | {name: value for name, value in optional.items() if value}
+
+
+def _response_kind(endpoint: Endpoint) -> Object:
+    """The real server leaves out a built-in resource's own group and version."""
+    resource, facts = endpoint.resource, endpoint.facts
+    group, version = ("", "") if isinstance(resource, BuiltinResource) else (resource.group, resource.version)
+    return {"group": facts.get("group", group), "version": facts.get("version", version), "kind": endpoint.kind}

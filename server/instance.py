@@ -1,0 +1,116 @@
+"""A whole cluster on the running event loop: the log, the registry, the controllers and the listening socket."""
+
+import asyncio
+import logging
+import os
+import socket
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from aiohttp import web
+
+from ..controllers.manager import Manager, choose
+from ..registry.registry import Registry
+from ..registry.settings import SettingError
+from ..storage.log import Log
+from .credentials import Credentials
+from .routes import Routes
+from .settings import ClusterSettings
+
+_LOCAL_NAMES = ("localhost", "127.0.0.1", "::1", "kubernetes", "kubernetes.default", "kubernetes.default.svc")
+_ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_MAX_HEADER_BYTES = 2**16
+
+# aiohttp reports each malformed request with a traceback that may quote its headers, and so a token.
+_silent = logging.Logger("kubesim.http", logging.CRITICAL)
+
+
+class Instance:
+    url: str
+    registry: Registry
+    credentials: Credentials
+    controllers: Manager
+    routes: Routes
+
+    def __init__(self, settings: ClusterSettings) -> None:
+        self._controller_names = choose(settings.controllers)
+        # Nothing but its controller creates the account that the plugin demands of every pod.
+        if "serviceaccount" not in self._controller_names and "ServiceAccount" not in settings.enable_admission_plugins:
+            settings = replace(
+                settings, disable_admission_plugins=(*settings.disable_admission_plugins, "ServiceAccount")
+            )
+        self.settings = settings
+        self._cleanup = AsyncExitStack()
+
+    async def start(self) -> None:
+        """Raises SettingError or StorageError, and then leaves nothing open."""
+        try:
+            await self._start()
+        except BaseException:
+            await self.stop()
+            raise
+
+    async def stop(self) -> None:
+        await self._cleanup.aclose()
+
+    def write_kubeconfig(self, path: Path, token: str = "") -> None:
+        self.credentials.write_kubeconfig(path, self.url, token)
+
+    async def _start(self) -> None:
+        settings, log = self.settings, Log()
+        self.registry = Registry(settings, log)
+        self._cleanup.push_async_callback(log.close)
+        if settings.data:
+            await log.open_file(settings.data)
+        listener = self._cleanup.enter_context(self._listen(int(log.settings.get("port", 0))))
+        self.credentials = Credentials(log.settings)
+        await log.save_settings(self.credentials.to_store() | {"port": str(listener.getsockname()[1])})
+        self._cleanup.push_async_callback(self.registry.close)
+        await self.registry.start()
+        authority = self.credentials.authority.certificate_pem
+        self.controllers = Manager(self.registry, self._controller_names, settings.nodes, authority)
+        self._cleanup.push_async_callback(self.controllers.stop)
+        await self.controllers.start()
+        await self._serve(listener)
+
+    def _listen(self, last_port: int) -> socket.socket:
+        """With a data file and no port asked for, the last one again if it is free, so that a kubeconfig stays good."""
+        host, port = self.settings.bind_address, self.settings.port
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        if last_port and not port:
+            with suppress(OSError):
+                return socket.create_server((host, last_port), family=family)
+        try:
+            return socket.create_server((host, port), family=family)
+        except (OSError, OverflowError) as error:
+            why = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+            raise SettingError(f"cannot listen on {host} port {port}: {why}") from None
+
+    async def _serve(self, listener: socket.socket) -> None:
+        settings = self.settings
+        host = _ANY_ADDRESS.get(settings.bind_address, settings.bind_address)
+        self.url = f"https://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        self.routes = Routes(self.registry, self.credentials)
+        protocol = web.Server(
+            self.routes.handle,
+            handler_cancellation=True,
+            access_log=None,
+            logger=_silent,
+            auto_decompress=False,
+            max_line_size=_MAX_HEADER_BYTES,
+            max_field_size=_MAX_HEADER_BYTES,
+        )
+        tls = self.credentials.tls(
+            dict.fromkeys((*_LOCAL_NAMES, host)), settings.serving_certificate, settings.client_ca
+        )
+        server = await asyncio.get_running_loop().create_server(protocol, sock=listener, ssl=tls, backlog=1024)
+
+        async def hang_up() -> None:
+            server.close()
+            for connection in protocol.connections:
+                if connection.transport:
+                    connection.transport.abort()
+            await protocol.shutdown(timeout=1)
+
+        self._cleanup.push_async_callback(hang_up)

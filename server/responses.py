@@ -1,0 +1,53 @@
+"""HTTP responses from objects, errors and warnings."""
+
+import re
+from collections.abc import Iterable
+
+import orjson
+from aiohttp import web
+
+from ..registry.meta.errors import ApiError
+from ..registry.meta.gotext import dump_json
+from ..registry.meta.objects import Object
+from .negotiation import JSON, YAML
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_WARNING_BUDGET, _SHORT_WARNING = 4096, 256
+
+
+def encoded_response(data: bytes, code: int = 200, media_type: str = JSON) -> web.Response:
+    """`data` is JSON, with its final newline."""
+    if media_type == YAML:
+        from ..registry.schema.yaml_text import dump_yaml
+
+        data = dump_yaml(orjson.loads(data)).encode()
+    return web.Response(body=data, status=code, headers={"Content-Type": media_type})
+
+
+def object_response(obj: Object, code: int = 200, media_type: str = JSON) -> web.Response:
+    return encoded_response(dump_json(obj) + b"\n", code, media_type)
+
+
+def text_response(text: str, code: int = 200) -> web.Response:
+    return web.Response(text=text, status=code, headers={"X-Content-Type-Options": "nosniff"})
+
+
+def error_response(error: ApiError) -> web.Response:
+    response = object_response(error.status, error.code)
+    if error.details and (seconds := error.details.get("retryAfterSeconds")):
+        response.headers["Retry-After"] = str(seconds)
+    return response
+
+
+def add_warnings(response: web.StreamResponse, warnings: Iterable[str]) -> None:
+    """As the real server does, it shortens long lists, and drops a warning that a header cannot hold."""
+    texts = [text for text in dict.fromkeys(warnings) if text and not _CONTROL.search(text)]
+    if sum(map(len, texts)) > _WARNING_BUDGET:
+        texts, shortened, spent = [], [text[:_SHORT_WARNING] for text in texts], 0
+        for text in shortened:
+            if spent < _WARNING_BUDGET:
+                texts.append(text)
+                spent += len(text)
+    for text in texts:
+        escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+        response.headers.add("Warning", f'299 - "{escaped}"')

@@ -1,0 +1,108 @@
+"""Objects and lists in the form that was asked for: as they are, as a Table, or as metadata alone."""
+
+from dataclasses import asdict
+
+from ..registry.client import answer
+from ..registry.listing import Page
+from ..registry.meta.errors import ApiError, bad_request
+from ..registry.meta.field import Path, invalid
+from ..registry.meta.gotext import dump_json
+from ..registry.meta.objects import Object
+from ..registry.request import Reply, Request
+from ..registry.resources import Resource
+from .negotiation import METADATA, METADATA_LIST, TABLE, Form
+
+
+async def encode_reply(request: Request, reply: Reply, form: Form) -> bytes:
+    resource, record = request.endpoint.resource, reply.record
+    if record and not form.kind and resource.scheme.serves_as_stored(record, resource.api_version):
+        return record.data + b"\n"
+    obj = await answer(request, reply)
+    if form.kind == METADATA_LIST and obj["kind"] != "Status":
+        raise _wrong_shape(form, "not a list", resource, obj["kind"])
+    return dump_json(obj if obj["kind"] == "Status" else await view(request, obj, form)) + b"\n"
+
+
+async def view(request: Request, obj: Object, form: Form, *, with_columns: bool = True) -> Object:
+    if form.kind == TABLE:
+        metadata = {"resourceVersion": version} if (version := obj["metadata"].get("resourceVersion")) else {}
+        return await _table(request, [obj], metadata, form, with_columns)
+    return _metadata_of(obj, form) if form.kind else obj
+
+
+async def encode_page(request: Request, page: Page, form: Form) -> bytes:
+    resource = request.endpoint.resource
+    if form.kind == METADATA:
+        raise _wrong_shape(form, "a list", resource, resource.list_kind)
+    if not form.kind:
+        return await _plain_list(request, page)
+    objects = await _objects(request, page)
+    if form.kind == TABLE:
+        return dump_json(await _table(request, objects, page.metadata, form, True)) + b"\n"
+    items = [_metadata_of(obj, form) for obj in objects] or None
+    return (
+        dump_json({"kind": form.kind, "apiVersion": form.api_version, "metadata": page.metadata, "items": items})
+        + b"\n"
+    )
+
+
+async def _objects(request: Request, page: Page) -> list[Object]:
+    if page.objects is None:
+        return await request.endpoint.resource.load(page.records)
+    return [request.endpoint.codec.shape(obj) for obj in page.objects]
+
+
+async def _plain_list(request: Request, page: Page) -> bytes:
+    """Joined from the stored bytes where it can be. The items of a built-in list lose their kind and version."""
+    resource, typed = request.endpoint.resource, request.endpoint.codec.typed
+    scheme, version = request.endpoint.scheme, resource.api_version
+    if page.objects is None and all(scheme.serves_as_stored(record, version) for record in page.records):
+        items = [record.data for record in page.records]
+    else:
+        items = [dump_json(obj) for obj in await _objects(request, page)]
+    metadata = page.metadata if typed else {"continue": "", **page.metadata}
+    head = dump_json({"kind": resource.list_kind, "apiVersion": version, "metadata": metadata})[:-1] + b',"items":['
+    if not items:
+        return head + b"]}\n"
+    skip = len(dump_json({"kind": resource.kind, "apiVersion": version})) if typed else 1
+    pieces: list[bytes | memoryview] = [memoryview(item)[skip:] for item in items]
+    pieces[0] = head + b"{" + pieces[0]
+    pieces[-1] = bytes(pieces[-1]) + b"]}\n"
+    return b",{".join(pieces)
+
+
+async def _table(request: Request, objects: list[Object], metadata: Object, form: Form, with_columns: bool) -> Object:
+    endpoint = request.endpoint
+    include = request.query.get("includeObject") or "Metadata"
+    if include not in ("Metadata", "Object", "None"):
+        why = invalid(Path("includeObject"), include, "must be 'Metadata', 'Object', 'None', or empty")
+        raise bad_request(f"Unable to convert to Table as requested: {why}")
+    printer, now = endpoint.handler.printer, endpoint.resource.registry.clock.now()
+    printable = await endpoint.scheme.convert_all(objects, endpoint.scheme.hub(endpoint.api_version))
+    as_served = {id(in_hub): obj for in_hub, obj in zip(printable, objects, strict=True)}
+    rows = []
+    for in_hub in printer.order_rows(printable):
+        obj, row = as_served[id(in_hub)], {"cells": printer.cells(in_hub, now)}
+        if conditions := printer.row_conditions(in_hub):
+            row["conditions"] = conditions
+        included = obj if include == "Object" else _metadata_of(obj, form) if include == "Metadata" else None
+        rows.append(row | {"object": included})
+    columns = [asdict(column) for column in printer.columns] if with_columns else None
+    return {
+        "kind": TABLE,
+        "apiVersion": form.api_version,
+        "metadata": metadata,
+        "columnDefinitions": columns,
+        "rows": rows,
+    }
+
+
+def _metadata_of(obj: Object, form: Form) -> Object:
+    return {"kind": METADATA, "apiVersion": form.api_version, "metadata": obj["metadata"]}
+
+
+def _wrong_shape(form: Form, actually: str, resource: Resource, kind: str) -> ApiError:
+    go_type = f"*{resource.group.partition('.')[0] or 'core'}.{kind}"
+    return ApiError(
+        406, "NotAcceptable", f"you requested {form.kind}, but the requested object is {actually} ({go_type})"
+    )

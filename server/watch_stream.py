@@ -1,0 +1,130 @@
+"""A watch as an HTTP stream of JSON lines."""
+
+import asyncio
+from contextlib import ExitStack
+
+from aiohttp import HttpVersion11, web
+
+from ..registry.listing import ListOptions
+from ..registry.meta.errors import ApiError
+from ..registry.meta.gotext import dump_json
+from ..registry.meta.objects import Object
+from ..registry.request import Request
+from ..registry.watch import Event, Watch
+from .negotiation import JSON, TABLE, Form
+from .responses import add_warnings
+from .views import view
+
+BOOKMARK_SECONDS = 60
+_UNSENT_BYTES = 64 * 1024  # past this, events queue in the watch, which drops a reader that stays behind
+_EVENTS_PER_WRITE = 64
+
+
+class WatchStream:
+    def __init__(self, http: web.BaseRequest, request: Request, watch: Watch, form: Form) -> None:
+        self.watch = watch
+        self.request = request
+        self._http = http
+        self._form = form
+        self._resource = request.endpoint.resource
+        self._sent_columns = False
+
+    async def serve(self, options: ListOptions) -> web.StreamResponse:
+        response = web.StreamResponse(headers={"Content-Type": JSON})
+        add_warnings(response, self.request.warnings)
+        with ExitStack() as cleanup:
+            cleanup.callback(self.watch.end)
+            self._set_timers(options, cleanup)
+            if self._http.transport:
+                self.watch.on_overflow = self._http.transport.abort
+            await response.prepare(self._http)
+            await self._pump(response)
+        return response
+
+    def _set_timers(self, options: ListOptions, cleanup: ExitStack) -> None:
+        loop = asyncio.get_running_loop()
+        if options.timeout > 0:
+            cleanup.callback(loop.call_later(min(options.timeout, 2**31), self.watch.end).cancel)
+
+        def bookmark() -> None:
+            nonlocal timer
+            self.watch.bookmark()
+            timer = loop.call_later(BOOKMARK_SECONDS, bookmark)
+
+        if options.bookmarks:
+            timer = loop.call_later(BOOKMARK_SECONDS, bookmark)
+            cleanup.callback(lambda: timer.cancel())
+
+    async def _pump(self, response: web.StreamResponse) -> None:
+        direct = self._send_now if not self._form.kind and self._http.version == HttpVersion11 else None
+        try:
+            while True:
+                self.watch.deliver = direct
+                events = await self.watch.take()
+                self.watch.deliver = None
+                if not events:
+                    break
+                for start in range(0, len(events), _EVENTS_PER_WRITE):
+                    lines = [await self._line(event) for event in events[start : start + _EVENTS_PER_WRITE]]
+                    await response.write(b"".join(lines))
+            error = self.watch.error
+        except ApiError as failure:
+            error = failure
+        if error:
+            await response.write(_line("ERROR", dump_json(error.status)))
+
+    def _send_now(self, event: Event) -> bool:
+        """The fast way for a reader that keeps up: one shared chunk, straight to the socket, waking no task."""
+        transport = self._http.transport
+        if transport is None or transport.is_closing() or transport.get_write_buffer_size() > _UNSENT_BYTES:
+            return False
+        chunk = event.encoded.get(self._resource)
+        if chunk is None:
+            if (data := self._as_stored(event)) is None:
+                return False
+            line = _line(event.type, data)
+            chunk = event.encoded[self._resource] = b"%x\r\n%b\r\n" % (len(line), line)
+        transport.write(chunk)
+        return True
+
+    def _as_stored(self, event: Event) -> bytes | None:
+        record, resource = event.record, self._resource
+        if (
+            record
+            and record.revision == event.revision
+            and resource.scheme.serves_as_stored(record, resource.api_version)
+        ):
+            return record.data
+        return None
+
+    async def _line(self, event: Event) -> bytes:
+        if self._form.kind == TABLE:
+            return _line(event.type, dump_json(await self._table(event)))
+        shared_by = (self._resource, self._form)
+        if shared_by not in event.encoded:
+            data = None if self._form.kind else self._as_stored(event)
+            data = data or dump_json(await view(self.request, await self._object(event), self._form))
+            event.encoded[shared_by] = _line(event.type, data)
+        return event.encoded[shared_by]
+
+    async def _table(self, event: Event) -> Object:
+        first, self._sent_columns = not self._sent_columns, True
+        if event.record:
+            return await view(self.request, await self._object(event), self._form, with_columns=first)
+        self._sent_columns = not first
+        metadata = {"resourceVersion": str(event.revision)}
+        return {"kind": TABLE, "apiVersion": self._form.api_version, "metadata": metadata, "rows": []}
+
+    async def _object(self, event: Event) -> Object:
+        if event.record:
+            (obj,) = await self._resource.load([event.record])
+            obj["metadata"]["resourceVersion"] = str(event.revision)
+            return obj
+        metadata: Object = {"resourceVersion": str(event.revision)}
+        if event.ends_initial_events:
+            metadata["annotations"] = {"k8s.io/initial-events-end": "true"}
+        return {**self.request.endpoint.codec.blank, "metadata": metadata}
+
+
+def _line(event_type: str, obj: bytes) -> bytes:
+    return b'{"type":"%b","object":%b}\n' % (event_type.encode(), obj)
