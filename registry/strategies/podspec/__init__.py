@@ -1,0 +1,1 @@
+"""The pod spec, which Pods and every pod template share."""
