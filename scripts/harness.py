@@ -1,0 +1,45 @@
+"""Starts either server for the scripts that compare them, and gives those the tests' scenarios and support code."""
+
+import contextlib
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+
+from parity.client import Server
+from parity.kubelet import kubelet
+from reference import SERVICE_RANGE, Running, find_program, reference
+
+
+def server_at(kubeconfig: Path) -> Server:
+    return Server(kubeconfig, find_program)
+
+
+@contextlib.contextmanager
+def real_cluster(controllers: bool) -> Iterator[Running]:
+    with reference(controllers) as running, contextlib.ExitStack() as stack:
+        if controllers:
+            stack.enter_context(kubelet(server_at(running.kubeconfig)))
+        yield running
+
+
+@contextlib.contextmanager
+def kubesim(*flags: str) -> Iterator[Running]:
+    """`kubesim serve`, whose kubeconfig appears once it is ready."""
+    with tempfile.TemporaryDirectory() as folder:
+        kubeconfig = Path(folder, "kubeconfig")
+        serve = ["serve", "--kubeconfig", str(kubeconfig), "--service-cluster-ip-range", SERVICE_RANGE, *flags]
+        began = time.monotonic()
+        with subprocess.Popen([sys.executable, "-m", "kubesim", *serve], stdout=subprocess.DEVNULL) as process:
+            try:
+                while not kubeconfig.exists():
+                    if process.poll() is not None or time.monotonic() > began + 60:
+                        sys.exit("kubesim serve did not become ready")
+                    time.sleep(0.005)
+                yield Running(kubeconfig, [process.pid], time.monotonic() - began)
+            finally:
+                process.terminate()

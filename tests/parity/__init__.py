@@ -1,0 +1,1 @@
+"""Scenarios whose answers must be those of the real server."""

@@ -1,0 +1,1 @@
+"""Scenarios for a cluster with controllers and one node."""
