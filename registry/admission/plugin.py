@@ -1,5 +1,6 @@
 """What an admission plugin is, and what it is told."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +29,21 @@ class Attributes:
     memory: dict[str, Any] = field(default_factory=dict)  # for a plugin's notes between the passes
 
     @property
+    def new(self) -> Object:
+        """`obj`, for a plugin that sees no deletes."""
+        assert self.obj is not None
+        return self.obj
+
+    @property
+    def resource(self) -> str:
+        """Without the subresource, such as "deployments.apps"."""
+        return str(self.request.endpoint.resource.qualified)
+
+    @property
+    def subresource(self) -> str:
+        return self.request.endpoint.subresource
+
+    @property
     def name(self) -> str:
         if self.request.collective:
             return ""
@@ -46,12 +62,16 @@ class Attributes:
 class Plugin:
     """Override `mutate`, `validate` or both; either refuses by raising ApiError."""
 
+    # The operations that it sees, by resource: `{"pods": (CREATE,), "pods/resize": (UPDATE,)}`. None is everything.
+    concerns: Mapping[str, Collection[str]] | None = None
+
     def __init__(self, registry: "Registry") -> None:
         self.registry = registry
 
     def handles(self, endpoint: "Endpoint", operation: str) -> bool:
         """Asked once for each endpoint and operation, so it must not depend on the cluster's objects."""
-        return True
+        path = f"{endpoint.resource.qualified}/{endpoint.subresource}".removesuffix("/")
+        return self.concerns is None or operation in self.concerns.get(path, ())
 
     async def mutate(self, attributes: Attributes) -> None:
         """A plugin that can change anything must decode and default its result again."""

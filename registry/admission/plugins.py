@@ -2,19 +2,48 @@
 
 import importlib
 
-from ..settings import Settings
+from ..meta.gotext import aggregate, plain, quote
+from ..settings import SettingError, Settings
 from .plugin import Plugin
 
+_ON, _OFF = True, False
 # Each name has its module, relative to this package, and there a class of that name.
-_MODULES = {
-    "GatekeeperMutation": "..mutation.plugin",
+_PLUGINS = {
+    "NamespaceLifecycle": (".namespace_lifecycle", _ON),
+    "ServiceAccount": (".service_account", _ON),
+    "TaintNodesByCondition": (".taint_nodes", _ON),
+    "Priority": (".priority", _ON),
+    "DefaultTolerationSeconds": (".default_toleration_seconds", _ON),
+    "DefaultStorageClass": (".default_classes", _ON),
+    "StorageObjectInUseProtection": (".storage_protection", _ON),
+    "PersistentVolumeClaimResize": (".claim_resize", _ON),
+    "RuntimeClass": (".runtime_class", _ON),
+    "DefaultIngressClass": (".default_classes", _ON),
+    "GatekeeperMutation": ("..mutation.plugin", _ON),
 }
+# These do nothing on the real server either, the last three because their feature gates are off.
+_IDLE = ("AlwaysAdmit", "ClusterTrustBundleAttest", "MutatingAdmissionPolicy", "PodTopologyLabels")
+_NOT_IMPLEMENTED = ("EventRateLimit", "ImagePolicyWebhook", "NodeRestriction", "PodTolerationRestriction")
 
 
 def enabled_plugins(settings: Settings) -> list[str]:
-    return [name for name in _MODULES if name not in settings.disable_admission_plugins]
+    enabled, disabled = settings.enable_admission_plugins, settings.disable_admission_plugins
+    faults = [
+        f"{flag}-admission-plugins plugin {quote(name)} is unknown"
+        for flag, names in (("enable", enabled), ("disable", disabled))
+        for name in names
+        if name not in (*_PLUGINS, *_IDLE, *_NOT_IMPLEMENTED)
+    ]
+    if both := sorted({*enabled} & {*disabled}):
+        faults.append(f"{plain(both)} in enable-admission-plugins and disable-admission-plugins overlapped")
+    faults += (
+        f"kubesim does not implement the admission plugin {name}" for name in enabled if name in _NOT_IMPLEMENTED
+    )
+    if faults:
+        raise SettingError(aggregate(faults))
+    return [name for name, (_, is_on) in _PLUGINS.items() if name in enabled or (is_on and name not in disabled)]
 
 
 def load_plugin(name: str) -> type[Plugin]:
-    plugin: type[Plugin] = getattr(importlib.import_module(_MODULES[name], __package__), name)
+    plugin: type[Plugin] = getattr(importlib.import_module(_PLUGINS[name][0], __package__), name)
     return plugin

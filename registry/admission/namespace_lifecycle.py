@@ -1,0 +1,36 @@
+"""Nothing is written into a namespace that is missing, or added to one that is going."""
+
+from ..meta import errors
+from ..meta.objects import Object, Qualified, dig
+from ..resources import Endpoint
+from .plugin import CREATE, DELETE, UPDATE, Attributes, Plugin
+
+_IMMORTAL = ("default", "kube-system", "kube-public")
+
+
+class NamespaceLifecycle(Plugin):
+    def handles(self, endpoint: Endpoint, operation: str) -> bool:
+        resource = endpoint.resource
+        if resource.storage == "namespaces":
+            return operation == DELETE
+        tells_of_access = resource.storage == "localsubjectaccessreviews.authorization.k8s.io"
+        return resource.namespaced and operation in (CREATE, UPDATE) and not tells_of_access
+
+    async def mutate(self, attributes: Attributes) -> None:
+        name = attributes.namespace
+        if attributes.operation == DELETE:
+            if name in _IMMORTAL:
+                raise attributes.forbid("this namespace may not be deleted")
+        elif dig(existing_namespace(attributes), "status", "phase") == "Terminating" and attributes.operation == CREATE:
+            message = f"namespace {name} is being terminated"
+            cause = {"reason": "NamespaceTerminating", "message": message, "field": "metadata.namespace"}
+            why = f"unable to create new content in namespace {name} because it is being terminated"
+            raise attributes.forbid(why, [cause])
+
+
+def existing_namespace(attributes: Attributes) -> Object:
+    """The namespace of the request. Raises NotFound."""
+    found = attributes.request.endpoint.resource.registry.mirror("namespaces").get("", attributes.namespace)
+    if found is None:
+        raise errors.not_found(Qualified("", "namespaces"), attributes.namespace)
+    return found

@@ -1,0 +1,19 @@
+"""Storage gets a finalizer, which a controller takes off once nothing uses it."""
+
+from .plugin import CREATE, Attributes, Plugin
+
+_FINALIZERS = {
+    "persistentvolumes": "kubernetes.io/pv-protection",
+    "persistentvolumeclaims": "kubernetes.io/pvc-protection",
+    "volumeattributesclasses.storage.k8s.io": "kubernetes.io/vac-protection",
+}
+
+
+class StorageObjectInUseProtection(Plugin):
+    concerns = dict.fromkeys(_FINALIZERS, (CREATE,))
+
+    async def mutate(self, attributes: Attributes) -> None:
+        meta, finalizer = attributes.new["metadata"], _FINALIZERS[attributes.resource]
+        present = meta.get("finalizers") or []
+        if finalizer not in present:
+            meta["finalizers"] = [*present, finalizer]
