@@ -17,19 +17,19 @@ from ..meta.objects import Object
 from ..schema.table import kind_node
 from ..scheme import Codec, Scheme
 from . import api_services, flow_control, namespaces, network, priorities, roles
+from .placeholder import NOW
 
 if TYPE_CHECKING:
     from ..registry import Registry
 
 _SOURCES = (namespaces, network, priorities, roles, flow_control, api_services)
-_SOME_TIME = "2000-01-01T00:00:00Z"
 
 
 async def seed(registry: "Registry") -> None:
     now, builds = registry.clock.timestamp(), []
     for source in _SOURCES:
         for template in source.objects(registry):
-            obj = orjson.loads(_completed(orjson.dumps(template)).replace(_SOME_TIME.encode(), now.encode()))
+            obj = orjson.loads(_completed(orjson.dumps(template)).replace(NOW.encode(), now.encode()))
             obj["metadata"]["uid"] = str(uuid.uuid4())
             resource = registry.catalog.of_kind(obj["apiVersion"], obj["kind"])
             assert resource is not None
@@ -42,9 +42,9 @@ def _completed(template: bytes) -> bytes:
     """Shaped and owned. Remembered, since one process starts many clusters with the same objects."""
     obj: Object = orjson.loads(template)
     manager, codec = _tools(obj["apiVersion"], obj["kind"])
-    obj["metadata"] |= {"uid": "-", "resourceVersion": "-", "creationTimestamp": _SOME_TIME}
+    obj["metadata"] |= {"uid": "-", "resourceVersion": "-", "creationTimestamp": NOW}
     if "managedFields" not in obj["metadata"]:
-        obj["metadata"]["managedFields"] = manager.update(None, codec.shape(obj), "kube-apiserver", _SOME_TIME)
+        obj["metadata"]["managedFields"] = manager.update(None, codec.shape(obj), "kube-apiserver", NOW)
     return orjson.dumps(codec.shape(obj))
 
 

@@ -1,5 +1,6 @@
 """Values as Go prints them, for messages that must match the real server's."""
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
@@ -64,3 +65,14 @@ def aggregate(messages: Iterable[str]) -> str:
 def byte_length(text: str) -> int:
     """Go's `len` of a string."""
     return len(text) if text.isascii() else len(text.encode())
+
+
+def parse_int(text: str) -> int:
+    """Go's `strconv.Atoi`. The ValueError has its text, without the function's name."""
+    match = re.fullmatch("([+-]?)([0-9]+)", text)
+    if match is None:
+        raise ValueError(f"parsing {quote(text)}: invalid syntax")
+    number = int(match[1] + (match[2].lstrip("0")[:20] or "0"))
+    if not -(2**63) <= number < 2**63:
+        raise ValueError(f"parsing {quote(text)}: value out of range")
+    return number

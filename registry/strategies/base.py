@@ -70,10 +70,15 @@ class Strategy(Printer):
                 holder[name] = value if old else clone(value)
 
     def prepare_for_create(self, obj: Object) -> None:
-        """Set what the server decides, and drop the fields of features that are off."""
+        """Set what the server decides."""
+        self.drop_disabled_fields(obj)
 
     def prepare_for_update(self, obj: Object, old: Object) -> None:
         """As `prepare_for_create`. It must not change `old`."""
+        self.drop_disabled_fields(obj)
+
+    def drop_disabled_fields(self, obj: Object) -> None:
+        """Remove the fields of features that are off."""
 
     def changes_generation(self, obj: Object, old: Object) -> bool:
         paths = (path.split(".") for path in self.generation_follows)
@@ -152,3 +157,8 @@ def set_defaults(target: Object, **defaults: Any) -> None:
     for name, value in defaults.items():
         if target.get(name) is None:
             target[name] = value
+
+
+def drop(target: Object, *names: str) -> None:
+    for name in names:
+        target.pop(name, None)

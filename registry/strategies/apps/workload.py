@@ -67,11 +67,17 @@ class WorkloadStrategy(Strategy):
                 "metadata.name: this is used in Pod names and hostnames, which can result in surprising behavior; "
                 f"a DNS label is recommended: {plain(faults)}"
             )
+        yield from self.spec_warnings(obj)
         yield from template_warnings(self.template(obj), Path(*self.template_at))
 
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
         if obj["metadata"]["generation"] != old["metadata"]["generation"]:
+            yield from self.spec_warnings(obj)
             yield from template_warnings(self.template(obj), Path(*self.template_at), self.template(old))
+
+    def spec_warnings(self, obj: Object) -> Iterator[str]:
+        """About the spec apart from its template, whenever it is new."""
+        yield from ()
 
 
 def validate_selector(selector: Object | None, owner: str) -> Errors:

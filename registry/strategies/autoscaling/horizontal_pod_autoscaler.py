@@ -29,10 +29,7 @@ class AutoscalerStrategy(Strategy):
     def default(self, obj: Object) -> None:
         default_autoscaler(obj)
 
-    def prepare_for_create(self, obj: Object) -> None:
-        drop_tolerances(obj["spec"])
-
-    def prepare_for_update(self, obj: Object, old: Object) -> None:
+    def drop_disabled_fields(self, obj: Object) -> None:
         drop_tolerances(obj["spec"])
 
     def validate(self, obj: Object) -> Errors:
