@@ -9,6 +9,7 @@ from ..storage.log import Log
 from . import bootstrap
 from .admission.chain import Chain
 from .authorization.authorizer import authorize
+from .bootstrap.network import service_ranges
 from .builtin import served_builtins
 from .catalog import Catalog
 from .client import Client
@@ -27,6 +28,7 @@ class Registry:
     def __init__(self, settings: Settings, log: Log) -> None:
         self.settings = settings
         self.log = log
+        self.service_ranges = service_ranges(settings.service_cluster_ip_range)
         self.clock = Clock()
         self.catalog = Catalog()
         self.catalog.add(served_builtins(self), fixed=True)

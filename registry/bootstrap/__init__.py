@@ -17,6 +17,7 @@ from ..meta.objects import Object
 from ..schema.table import kind_node
 from ..scheme import Codec, Scheme
 from . import api_services, flow_control, namespaces, network, priorities, roles
+from .network import SOME_TIME
 from .placeholder import NOW
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""The namespaces of a new cluster."""
+"""The namespaces of a new cluster, and the ConfigMap that the API server keeps in `kube-system`."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -18,3 +18,9 @@ def objects(registry: "Registry") -> Iterator[Object]:
             "spec": {"finalizers": ["kubernetes"]},
             "status": {"phase": "Active"},
         }
+    yield {
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {"name": "kube-apiserver-legacy-service-account-token-tracking", "namespace": "kube-system"},
+        "data": {"since": registry.clock.timestamp()[:10]},
+    }

@@ -1,11 +1,130 @@
+"""The range of cluster IPs, and the `kubernetes` Service that has its first address."""
+
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ..meta.addresses import Address, Network, family_of, parse_cidr
 from ..meta.objects import Object
+from ..settings import SettingError
 
 if TYPE_CHECKING:
     from ..registry import Registry
 
+_NAME = {"name": "kubernetes", "namespace": "default"}
+_NETWORKING = "networking.k8s.io/v1"
+_FAMILY, _MANAGED_BY = "ipaddress.kubernetes.io/ip-family", "ipaddress.kubernetes.io/managed-by"
+_MIN_ADDRESSES = 8
+SOME_TIME = "2000-01-01T00:00:00Z"  # stands for the time of the start
+
+
+def service_ranges(setting: str) -> list[Network]:
+    """The first is of the family that a Service gets unless it asks for another."""
+    parsed = [parse_cidr(text.strip()) for text in setting.split(",")]
+    ranges = [found[1] for found in parsed if found]
+    if len({network.version for network in ranges}) != len(parsed):
+        expected = "a CIDR such as 10.96.0.0/16, or an IPv4 and an IPv6 one with a comma between"
+        raise SettingError(f"service cluster IP range: {setting!r} is not {expected}")
+    for network in ranges:
+        if network.num_addresses < _MIN_ADDRESSES:
+            raise SettingError(f"service cluster IP range: {network} has fewer than {_MIN_ADDRESSES} addresses")
+    return ranges
+
 
 def objects(registry: "Registry") -> Iterator[Object]:
-    yield from ()
+    address, port = registry.service_ranges[0][1], int(registry.log.settings.get("port", 443))
+    yield _service_cidr(registry.service_ranges)
+    yield ip_address_for(address, _NAME["namespace"], _NAME["name"], SOME_TIME)
+    yield _service(address, port)
+    yield from _endpoints(address, port)
+
+
+def ip_address_for(address: Address, namespace: str, service: str, now: str) -> Object:
+    """The IPAddress that says which Service has `address`. It is shaped, and lacks only its uid."""
+    owned = {
+        "f:metadata": {"f:labels": _owning(".", _FAMILY, _MANAGED_BY)},
+        "f:spec": {"f:parentRef": _owning(".", "name", "namespace", "resource")},
+    }
+    meta = {"name": str(address), "uid": "", "resourceVersion": "", "creationTimestamp": now}
+    labels = {_FAMILY: family_of(address), _MANAGED_BY: "ipallocator.k8s.io"}
+    return {
+        "kind": "IPAddress",
+        "apiVersion": _NETWORKING,
+        "metadata": {**meta, "labels": labels, "managedFields": [_entry(_NETWORKING, owned, now)]},
+        "spec": {"parentRef": {"resource": "services", "namespace": namespace, "name": service}},
+    }
+
+
+def _service_cidr(ranges: list[Network]) -> Object:
+    message = "Kubernetes default Service CIDR is ready"
+    ready = {"type": "Ready", "status": "True", "lastTransitionTime": SOME_TIME, "reason": "", "message": message}
+    condition = {'k:{"type":"Ready"}': _owning(".", "lastTransitionTime", "message", "status", "type")}
+    by_controller = {"manager": "kubernetes-service-cidr-controller", "operation": "Apply", "subresource": "status"}
+    managers = [
+        _entry(_NETWORKING, {"f:status": {"f:conditions": condition}}) | by_controller,
+        _entry(_NETWORKING, {"f:spec": _owning("cidrs")}),
+    ]
+    return {
+        "apiVersion": _NETWORKING,
+        "kind": "ServiceCIDR",
+        "metadata": {"name": "kubernetes", "managedFields": managers},
+        "spec": {"cidrs": list(map(str, ranges))},
+        "status": {"conditions": [ready]},
+    }
+
+
+def _service(address: Address, port: int) -> Object:
+    ports = {".": {}, 'k:{"port":443,"protocol":"TCP"}': _owning(".", "name", "port", "protocol", "targetPort")}
+    spec = _owning("clusterIP", "internalTrafficPolicy", "ipFamilyPolicy", "ports", "sessionAffinity", "type")
+    owned = {"f:metadata": {"f:labels": _owning(".", "component", "provider")}, "f:spec": spec | {"f:ports": ports}}
+    labels = {"component": "apiserver", "provider": "kubernetes"}
+    return {
+        "apiVersion": "v1",
+        "kind": "Service",
+        "metadata": {**_NAME, "labels": labels, "managedFields": [_entry("v1", owned)]},
+        "spec": {
+            "ports": [{"name": "https", "protocol": "TCP", "port": 443, "targetPort": port}],
+            "clusterIP": str(address),
+            "clusterIPs": [str(address)],
+            "type": "ClusterIP",
+            "sessionAffinity": "None",
+            "ipFamilies": [family_of(address)],
+            "ipFamilyPolicy": "SingleStack",
+            "internalTrafficPolicy": "Cluster",
+        },
+    }
+
+
+def _endpoints(address: Address, port: int) -> Iterator[Object]:
+    host, ports = "127.0.0.1" if address.version == 4 else "::1", [{"name": "https", "port": port, "protocol": "TCP"}]
+    yield _labelled(
+        "v1",
+        "Endpoints",
+        {"endpointslice.kubernetes.io/skip-mirror": "true"},
+        subsets=[{"addresses": [{"ip": host}], "ports": ports}],
+    )
+    endpoint_slice = _labelled(
+        "discovery.k8s.io/v1",
+        "EndpointSlice",
+        {"kubernetes.io/service-name": "kubernetes"},
+        addressType=family_of(address),
+        endpoints=[{"addresses": [host], "conditions": {"ready": True}}],
+        ports=ports,
+    )
+    endpoint_slice["metadata"]["generation"] = 1
+    yield endpoint_slice
+
+
+def _labelled(api_version: str, kind: str, labels: dict[str, str], **content: object) -> Object:
+    """For content that is owned whole. Its owner is spelled out, as the port makes it new to each cluster."""
+    owned = _owning(*content) | {"f:metadata": {"f:labels": _owning(".", *labels)}}
+    meta = {**_NAME, "labels": labels, "managedFields": [_entry(api_version, dict(sorted(owned.items())))]}
+    return {"apiVersion": api_version, "kind": kind, "metadata": meta, **content}
+
+
+def _owning(*fields: str) -> Object:
+    return {field if field == "." else f"f:{field}": {} for field in fields}
+
+
+def _entry(api_version: str, owned: Object, now: str = SOME_TIME) -> Object:
+    entry = {"manager": "kube-apiserver", "operation": "Update", "apiVersion": api_version, "time": now}
+    return {**entry, "fieldsType": "FieldsV1", "fieldsV1": owned}

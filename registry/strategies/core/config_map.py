@@ -15,7 +15,7 @@ MAX_DATA_BYTES = 2**20
 
 
 class ConfigMapStrategy(Strategy):
-    columns = (NAME, Column("Data", "integer"), AGE)
+    columns = (NAME, Column("Data"), AGE)
 
     def validate(self, obj: Object) -> Errors:
         texts, binaries = obj.get("data") or {}, obj.get("binaryData") or {}

@@ -1,0 +1,5 @@
+"""Service."""
+
+from .strategy import ENDPOINTS
+
+__all__ = ["ENDPOINTS"]
