@@ -9,17 +9,32 @@ from .plugin import Plugin
 _ON, _OFF = True, False
 # Each name has its module, relative to this package, and there a class of that name.
 _PLUGINS = {
+    "NamespaceAutoProvision": (".optional.namespaces", _OFF),
     "NamespaceLifecycle": (".namespace_lifecycle", _ON),
+    "NamespaceExists": (".optional.namespaces", _OFF),
+    "LimitPodHardAntiAffinityTopology": (".optional.denials", _OFF),
+    "LimitRanger": (".limit_ranger", _ON),
     "ServiceAccount": (".service_account", _ON),
     "TaintNodesByCondition": (".taint_nodes", _ON),
+    "AlwaysPullImages": (".optional.always_pull_images", _OFF),
+    "PodSecurity": (".pod_security.plugin", _ON),
+    "PodNodeSelector": (".optional.pod_node_selector", _OFF),
     "Priority": (".priority", _ON),
     "DefaultTolerationSeconds": (".default_toleration_seconds", _ON),
+    "ExtendedResourceToleration": (".optional.extended_resource_toleration", _OFF),
     "DefaultStorageClass": (".default_classes", _ON),
     "StorageObjectInUseProtection": (".storage_protection", _ON),
+    "OwnerReferencesPermissionEnforcement": (".optional.owner_references", _OFF),
     "PersistentVolumeClaimResize": (".claim_resize", _ON),
     "RuntimeClass": (".runtime_class", _ON),
+    "CertificateApproval": (".certificates", _ON),
+    "CertificateSigning": (".certificates", _ON),
+    "CertificateSubjectRestriction": (".certificates", _ON),
     "DefaultIngressClass": (".default_classes", _ON),
+    "DenyServiceExternalIPs": (".optional.denials", _OFF),
     "GatekeeperMutation": ("..mutation.plugin", _ON),
+    "ResourceQuota": (".resource_quota", _ON),
+    "AlwaysDeny": (".optional.denials", _OFF),
 }
 # These do nothing on the real server either, the last three because their feature gates are off.
 _IDLE = ("AlwaysAdmit", "ClusterTrustBundleAttest", "MutatingAdmissionPolicy", "PodTopologyLabels")

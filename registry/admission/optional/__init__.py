@@ -1,0 +1,1 @@
+"""The plugins that are off unless `--enable-admission-plugins` names them."""

@@ -1,0 +1,28 @@
+"""Two older answers to a write into a missing namespace."""
+
+from ...meta.errors import ApiError
+from ...resources import Endpoint
+from ..namespace_lifecycle import existing_namespace
+from ..plugin import CONNECT, CREATE, Attributes, Plugin
+
+
+class NamespaceAutoProvision(Plugin):
+    def handles(self, endpoint: Endpoint, operation: str) -> bool:
+        return endpoint.resource.namespaced and operation == CREATE
+
+    async def mutate(self, attributes: Attributes) -> None:
+        if attributes.request.dry_run or self.registry.log.get("namespaces", attributes.namespace):
+            return
+        try:
+            await self.registry.client.create("namespaces", {"metadata": {"name": attributes.namespace}})
+        except ApiError as error:
+            if error.reason != "AlreadyExists":
+                raise (error if error.code == 403 else attributes.forbid(error.message)) from None
+
+
+class NamespaceExists(Plugin):
+    def handles(self, endpoint: Endpoint, operation: str) -> bool:
+        return endpoint.resource.namespaced and operation != CONNECT
+
+    async def validate(self, attributes: Attributes) -> None:
+        existing_namespace(attributes)

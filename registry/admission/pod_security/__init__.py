@@ -1,0 +1,1 @@
+"""The Pod Security Standards, which a namespace asks for with labels."""

@@ -1,0 +1,1 @@
+"""What objects use of a ResourceQuota. Admission charges it, and the quota controller counts it again."""
