@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,22 @@ from ..registry.schema.yaml_text import parse_yaml_documents, plain_scalar
 from .errors import ManifestError, located
 
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-Resolve = Callable[[str], Any]  # gives unquoted YAML text its meaning
 _NOT_SPACE = re.compile(r"\S")
 _LIKE_JSON = re.compile(r'\s*\{\s*"')
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """kubectl and kustomize read YAML differently."""
+
+    resolve: Callable[[str], Any] = plain_scalar  # gives unquoted text its meaning
+    own_keys_win: bool = False  # over those that a later `<<` brings
+    unique_keys: bool = False
+    holds_objects: bool = True
+
+
+KUBECTL = Dialect()
+SETTINGS = Dialect(holds_objects=False)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -34,25 +48,35 @@ def as_text(data: bytes) -> str:
         raise ManifestError(f"line {line} is not UTF-8 text; save the file as UTF-8") from error
 
 
-def documents_in(text: str, resolve: Resolve = plain_scalar) -> Iterator[tuple[int, Any]]:
+def documents_in(text: str, dialect: Dialect = SETTINGS) -> Iterator[tuple[int, Any]]:
     """The documents that are not empty, each with its number."""
-    duplicates: list[str] = []
-    pieces = _json_pieces(text) if _LIKE_JSON.match(text) else None
-    documents = map(parse_json, pieces) if pieces else parse_yaml_documents(text, resolve, duplicates)
+    repeats: list[str] = []
+    if pieces := _json_pieces(text) if _LIKE_JSON.match(text) else None:
+        documents: Iterator[Any] = map(parse_json, pieces)
+    else:
+        documents = parse_yaml_documents(text, dialect.resolve, repeats, dialect.own_keys_win)
     for number in count(1):
-        try:
-            document = next(documents)
-        except StopIteration:
-            return
-        except DecodeError as error:
-            raise ManifestError(f"document {number}: {error}") from error
-        # The last of a repeated key wins, which would silently drop a whole object here.
-        repeats = [note for note in duplicates if '"apiVersion"' in note or '"kind"' in note]
-        if len(repeats) > 1 and "<<" not in text:
-            raise ManifestError(f"document {number}: {repeats[0]}; is a `---` missing between two objects?")
-        duplicates.clear()
-        if document is not None and document != resolve(""):
+        with located(f"document {number}"):
+            try:
+                document = next(documents)
+            except StopIteration:
+                return
+            except DecodeError as error:
+                raise ManifestError(str(error)) from error
+            _check_repeats(repeats, dialect, merges="<<:" in text)
+        repeats.clear()
+        if document is not None and document != dialect.resolve(""):
             yield number, document
+
+
+def _check_repeats(repeats: list[str], dialect: Dialect, merges: bool) -> None:
+    """The last of a repeated key wins, which must not silently drop a whole object."""
+    heads = [note for note in repeats if '"apiVersion"' in note or '"kind"' in note]
+    # To kubectl's reader, a key that `<<` brings as well counts as repeated.
+    if dialect.holds_objects and len(heads) > 1 and (dialect.own_keys_win or not merges):
+        raise ManifestError(f"{heads[0]}; is a `---` missing between two objects?")
+    if dialect.unique_keys and repeats:
+        raise ManifestError(repeats[0])
 
 
 def _json_pieces(text: str) -> list[bytes] | None:
@@ -67,10 +91,10 @@ def _json_pieces(text: str) -> list[bytes] | None:
     return pieces
 
 
-def objects_in(text: str, required: tuple[str, ...], resolve: Resolve = plain_scalar) -> list[Object]:
+def objects_in(text: str, required: tuple[str, ...], dialect: Dialect = KUBECTL) -> list[Object]:
     """`required` has the dotted paths of the strings that each object must have."""
     objects: list[Object] = []
-    for number, document in documents_in(text.removeprefix("\ufeff"), resolve):
+    for number, document in documents_in(text.removeprefix("\ufeff"), dialect):
         with located(f"document {number}"):
             objects += _unpack(document, required)
     return objects

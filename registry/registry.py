@@ -25,6 +25,8 @@ _logger = logging.getLogger("kubesim")
 
 
 class Registry:
+    fresh: bool  # it started empty, and not from a data file or a snapshot
+
     def __init__(self, settings: Settings, log: Log) -> None:
         self.settings = settings
         self.log = log
@@ -40,7 +42,8 @@ class Registry:
         self._parts: dict[Callable[..., Any], Any] = {}
 
     async def start(self) -> None:
-        if not self.log.resources():
+        self.fresh = not self.log.resources()
+        if self.fresh:
             await bootstrap.seed(self)
         serve_mutators(self)
         serve_custom_resources(self)

@@ -6,7 +6,9 @@ import os
 import socket
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from aiohttp import web
 
@@ -17,6 +19,10 @@ from ..storage.log import Log
 from .credentials import Credentials
 from .routes import Routes
 from .settings import ClusterSettings
+
+if TYPE_CHECKING:
+    from .control.panel import Panel
+    from .control.snapshot import Snapshot
 
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "::1", "kubernetes", "kubernetes.default", "kubernetes.default.svc")
 _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -33,7 +39,9 @@ class Instance:
     controllers: Manager
     routes: Routes
 
-    def __init__(self, settings: ClusterSettings) -> None:
+    def __init__(self, settings: ClusterSettings, origin: "Snapshot | None" = None) -> None:
+        """It starts with the objects of `origin`, if that is given and there is no data file."""
+        self._origin = origin
         self._controller_names = choose(settings.controllers)
         # Nothing but its controller creates the account that the plugin demands of every pod.
         if "serviceaccount" not in self._controller_names and "ServiceAccount" not in settings.enable_admission_plugins:
@@ -54,6 +62,12 @@ class Instance:
     async def stop(self) -> None:
         await self._cleanup.aclose()
 
+    @cached_property
+    def panel(self) -> "Panel":
+        from .control.panel import Panel
+
+        return Panel(self)
+
     def write_kubeconfig(self, path: Path, token: str = "") -> None:
         self.credentials.write_kubeconfig(path, self.url, token)
 
@@ -63,6 +77,8 @@ class Instance:
         self._cleanup.push_async_callback(log.close)
         if settings.data:
             await log.open_file(settings.data)
+        elif self._origin:
+            log.adopt(self._origin.records)
         listener = self._cleanup.enter_context(self._listen(int(log.settings.get("port", 0))))
         self.credentials = Credentials(log.settings)
         await log.save_settings(self.credentials.to_store() | {"port": str(listener.getsockname()[1])})
@@ -91,7 +107,7 @@ class Instance:
         settings = self.settings
         host = _ANY_ADDRESS.get(settings.bind_address, settings.bind_address)
         self.url = f"https://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        self.routes = Routes(self.registry, self.credentials)
+        self.routes = Routes(self)
         protocol = web.Server(
             self.routes.handle,
             handler_cancellation=True,

@@ -10,6 +10,7 @@ from ..registry.handler import Connector
 from ..registry.listing import ListOptions, named
 from ..registry.meta import errors
 from ..registry.meta.metadata import MAX_MANAGER_BYTES
+from ..registry.meta.objects import Object
 from ..registry.options import check_delete_options, check_write_options
 from ..registry.patch.request import APPLY_PATCH, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
 from ..registry.registry import Registry
@@ -18,12 +19,11 @@ from ..registry.resources import Endpoint
 from ..registry.schema.body import read_delete_options, read_object
 from . import query
 from .negotiation import Form, negotiate
-from .responses import add_warnings, encoded_response, error_response, text_response
+from .responses import encoded_response, text_response
 from .target import Target
 from .views import encode_page, encode_reply
 from .watch_stream import WatchStream
 
-MAX_BODY_BYTES = 3 * 2**20
 _ON_COLLECTIONS = ("list", "watch", "create", "deletecollection")
 
 
@@ -43,20 +43,13 @@ class ResourceApi:
             return endpoint if resource.namespaced else None
         return None if resource.namespaced and target.name else endpoint
 
-    async def serve(self, http: web.BaseRequest, target: Target, endpoint: Endpoint) -> web.StreamResponse:
-        request = Request(target.access.user, endpoint, target.namespace, target.name, query=http.query)
+    async def serve(self, target: Target, endpoint: Endpoint) -> web.StreamResponse:
+        http, verb, handler = target.http, target.access.verb, endpoint.handler
+        request = Request(
+            target.access.user, endpoint, target.namespace, target.name, query=http.query, warnings=target.warnings
+        )
         if endpoint.resource.warning:
             request.warnings.append(endpoint.resource.warning)
-        try:
-            response = await self._dispatch(http, request, target.access.verb)
-        except errors.ApiError as error:
-            response = error_response(error)
-        if request.warnings and not response.prepared:
-            add_warnings(response, request.warnings)
-        return response
-
-    async def _dispatch(self, http: web.BaseRequest, request: Request, verb: str) -> web.StreamResponse:
-        handler = request.endpoint.handler
         if http.method == "HEAD" or not _allowed(request, verb):
             raise errors.method_not_allowed()
         if isinstance(handler, Connector):
@@ -67,10 +60,10 @@ class ResourceApi:
         if verb in ("list", "deletecollection"):
             options = query.list_options(http.query, watch=False)
             if verb == "deletecollection":
-                await _read_delete_options(http, request)
+                await _read_delete_options(target, request)
             page = await (handler.list if verb == "list" else handler.delete_collection)(request, options)
             return encoded_response(await encode_page(request, page, form), 200, form.media_type)
-        reply = await (handler.get(request) if verb == "get" else _WRITES[verb](http, request))
+        reply = await (handler.get(request) if verb == "get" else _WRITES[verb](target, request))
         if reply.record is None and reply.obj is None:
             return text_response(reply.text)
         return encoded_response(await encode_reply(request, reply, form), reply.code, form.media_type)
@@ -118,14 +111,10 @@ def _only(request: Request, options: ListOptions) -> ListOptions:
     return options
 
 
-async def read_body(http: web.BaseRequest, limit: int = MAX_BODY_BYTES) -> bytes:
-    chunks, size = [], 0
-    while size <= limit and (chunk := await http.content.readany()):
-        chunks.append(chunk)
-        size += len(chunk)
-    if size > limit:
-        raise errors.too_large(f"limit is {limit}")
-    return b"".join(chunks)
+async def name_in_body(target: Target, endpoint: Endpoint) -> str:
+    """Of the object that a create brings, before that is served."""
+    content_type = target.http.headers.get("Content-Type", "")
+    return str(read_object(await target.body(), content_type, endpoint.codec, "Ignore", [])["metadata"].get("name", ""))
 
 
 def _set_options(http: web.BaseRequest, request: Request, kind: str, *, is_apply: bool = False) -> None:
@@ -140,43 +129,48 @@ def _manager_of(user_agent: str) -> str:
     return printable.encode()[:MAX_MANAGER_BYTES].decode(errors="ignore")
 
 
-async def _read_object(http: web.BaseRequest, request: Request, options_kind: str) -> dict[str, object]:
-    body = await read_body(http)
-    _set_options(http, request, options_kind)
-    content_type = http.headers.get("Content-Type", "")
+async def _read_object(target: Target, request: Request, options_kind: str) -> Object:
+    body = await target.body()
+    _set_options(target.http, request, options_kind)
+    content_type = target.http.headers.get("Content-Type", "")
     return read_object(body, content_type, request.endpoint.codec, request.validation, request.warnings)
 
 
-async def _create(http: web.BaseRequest, request: Request) -> Reply:
-    return await intake.create(request, await _read_object(http, request, "CreateOptions"))
+async def _create(target: Target, request: Request) -> Reply:
+    obj, access = await _read_object(target, request, "CreateOptions"), target.access
+    access.name = target.name or obj["metadata"].get("name", "")  # for the request log
+    reply = await intake.create(request, obj)
+    if reply.record and not access.name:
+        access.name = reply.record.key.rpartition("/")[2]
+    return reply
 
 
-async def _update(http: web.BaseRequest, request: Request) -> Reply:
-    return await intake.replace(request, await _read_object(http, request, "UpdateOptions"))
+async def _update(target: Target, request: Request) -> Reply:
+    return await intake.replace(request, await _read_object(target, request, "UpdateOptions"))
 
 
-async def _patch(http: web.BaseRequest, request: Request) -> Reply:
-    style = http.headers.get("Content-Type", "").partition(";")[0]
+async def _patch(target: Target, request: Request) -> Reply:
+    style = target.http.headers.get("Content-Type", "").partition(";")[0]
     styles = [JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, APPLY_PATCH]
     if not request.endpoint.resource.scheme.codecs[request.endpoint.resource.api_version].typed:
         styles.remove(STRATEGIC_PATCH)
     if style not in styles:
         raise errors.unsupported_media_type(styles)
-    body = await read_body(http)
-    _set_options(http, request, "PatchOptions", is_apply=style == APPLY_PATCH)
+    body = await target.body()
+    _set_options(target.http, request, "PatchOptions", is_apply=style == APPLY_PATCH)
     return await intake.patch(request, style, body)
 
 
-async def _read_delete_options(http: web.BaseRequest, request: Request) -> None:
-    if body := await read_body(http):
-        request.options = read_delete_options(body, http.headers.get("Content-Type", ""))
+async def _read_delete_options(target: Target, request: Request) -> None:
+    if body := await target.body():
+        request.options = read_delete_options(body, target.http.headers.get("Content-Type", ""))
     else:
-        request.options = query.delete_options(http.query)
+        request.options = query.delete_options(target.http.query)
     check_delete_options(request.options)
 
 
-async def _delete(http: web.BaseRequest, request: Request) -> Reply:
-    await _read_delete_options(http, request)
+async def _delete(target: Target, request: Request) -> Reply:
+    await _read_delete_options(target, request)
     return await request.endpoint.handler.delete(request)
 
 

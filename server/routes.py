@@ -2,51 +2,92 @@
 
 import logging
 import traceback
+from typing import TYPE_CHECKING
 
 from aiohttp import web
 
 from ..registry.builtin import BuiltinResource
 from ..registry.meta import errors
 from ..registry.meta.errors import ApiError
-from ..registry.registry import Registry
-from ..registry.request import Access
+from ..registry.meta.gotext import quote
+from ..registry.request import MASTERS, Access
 from . import health
 from .authentication import Authenticator
-from .credentials import Credentials
+from .control.faults import Faults
+from .control.request_log import LoggedRequest, RequestLog, shorten
 from .discovery import Discovery
-from .resource_api import ResourceApi
-from .responses import error_response, object_response, text_response
+from .resource_api import ResourceApi, name_in_body
+from .responses import add_warnings, error_response, object_response, text_response
 from .target import Target
 
+if TYPE_CHECKING:
+    from .instance import Instance
+
 _logger = logging.getLogger("kubesim")
+_CONTROL = "/kubesim/"
 
 
 class Routes:
-    def __init__(self, registry: Registry, credentials: Credentials) -> None:
-        self.resources = ResourceApi(registry)
-        self._registry = registry
-        self._authenticator = Authenticator(registry, credentials)
+    def __init__(self, instance: "Instance") -> None:
+        self._instance = instance
+        self._registry = registry = instance.registry
+        self._authenticator = Authenticator(registry, instance.credentials)
         self._discovery = Discovery(registry.catalog)
+        self.resources = ResourceApi(registry)
+        self.faults = Faults()
+        self.requests = RequestLog()
 
     async def handle(self, http: web.BaseRequest) -> web.StreamResponse:
+        target = Target(http)
+        entry = LoggedRequest(self._registry.clock.now())
         try:
-            target = Target(http, self._authenticator.user_of(http))
-            self._registry.authorize(target.access)
-            if target.access.resource:
-                endpoint = self.resources.locate(target)
-                return (
-                    await self.resources.serve(http, target, endpoint) if endpoint else self._not_found(target.access)
-                )
-            response = self._serve_path(http)
-            return self._not_found(target.access) if response is None else response
+            response = await self._answer(target, entry)
         except ApiError as error:
-            return error_response(error)
+            response = error_response(error)
+            # A refusal may quote what was sent.
+            entry.message = error.reason if target.access.resource == "secrets" else shorten(error.message)
         except ConnectionError:
             raise
         except Exception as error:
             # The message may quote the user's data, so only its type and place are logged.
             _logger.error("%s %s failed with %s", http.method, http.raw_path.partition("?")[0], _place(error))
-            return error_response(errors.internal_error(f"kubesim failed on this request: {error!r}"))
+            response = error_response(errors.internal_error(f"kubesim failed on this request: {error!r}"))
+        self.requests.finish(entry, target.access, response.status)
+        if target.warnings and not response.prepared:
+            add_warnings(response, target.warnings)
+        return response
+
+    async def _answer(self, target: Target, entry: LoggedRequest) -> web.StreamResponse:
+        access = target.access
+        if access.path.startswith(_CONTROL):
+            access.user = self._authenticator.user_of(target.http)
+            return await self._control(target)
+        try:
+            access.user = self._authenticator.user_of(target.http)
+        finally:
+            self.requests.begin(entry, access)
+        self._registry.authorize(access)
+        if not access.resource:
+            response = self._serve_path(target.http)
+            return self._not_found(access) if response is None else response
+        endpoint = self.resources.locate(target)
+        if endpoint is None:
+            return self._not_found(access)
+        if self.faults.by_number:
+            if access.verb == "create" and not (access.name or endpoint.subresource):
+                entry.name = access.name = await name_in_body(target, endpoint)
+            if effect := self.faults.strike(access):
+                entry.fault = str(effect)
+                return await effect.inflict(target.http, access, lambda: self.resources.serve(target, endpoint))
+        return await self.resources.serve(target, endpoint)
+
+    async def _control(self, target: Target) -> web.Response:
+        user = target.access.user
+        if MASTERS not in user.groups:
+            raise ApiError(403, "Forbidden", f"forbidden: User {quote(user.name)} is not the admin of kubesim")
+        from .control.routes import serve_control
+
+        return await serve_control(self._instance.panel, target, target.access.path.removeprefix(_CONTROL))
 
     def _serve_path(self, http: web.BaseRequest) -> web.Response | None:
         steps = http.path.strip("/").split("/")
@@ -79,5 +120,4 @@ class Routes:
 
 
 def _place(error: Exception) -> str:
-
     return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__))}"

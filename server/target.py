@@ -1,20 +1,26 @@
-"""What a request asks for, read from its method and URL alone, as authorization needs it."""
+"""What a request asks for. Its access is read from the method and the URL alone, as authorization needs it."""
 
 from aiohttp import web
 
+from ..registry.meta import errors
 from ..registry.meta.selector_syntax import parse_field_selector
 from ..registry.meta.selectors import SelectorError
 from ..registry.request import Access, User
 from .query import flag
 
+MAX_BODY_BYTES = 3 * 2**20
+_NOT_YET_KNOWN = User("")
 _VERBS = {"GET": "get", "HEAD": "get", "POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
 
 
 class Target:
-    __slots__ = ("access", "beyond", "name", "namespace")
+    __slots__ = ("_body", "access", "beyond", "http", "name", "namespace", "warnings")
 
-    def __init__(self, request: web.BaseRequest, user: User) -> None:
-        self.access = access = Access(user, request.method.lower(), path=request.path)
+    def __init__(self, request: web.BaseRequest) -> None:
+        self.http = request
+        self.access = access = Access(_NOT_YET_KNOWN, request.method.lower(), path=request.path)
+        self.warnings: list[str] = []
+        self._body: bytes | None = None
         # As in the path. The access has more: a Namespace is in itself, and a list may select one name.
         self.namespace = self.name = ""
         self.beyond = False  # whether the path goes on after the subresource
@@ -25,6 +31,17 @@ class Target:
         elif steps[0] == "apis" and len(steps) > 3:
             access.group, access.version = steps[1:3]
             self._read_resource(request, steps[3:])
+
+    async def body(self, limit: int = MAX_BODY_BYTES) -> bytes:
+        if self._body is None:
+            chunks, size = [], 0
+            while size <= limit and (chunk := await self.http.content.readany()):
+                chunks.append(chunk)
+                size += len(chunk)
+            self._body = b"".join(chunks)
+        if len(self._body) > limit:
+            raise errors.too_large(f"limit is {limit}")
+        return self._body
 
     def _read_resource(self, request: web.BaseRequest, steps: list[str]) -> None:
         access = self.access

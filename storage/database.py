@@ -15,6 +15,7 @@ from .errors import StorageError
 from .record import Change, Record
 
 COMPACTED = "compacted"
+_ROWS_PER_STATEMENT = 512
 _HEADER = b"SQLite format 3\0"
 
 
@@ -81,6 +82,14 @@ class Database:
         ]
 
     async def append(self, changes: list[Change]) -> None:
+        """All of them or none."""
+        if len(changes) <= _ROWS_PER_STATEMENT:
+            return await self._insert(changes)
+        async with self._transaction():
+            for start in range(0, len(changes), _ROWS_PER_STATEMENT):
+                await self._insert(changes[start : start + _ROWS_PER_STATEMENT])
+
+    async def _insert(self, changes: list[Change]) -> None:
         values: list[Any] = []
         for change in changes:
             after, before = change.after, change.before
@@ -104,8 +113,10 @@ class Database:
             yield
             await self._run("COMMIT")
         except sqlite3.Error as error:
-            await self._connection.rollback()
             raise StorageError(f"the write could not be stored: {error}") from error
+        finally:
+            if self._connection.in_transaction:
+                await self._connection.rollback()
 
     async def close(self) -> None:
         await self._connection.close()

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .errors import Outdated, StorageError
 from .history import History
@@ -20,9 +20,22 @@ Listener = Callable[[Change], None]
 Build = Callable[[int], Record]  # a record holds its own revision, so it is made once that is known
 
 ALL_RESOURCES = "*"
-_BATCH_ROWS = 128
+_BATCH_WRITES = 128
 _COMPACT_EVERY = 1000
 _logger = logging.getLogger("kubesim")
+
+
+class Edit(NamedTuple):
+    resource: str
+    key: str
+    build: Build | None  # None deletes
+
+
+class _Write(NamedTuple):
+    """Changes that are committed together or not at all."""
+
+    changes: list[Change]
+    done: asyncio.Future[None]
 
 
 class Log:
@@ -35,7 +48,7 @@ class Log:
         self._database: Database | None = None
         self._issued = 1
         self._compacted = 0
-        self._queue: list[tuple[Change, asyncio.Future[None]]] = []
+        self._queue: list[_Write] = []
         self._uncommitted: dict[tuple[str, str], asyncio.Future[None]] = {}
         self._seeded: list[Change] = []
         self._writer: asyncio.Task[None] | None = None
@@ -65,6 +78,14 @@ class Log:
             self._record(self._seeded[-1])
         if self._database:
             await self._opened()
+
+    def adopt(self, records: Iterable[Record]) -> None:
+        """Fill an empty log in memory with the records of another, oldest first. They keep their revisions."""
+        for record in records:
+            self._seeded.append(Change(record.resource, record.key, record.revision, None, record))
+            self._indexes[record.resource].put(record.key, record)
+            self.revision = self._issued = record.revision
+        self.history.forget(self.revision)
 
     async def save_settings(self, settings: dict[str, str]) -> None:
         await self.flush()
@@ -117,13 +138,30 @@ class Log:
         if (before and before.revision) != (based_on and based_on.revision):
             raise Outdated
         change = Change(resource, key, self._issued + 1, before, build(self._issued + 1) if build else None)
-        self._issued += 1
-        done = self._uncommitted[resource, key] = asyncio.get_running_loop().create_future()
-        self._queue.append((change, done))
+        await self._enqueue([change])
+        return change
+
+    async def write_together(self, plan: Callable[[], Iterable[Edit]]) -> None:
+        """Commit and announce many edits as one step. They are planned once no other write is under way."""
+        await self.flush()
+        changes: list[Change] = []
+        planned: dict[tuple[str, str], Record | None] = {}
+        for revision, (resource, key, build) in enumerate(plan(), self._issued + 1):
+            before = planned.get((resource, key), self.get(resource, key))
+            planned[resource, key] = after = build(revision) if build else None
+            changes.append(Change(resource, key, revision, before, after))
+        if changes:
+            await self._enqueue(changes)
+
+    def _enqueue(self, changes: list[Change]) -> asyncio.Future[None]:
+        self._issued = changes[-1].revision
+        done = asyncio.get_running_loop().create_future()
+        for change in changes:
+            self._uncommitted[change.resource, change.key] = done
+        self._queue.append(_Write(changes, done))
         if self._writer is None:
             self._writer = asyncio.create_task(self._drain())
-        await asyncio.shield(done)  # others wait for it too, so a caller that gives up must not cancel it
-        return change
+        return asyncio.shield(done)  # others wait for it too, so a caller that gives up must not cancel it
 
     @property
     def busy(self) -> bool:
@@ -152,27 +190,28 @@ class Log:
     async def _drain(self) -> None:
         try:
             while self._queue:
-                batch, self._queue = self._queue[:_BATCH_ROWS], self._queue[_BATCH_ROWS:]
+                batch, self._queue = self._queue[:_BATCH_WRITES], self._queue[_BATCH_WRITES:]
                 await self._commit(batch)
                 if self._database and self.history.compacted >= self._compacted + _COMPACT_EVERY:
                     await self._compact(self._database)
         finally:
             self._writer = None
 
-    async def _commit(self, batch: list[tuple[Change, asyncio.Future[None]]]) -> None:
+    async def _commit(self, batch: list[_Write]) -> None:
+        changes = [change for write in batch for change in write.changes]
         try:
-            database = await self._opened()
-            await database.append([change for change, _ in batch])
+            await (await self._opened()).append(changes)
         except Exception as error:
-            for change, done in batch:
-                del self._uncommitted[change.resource, change.key]
-                done.set_exception(error)
-            return
-        for change, done in batch:
-            del self._uncommitted[change.resource, change.key]
-            self._record(change)
-            self._announce(change)
-            done.set_result(None)
+            for write in batch:
+                write.done.set_exception(error)
+        else:
+            for change in changes:
+                self._record(change)
+                self._announce(change)
+            for write in batch:
+                write.done.set_result(None)
+        for change in changes:
+            self._uncommitted.pop((change.resource, change.key), None)
 
     async def _compact(self, database: "Database") -> None:
         last = self.history.compacted

@@ -58,7 +58,7 @@ def _run(kustomization: Kustomization, folder: Folder, work: Workspace) -> None:
     if path := kustomization.openapi.path:
         work.schemas.update(read_schemas(folder.settings(path)) | work.schemas)
     _gather([*kustomization.resources, *kustomization.bases], folder, work)
-    work.configuration = work.configuration.merge(_configuration(kustomization, folder))
+    _configure(work, _configuration(kustomization, folder))
     for step in [*kustomization.own_generators(), *_plugins(kustomization.generators, folder, plugins.GENERATORS)]:
         step.run(work, folder)
     for name in kustomization.components:
@@ -77,7 +77,7 @@ def _gather(names: Iterable[str], folder: Folder, work: Workspace) -> None:
             base = Workspace(schemas=work.schemas)
             _include(name, "Kustomization", folder, base)
             work.resources += base.resources
-            work.configuration = work.configuration.merge(base.configuration)
+            _configure(work, base.configuration)
             for variable, source in base.variables.items():
                 variables.declare(work, variable, source)
         else:
@@ -96,13 +96,19 @@ def _include(name: str, kind: str, parent: Folder, work: Workspace) -> None:
         _run(kustomization, folder, work)
 
 
+def _configure(work: Workspace, incoming: Configuration) -> None:
+    """Merging is slow, and most builds only ever merge the defaults with themselves."""
+    only_defaults = incoming is default_configuration() and work.configuration in (incoming, Configuration())
+    work.configuration = incoming if only_defaults else work.configuration.merge(incoming)
+
+
 def _configuration(kustomization: Kustomization, folder: Folder) -> Configuration:
     own = Configuration()
     for name in kustomization.configurations:
         document = folder.settings(name)
         with located(name):
             own = own.merge(Configuration.parse(document))
-    own = default_configuration().merge(own)
+    own = default_configuration().merge(own) if kustomization.configurations else default_configuration()
     for name in kustomization.crds:
         document = folder.settings(name)
         with located(name):

@@ -2,22 +2,30 @@
 
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ...registry.meta.objects import Object
-from ..documents import KUSTOMIZATION_NAMES, as_text, documents_in, objects_in, read_bytes
+from ..documents import KUSTOMIZATION_NAMES, Dialect, as_text, documents_in, objects_in, read_bytes
 from ..errors import ManifestError, located
 from .scalars import resolve
 
 _REMOTE = re.compile(r"[a-z+]+://|git::|[\w.-]+@[\w.-]+[:/]|github\.com[:/]", re.IGNORECASE)
+RESOURCES = Dialect(resolve, own_keys_win=True, unique_keys=True)
+PATCHES = Dialect(resolve, own_keys_win=True)
+MAX_DEPTH = 100
+MAX_FOLDERS = 2000
 
 
 @dataclass(frozen=True)
 class Folder:
     path: Path  # without symbolic links
     parent: "Folder | None" = None  # the one whose kustomization names this one
+    entered: Iterator[int] = field(default_factory=lambda: count(1))  # counts the folders of the whole build
+    depth: int = 0
 
     def kustomization_name(self) -> str:
         names = [name for name in KUSTOMIZATION_NAMES if os.path.isfile(self.path / name)]
@@ -40,7 +48,11 @@ class Folder:
             if above.path.is_relative_to(path):
                 raise ManifestError(f"cycle detected: this folder holds {above.path}, which is being built")
             above = above.parent
-        return Folder(path, self)
+        if self.depth == MAX_DEPTH:
+            raise ManifestError(f"bases and components nest more than {MAX_DEPTH} deep")
+        if next(self.entered) > MAX_FOLDERS:
+            raise ManifestError(f"the build takes more than {MAX_FOLDERS} bases and components")
+        return Folder(path, self, self.entered, self.depth + 1)
 
     def read(self, name: str) -> bytes:
         with located(name):
@@ -79,6 +91,5 @@ def first_document(text: str) -> Any:
     return next((document for _, document in documents_in(text)), None)
 
 
-def resources_in(text: str) -> list[Object]:
-    """Resources or strategic patches, with kustomize's scalars."""
-    return objects_in(text, required=("kind", "metadata.name"), resolve=resolve)
+def resources_in(text: str, dialect: Dialect = RESOURCES) -> list[Object]:
+    return objects_in(text, ("kind", "metadata.name"), dialect)

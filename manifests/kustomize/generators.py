@@ -44,6 +44,10 @@ class Generator(Step):
     envs: list[str] = []
     env: str = ""
     options: GeneratorOptions = GeneratorOptions()
+    _configured_in: str = ""  # the file of its settings, if it is not the kustomization
+
+    def take_origin(self, path: str) -> None:
+        self._configured_in = path
 
     @abstractmethod
     def content(self, values: dict[str, bytes]) -> Object:
@@ -70,10 +74,7 @@ class Generator(Step):
             values[key] = value
         made = Resource({"apiVersion": "v1", "metadata": {}, **self.content(values)})
         made.needs_hash = not self.options.disable_name_suffix_hash
-        made.origin = (
-            f"configuredIn: {folder.origin(folder.kustomization_name())}\n"
-            f"configuredBy:\n  apiVersion: builtin\n  kind: {type(self).__name__}\n"
-        )
+        made.origin = self._origin(folder)
         made.set_metadata("name", self.name or self.metadata.name)
         made.set_metadata("namespace", self.namespace or self.metadata.namespace)
         made.set_metadata("labels", dict(self.options.labels))
@@ -83,6 +84,12 @@ class Generator(Step):
         if not made.name:
             raise ManifestError("a name is required")
         return made
+
+    def _origin(self, folder: Folder) -> str:
+        plugin = {"apiVersion": "builtin", "kind": type(self).__name__, **self.metadata.model_dump()}
+        path = self._configured_in or folder.origin(folder.kustomization_name())
+        lines = (f"  {key}: {value}\n" for key, value in plugin.items() if value)
+        return f"configuredIn: {path}\nconfiguredBy:\n{''.join(lines)}"
 
     def _pairs(self, folder: Folder) -> Iterator[tuple[str, bytes]]:
         for path in filter(None, [*self.envs, self.env]):

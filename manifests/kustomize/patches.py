@@ -6,9 +6,11 @@ from typing import Any
 from ...registry.meta.objects import Object
 from ...registry.patch.errors import PatchError
 from ...registry.patch.json_patch import apply_json_patch
+from ...registry.schema.errors import DecodeError
+from ...registry.schema.json_text import parse_json
 from ..errors import ManifestError, located
 from . import strategic
-from .folder import Folder, first_document, resources_in
+from .folder import PATCHES, Folder, first_document, resources_in
 from .model import Model
 from .resources import Resource, once_called, refuse_twins
 from .scalars import is_null, to_json
@@ -32,10 +34,10 @@ class PatchTransformer(Step):
     def run(self, work: Workspace, folder: Folder) -> None:
         text = _patch_text(folder, self.path, self.patch.strip())
         with located(self.path or "inline patch"):
-            if isinstance(operations := first_document(text), list):
+            if isinstance(operations := _operations(text), list):
                 self._run_json(work, operations)
             else:
-                self._run_strategic(work, resources_in(text))
+                self._run_strategic(work, resources_in(text, PATCHES))
 
     def _run_json(self, work: Workspace, operations: list[Any]) -> None:
         if self.target is None and operations:
@@ -64,7 +66,7 @@ class PatchStrategicMergeTransformer(Step):
             inline = is_inline(source)
             text = source if inline else folder.text(source)
             with located("inline patch" if inline else source):
-                patches += resources_in(text)
+                patches += resources_in(text, PATCHES)
         if not patches:
             raise ManifestError(f"the patch is empty: {', '.join(self.paths)}")
         for patch in patches:
@@ -79,7 +81,7 @@ class PatchJson6902Transformer(Step):
     def run(self, work: Workspace, folder: Folder) -> None:
         text = _patch_text(folder, self.path, self.json_op)
         with located(self.path or "inline patch"):
-            operations = first_document(text)
+            operations = _operations(text)
             if self.target is None or not self.target.name:
                 raise ManifestError("the target needs a name")
             if not isinstance(operations, list) or not operations:
@@ -97,6 +99,15 @@ def _patch_text(folder: Folder, path: str, inline: str) -> str:
     if bool(path) == bool(inline):
         raise ManifestError("a patch needs exactly one of path and patch")
     return inline or folder.text(path)
+
+
+def _operations(text: str) -> Any:
+    if not text.startswith("["):
+        return first_document(text)
+    try:
+        return parse_json(text.encode())
+    except DecodeError as error:
+        raise ManifestError(f"a patch that starts with [ must be JSON: {error}") from error
 
 
 def _named_by(work: Workspace, patch: Object) -> Resource:

@@ -1,7 +1,7 @@
 """The entries of `generators:` and `transformers:`. Only kustomize's built-in plugins can run."""
 
 from ..errors import ManifestError, located
-from .generators import ConfigMapGenerator, SecretGenerator
+from .generators import ConfigMapGenerator, Generator, SecretGenerator
 from .patches import PatchJson6902Transformer, PatchStrategicMergeTransformer, PatchTransformer
 from .replacements import ReplacementTransformer
 from .resources import Resource
@@ -14,6 +14,7 @@ from .transformers import (
     PrefixSuffixTransformer,
     ReplicaCountTransformer,
 )
+from .value_add import ValueAddTransformer
 from .workspace import Step
 
 GENERATORS: dict[str, type[Step]] = {"ConfigMapGenerator": ConfigMapGenerator, "SecretGenerator": SecretGenerator}
@@ -30,6 +31,7 @@ TRANSFORMERS: dict[str, type[Step]] = {
     "ReplacementTransformer": ReplacementTransformer,
     "ReplicaCountTransformer": ReplicaCountTransformer,
     "SuffixTransformer": PrefixSuffixTransformer,
+    "ValueAddTransformer": ValueAddTransformer,
 }
 
 
@@ -38,4 +40,7 @@ def configure(settings: Resource, known: dict[str, type[Step]]) -> Step:
     if step is None:
         raise ManifestError(f"the plugin {settings.id} is not supported; the built-in ones are {', '.join(known)}")
     with located(settings.id):
-        return step.parse(to_json(settings.obj), lenient=True)
+        configured = step.parse(to_json(settings.obj), lenient=True)
+    if isinstance(configured, Generator):
+        configured.take_origin(settings.origin.removeprefix("path: ").rstrip())
+    return configured

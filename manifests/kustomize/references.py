@@ -20,11 +20,18 @@ def fix_references(resources: list[Resource], references: list[NameReference]) -
 
     index = _Index(resources)
     for resource in resources:
+        _refuse_blank_subjects(resource)
         referrer = _Referrer(resource, index)
         for target, spec in fields_of(resource.ids[0]._replace(namespace="", name="")):
             for slot in spec.slots(resource, may_create=False):
                 with located(f"{resource.id}: {spec.path}"):
                     referrer.follow(slot, [target, *_role_kind(resource, spec)])
+
+
+def _refuse_blank_subjects(resource: Resource) -> None:
+    for subject in subjects_of(resource) if resource.id.kind == "RoleBinding" else ():
+        if text_at(subject, "kind") == "ServiceAccount" and is_null(subject.get("namespace", "")):
+            raise ManifestError(f"{resource.id}: the namespace of a ServiceAccount subject is blank")
 
 
 def _role_kind(binding: Resource, spec: FieldSpec) -> list[Gvk]:

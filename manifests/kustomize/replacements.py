@@ -11,7 +11,7 @@ from ..documents import documents_in
 from ..errors import ManifestError, located
 from .field_paths import UNSET, find, look_up, steps_of
 from .fieldspec import Gvk, Slot
-from .folder import Folder
+from .folder import PATCHES, Folder
 from .model import Model
 from .resources import Id, Resource
 from .scalars import Spelled, is_null, is_scalar, resolve, text_of, to_json
@@ -93,7 +93,7 @@ class Target(Model):
 
     def _write_in_text(self, text: str, steps: list[str], value: Any) -> str:
         """The path goes on inside a string that holds JSON or YAML, such as a file in a ConfigMap."""
-        inner = next((document for _, document in documents_in(text, resolve)), None)
+        inner = next((document for _, document in documents_in(text, PATCHES)), None)
         if is_scalar(inner):
             raise ManifestError(f"expected a map or a list before {steps[0]!r}")
         self._write_at(Slot([inner], 0), steps, value, "")

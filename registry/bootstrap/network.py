@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ..meta.addresses import Address, Network, family_of, parse_cidr
 from ..meta.objects import Object
 from ..settings import SettingError
+from .placeholder import NOW
 
 if TYPE_CHECKING:
     from ..registry import Registry
@@ -14,7 +15,6 @@ _NAME = {"name": "kubernetes", "namespace": "default"}
 _NETWORKING = "networking.k8s.io/v1"
 _FAMILY, _MANAGED_BY = "ipaddress.kubernetes.io/ip-family", "ipaddress.kubernetes.io/managed-by"
 _MIN_ADDRESSES = 8
-SOME_TIME = "2000-01-01T00:00:00Z"  # stands for the time of the start
 
 
 def service_ranges(setting: str) -> list[Network]:
@@ -33,7 +33,7 @@ def service_ranges(setting: str) -> list[Network]:
 def objects(registry: "Registry") -> Iterator[Object]:
     address, port = registry.service_ranges[0][1], int(registry.log.settings.get("port", 443))
     yield _service_cidr(registry.service_ranges)
-    yield ip_address_for(address, _NAME["namespace"], _NAME["name"], SOME_TIME)
+    yield ip_address_for(address, _NAME["namespace"], _NAME["name"], NOW)
     yield _service(address, port)
     yield from _endpoints(address, port)
 
@@ -56,7 +56,7 @@ def ip_address_for(address: Address, namespace: str, service: str, now: str) -> 
 
 def _service_cidr(ranges: list[Network]) -> Object:
     message = "Kubernetes default Service CIDR is ready"
-    ready = {"type": "Ready", "status": "True", "lastTransitionTime": SOME_TIME, "reason": "", "message": message}
+    ready = {"type": "Ready", "status": "True", "lastTransitionTime": NOW, "reason": "", "message": message}
     condition = {'k:{"type":"Ready"}': _owning(".", "lastTransitionTime", "message", "status", "type")}
     by_controller = {"manager": "kubernetes-service-cidr-controller", "operation": "Apply", "subresource": "status"}
     managers = [
@@ -125,6 +125,6 @@ def _owning(*fields: str) -> Object:
     return {field if field == "." else f"f:{field}": {} for field in fields}
 
 
-def _entry(api_version: str, owned: Object, now: str = SOME_TIME) -> Object:
+def _entry(api_version: str, owned: Object, now: str = NOW) -> Object:
     entry = {"manager": "kube-apiserver", "operation": "Update", "apiVersion": api_version, "time": now}
     return {**entry, "fieldsType": "FieldsV1", "fieldsV1": owned}

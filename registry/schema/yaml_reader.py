@@ -52,6 +52,7 @@ class Reader:
 
     def __init__(self, data: bytes, resolve: Callable[[str], Any], true_lines: bool) -> None:
         self.duplicates: list[str] = []
+        self.own_keys_win = False  # over those that `<<` brings, as in YAML's standard and in kustomize
         self._data = data
         self._source = data.decode("utf-8-sig", "replace") if not true_lines and b"\\/" in data else ""
         self._next: Callable[[], Any] = yaml.CBaseLoader(data).get_event
@@ -166,21 +167,25 @@ class Reader:
 
     def _mapping(self, depth: int) -> dict[str, Any]:
         result: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
         while type(event := self._next()) is not yaml.MappingEndEvent:
             key = self._node(event, depth)
             value = self._node(start := self._next(), depth)
             line = start.start_mark.line
             if key == "<<" and type(event) is yaml.ScalarEvent and (event.implicit[0] or event.tag == _TAG + "merge"):
-                self._merge(result, value, line)
+                self._merge(merged if self.own_keys_win else result, value, line)
             else:
                 self._set(result, key, value, line)
-        return result
+        return merged | result if merged else result
 
     def _merge(self, result: dict[str, Any], sources: Any, line: int) -> None:
         """A merge overwrites the keys above it, and the first of several sources wins."""
         for source in reversed(sources) if type(sources) is list else [sources]:
             if type(source) is not dict:
                 raise self._error("map merge requires map or sequence of maps as the value", line)
+            if self.own_keys_win:
+                result |= source
+                continue
             for key, value in source.items():
                 self._set(result, key, value, line)
 

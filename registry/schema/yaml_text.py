@@ -30,12 +30,16 @@ def parse_yaml(data: bytes | str, duplicates: list[str] | None = None) -> Any:
 
 
 def parse_yaml_documents(
-    data: bytes | str, resolve: Callable[[str], Any] = plain_scalar, duplicates: list[str] | None = None
+    data: bytes | str,
+    resolve: Callable[[str], Any] = plain_scalar,
+    duplicates: list[str] | None = None,
+    own_keys_win: bool = False,
 ) -> Iterator[Any]:
     """Each document in turn, and None for an empty one. `resolve` gives unquoted text its meaning."""
     from .yaml_reader import Reader
 
     reader = Reader(_encoded(data), resolve, true_lines=True)
+    reader.own_keys_win = own_keys_win
     if duplicates is not None:
         reader.duplicates = duplicates
     return reader.documents()

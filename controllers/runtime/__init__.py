@@ -1,0 +1,1 @@
+"""What every controller runs on: a work queue, timers, retries and Events."""

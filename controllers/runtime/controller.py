@@ -1,0 +1,91 @@
+"""The base of every controller. It reads from mirrors, which are always current, and writes as any client does."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ...registry.client import Client
+from ...registry.meta.errors import ApiError
+from ...registry.meta.objects import Object, controller_of, same
+from ...registry.mirror import Mirror, Observer
+from ...registry.records import key_for
+from ...registry.request import AUTHENTICATED, User
+from ...storage.record import key_of
+from .events import Recorder
+from .plane import Plane
+from .queue import K, WorkQueue
+
+
+def service_account(name: str) -> User:
+    """As a controller is known when each has credentials of its own."""
+    groups = ("system:serviceaccounts", "system:serviceaccounts:kube-system", AUTHENTICATED)
+    return User(f"system:serviceaccount:kube-system:{name}", groups=groups)
+
+
+@contextmanager
+def unless_gone() -> Iterator[None]:
+    """Around a write to an object that may have been deleted meanwhile."""
+    try:
+        yield
+    except ApiError as error:
+        if error.code != 404:
+            raise
+
+
+class Controller(WorkQueue[K]):
+    """A snapshot can replace every object at any time, so keep no state but what observers keep up."""
+
+    component = "kube-controller-manager"  # the source of its Events, and the name of its service account
+    manager = "kube-controller-manager"  # in managedFields
+
+    def __init__(self, plane: Plane, name: str) -> None:
+        super().__init__(plane, name)
+        self.registry = plane.registry
+        self.client = Client(self.registry, self.user(), self.manager)
+        self.events = Recorder(plane, self.client, self.component)
+        self.watch()
+
+    def user(self) -> User:
+        return service_account(self.component)
+
+    def watch(self) -> None:
+        """Called once: set up attributes, and say which changes enqueue which keys."""
+
+    def observe(self, resource: str, observer: Observer) -> Mirror:
+        """Call `observer(old, new)` for each object that exists, and then for each change."""
+        mirror = self.registry.mirror(resource)
+        mirror.observers.append(observer)
+        for obj in mirror.all():
+            observer(None, obj)
+        return mirror
+
+    def follow(self: "Controller[str]", resource: str) -> Mirror:
+        """Each change enqueues the object's own key, under which `Mirror.objects` has it."""
+        return self.observe(resource, lambda old, new: self.enqueue(key_for(new or old or {})))
+
+    def follow_owned(self: "Controller[str]", resource: str, owner_kind: str) -> Mirror:
+        """Each change enqueues the key of the object's controller, if that is of this kind."""
+
+        def changed(old: Object | None, new: Object | None) -> None:
+            for obj in (old, new):
+                if obj and (owner := controller_of(obj)) and owner["kind"] == owner_kind:
+                    self.enqueue(key_of(obj["metadata"].get("namespace", ""), owner["name"]))
+
+        return self.observe(resource, changed)
+
+    async def write_status(self, resource: str, obj: Object, status: Object) -> Object:
+        """Unless it has that status already. `obj` must be current, or this raises a conflict."""
+        if same(status, obj.get("status") or {}):
+            return obj
+        return await self.client.update(resource, {**obj, "status": status}, "status")
+
+    async def delete(self, resource: str, obj: Object, **options: object) -> None:
+        """This very object, and not a later one of its name. It is no fault if it has gone."""
+        meta = obj["metadata"]
+        with unless_gone():
+            await self.client.delete(
+                resource, meta.get("namespace", ""), meta["name"], preconditions={"uid": meta["uid"]}, **options
+            )
+
+    def resume(self) -> None:
+        self.events.forget()
+        super().resume()

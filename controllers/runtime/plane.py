@@ -1,0 +1,97 @@
+"""What one cluster's controllers share: their turns on the event loop, and knowing when all are at rest."""
+
+import asyncio
+import heapq
+import itertools
+import time
+from collections import Counter
+from collections.abc import Callable, Coroutine, Hashable
+from typing import Any
+
+from ...registry.registry import Registry
+
+Item = tuple[str, Hashable]  # a controller's name, and one of its keys
+
+_TURN_SECONDS = 0.002
+_SPARE_SYNCS = 100
+_SYNCS_PER_OBJECT = 20
+
+
+class Plane:
+    def __init__(self, registry: Registry, names: frozenset[str], authority_pem: str) -> None:
+        self.registry = registry
+        self.names = names  # of the controllers that are switched on
+        self.authority_pem = authority_pem
+        self.pauses = 0
+        self.workers: set[asyncio.Task[None]] = set()
+        self.effort = Effort(registry)
+        self.progress = asyncio.Event()  # set when the last worker ends, or a key runs away
+        self._deferred: list[tuple[int, int, Callable[[], object]]] = []
+        self._order = itertools.count()
+        self._turn_began: float | None = None
+
+    def start_worker(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self.workers.add(task)
+        task.add_done_callback(self._worker_ended)
+
+    def _worker_ended(self, task: asyncio.Task[None]) -> None:
+        self.workers.discard(task)
+        while self._deferred and not self.workers and not task.cancelled():
+            heapq.heappop(self._deferred)[2]()
+        if not self.workers:
+            self.effort.rest()
+            self.progress.set()
+
+    async def cancel(self) -> None:
+        while self.workers:
+            for task in self.workers:
+                task.cancel()
+            await asyncio.wait(self.workers)
+
+    def defer(self, writes: int, callback: Callable[[], object]) -> None:
+        """From a worker: call back once the cluster has seen that many more writes, or no worker is left."""
+        heapq.heappush(self._deferred, (self.registry.log.revision + writes, next(self._order), callback))
+
+    async def take_turn(self) -> None:
+        """Controllers together hold the event loop for one short turn at a time, so that requests get through."""
+        while self._deferred and self._deferred[0][0] <= self.registry.log.revision:
+            heapq.heappop(self._deferred)[2]()
+        while self._turn_began is not None and time.perf_counter() - self._turn_began > _TURN_SECONDS:
+            await asyncio.sleep(0)
+        if self._turn_began is None:
+            self._turn_began = time.perf_counter()
+            asyncio.get_running_loop().call_soon(self._end_turn)
+
+    def _end_turn(self) -> None:
+        self._turn_began = None
+
+
+class Effort:
+    """The work done on each key since the controllers were last at rest, which tells a fight from a big job."""
+
+    def __init__(self, registry: Registry) -> None:
+        self.spent: Counter[Item] = Counter()
+        self.runaway: Item | None = None
+        self.watchers = 0  # while someone is settling, a short rest does not clear the count
+        self._log = registry.log
+        self._sizes: dict[Item, int] = {}
+        self._allowance = 0
+
+    def spend(self, item: Item, size: int, amount: int) -> bool:
+        """Whether the key has now had more work than everything in the cluster can explain."""
+        if not self.spent:
+            self._allowance = _SPARE_SYNCS + sum(map(self._log.count, self._log.resources()))
+        if size > (known := self._sizes.get(item, 0)):
+            self._allowance += (size - known) * _SYNCS_PER_OBJECT
+            self._sizes[item] = size
+        self.spent[item] += amount
+        if self.spent[item] > self._allowance:
+            self.runaway = item
+        return self.spent[item] > self._allowance
+
+    def rest(self) -> None:
+        if not self.watchers:
+            self.spent.clear()
+            self._sizes.clear()
+            self.runaway = None

@@ -1,0 +1,36 @@
+"""Every controller by name. Its code is imported only when one of its triggers is first written."""
+
+from typing import NamedTuple
+
+from ..registry.settings import SettingError
+
+
+class Entry(NamedTuple):
+    name: str
+    code: str  # `module:Class`, below this package
+    triggers: tuple[str, ...]  # resources by their names in the log, or "*" for any
+    marks: tuple[bytes, ...] = ()  # if given, only an object whose JSON has one of these is a trigger
+    # `module:function`. Given the Plane, it yields what the controller would make in a new cluster, with all defaults.
+    seed: str = ""
+
+
+TABLE = (
+)
+
+
+def choose(selection: str) -> frozenset[str]:
+    """The names that `all`, `none`, `a,b` or `all,-a` stands for. Raises SettingError."""
+    known = {entry.name for entry in TABLE}
+    words = [word.strip() for word in selection.split(",")]
+    if words == ["none"]:
+        return frozenset()
+    everything = "all" in words or "*" in words
+    named = [word for word in words if word not in ("all", "*")]
+    for word in named:
+        if word.removeprefix("-") not in known:
+            choices = ", ".join(sorted(known))
+            raise SettingError(f"there is no controller {word!r}: give all, none, a,b or all,-a, out of {choices}")
+    wanted = known if everything else {word for word in named if not word.startswith("-")}
+    if not wanted and named:
+        raise SettingError(f"the controllers {selection!r} leave nothing to take away from: write all,{selection}")
+    return frozenset(wanted - {word[1:] for word in named if word.startswith("-")})

@@ -1,0 +1,1 @@
+"""What a test can do that no real cluster offers: faults, snapshots, the clock and the request log."""

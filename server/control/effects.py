@@ -1,0 +1,98 @@
+"""What a fault does to one request."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from aiohttp import web
+
+from ...registry.meta import errors
+from ...registry.meta.errors import ApiError
+from ...registry.meta.gotext import dump_json
+from ...registry.meta.objects import Object, Qualified
+from ...registry.request import Access
+from ..responses import encoded_response
+
+_REASONS = {
+    400: "BadRequest",
+    401: "Unauthorized",
+    403: "Forbidden",
+    404: "NotFound",
+    405: "MethodNotAllowed",
+    406: "NotAcceptable",
+    409: "Conflict",
+    410: "Expired",
+    413: "RequestEntityTooLarge",
+    415: "UnsupportedMediaType",
+    422: "Invalid",
+    429: "TooManyRequests",
+    500: "InternalError",
+    503: "ServiceUnavailable",
+    504: "Timeout",
+}
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+
+
+class AnswerLost(ConnectionError):
+    """The connection has been cut on purpose."""
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    status: int | None = None
+    message: str = ""
+    retry_after: int | None = None
+    delay: float = 0
+    lose_answer: bool = False
+
+    def __str__(self) -> str:
+        parts = (self.delay and f"delay {self.delay:g}s", self.lose_answer and "lost answer", self.status)
+        return ", ".join(str(part) for part in parts if part)
+
+    async def inflict(
+        self, http: web.BaseRequest, access: Access, serve: Callable[[], Awaitable[web.StreamResponse]]
+    ) -> web.StreamResponse:
+        if access.verb == "watch" and self.lose_answer:
+            return await self._cut_watch(http, serve)
+        await asyncio.sleep(self.delay)
+        if not (self.status or self.lose_answer):
+            return await serve()
+        if self.lose_answer:
+            await serve()
+        if self.status is None:
+            raise _cut(http)
+        error = self._error(self.status, access)
+        if access.verb == "watch" and error.code == 410:  # as on the real server, the stream itself says so
+            return encoded_response(dump_json({"type": "ERROR", "object": error.status}) + b"\n")
+        raise error
+
+    async def _cut_watch(
+        self, http: web.BaseRequest, serve: Callable[[], Awaitable[web.StreamResponse]]
+    ) -> web.StreamResponse:
+        """The delay is how long the watch lives."""
+        try:
+            async with asyncio.timeout(self.delay):
+                return await serve()
+        except TimeoutError:
+            raise _cut(http) from None
+
+    def _error(self, code: int, access: Access) -> ApiError:
+        resource = Qualified(access.group, access.resource)
+        if code == 409:
+            usual = (errors.already_exists if access.verb == "create" else errors.conflict)(resource, access.name)
+        elif code == 404:
+            usual = errors.not_found(resource, access.name)
+        else:
+            text = "too old resource version" if code == 410 else _PHRASES.get(code, "Error")
+            usual = ApiError(code, _REASONS.get(code, ""), f"{text} (a fault injected by kubesim)")
+        details: Object = dict(usual.details or {})
+        if self.retry_after or code == 429:
+            details["retryAfterSeconds"] = self.retry_after or 1
+        return ApiError(code, usual.reason, self.message or usual.message, details or None)
+
+
+def _cut(http: web.BaseRequest) -> AnswerLost:
+    if http.transport:
+        http.transport.abort()
+    return AnswerLost()

@@ -1,0 +1,145 @@
+"""The controls of one cluster. Python calls them directly, and the command line through `routes`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from ...registry.authorization.authorizer import allows
+from ...registry.client import Client
+from ...registry.meta import errors
+from ...registry.meta.errors import ApiError
+from ...registry.meta.gotext import quote
+from ...registry.meta.objects import Object
+from ...registry.request import ADMIN, AUTHENTICATED, Access, User
+from ...storage.record import key_of
+from . import snapshot
+from .faults import Chaos, FixedFault
+from .snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from ..instance import Instance
+    from .rules import ChaosRule, FaultRule
+
+MAX_ADVANCE_SECONDS = 100 * 365 * 86400
+_ANYONE = User("", groups=(AUTHENTICATED,))
+
+
+class Panel:
+    def __init__(self, instance: "Instance") -> None:
+        self._instance = instance
+        self._registry = instance.registry
+        self._log = instance.registry.log
+        self._faults = instance.routes.faults
+        self._requests = instance.routes.requests
+
+    # Faults
+
+    async def fail(self, rule: "FaultRule") -> int:
+        return self._faults.add(FixedFault(rule, self._registry.catalog))
+
+    async def chaos(self, rule: "ChaosRule") -> int:
+        return self._faults.add(Chaos(rule, self._registry.catalog))
+
+    async def faults(self) -> list[Object]:
+        return [{"number": n, **fault.describe()} for n, fault in self._faults.by_number.items() if fault.active]
+
+    async def clear_faults(self, number: int | None = None) -> None:
+        if number is None:
+            self._faults.by_number.clear()
+        elif self._faults.by_number.pop(number, None) is None:
+            raise ApiError(404, "NotFound", f"there is no fault number {number}")
+
+    async def drop_watches(self, resource: str | None = None, user: str | None = None, expired: bool = False) -> int:
+        storage = resource and self._registry.catalog.named(resource).storage
+        chosen = [
+            stream
+            for stream in self._instance.routes.resources.streams
+            if storage in (None, stream.request.endpoint.resource.storage) and user in (None, stream.request.user.name)
+        ]
+        for stream in chosen:
+            stream.watch.end(errors.expired("too old resource version") if expired else None)
+        return len(chosen)
+
+    async def compact(self) -> None:
+        self._log.history.forget(self._log.revision)
+
+    # Snapshots
+
+    async def snapshot(self) -> Snapshot:
+        return Snapshot.of(self._log)
+
+    async def restore(self, saved: Snapshot) -> None:
+        async with self._instance.controllers.paused():
+            await snapshot.restore(self._log, saved)
+
+    # Time, and the simulated nodes
+
+    async def now(self) -> float:
+        return self._registry.clock.now()
+
+    async def settle(self, timeout: float = 60) -> None:
+        await self._instance.controllers.settle(timeout)
+
+    async def advance(self, seconds: float) -> None:
+        if not 0 <= seconds <= MAX_ADVANCE_SECONDS - self._registry.clock.offset:
+            raise ValueError("the clock moves only forward, and by 100 years at most")
+        await self._instance.controllers.advance(seconds)
+
+    async def set_outcome(
+        self,
+        outcome: str,
+        name: str | None = None,
+        namespace: str | None = None,
+        labels: str = "",
+        image: str | None = None,
+    ) -> None:
+        from ...controllers.outcomes import Outcomes
+
+        self._registry.part(Outcomes).add(outcome, namespace=namespace, name=name, labels=labels, image=image)
+
+    async def clear_outcomes(self) -> None:
+        from ...controllers.outcomes import Outcomes
+
+        self._registry.part(Outcomes).clear()
+
+    async def set_logs(self, pod: str, text: str, namespace: str = "default", container: str = "") -> None:
+        from ...registry.strategies.core.pod_log import PodLogs
+
+        self._registry.part(PodLogs).set(namespace, pod, text, container)
+
+    # What has happened
+
+    async def requests(self) -> list[Object]:
+        return [asdict(entry) for entry in self._requests.entries]
+
+    async def least_roles(self, user: str) -> list[Object]:
+        from ...registry.authorization.least import least_roles
+
+        needs = self._requests.needs_of(user)
+        if not needs:
+            seen = ", ".join(self._requests.users()) or "nobody"
+            raise ApiError(404, "NotFound", f"no request from {quote(user)} has been seen; there were some from {seen}")
+        return least_roles(user, (need for need in needs if not self._open_to_all(need)))
+
+    def _open_to_all(self, need: Access) -> bool:
+        where = (need.group, need.version, need.resource, need.subresource, need.namespace, need.name, need.path)
+        return allows(self._registry, Access(_ANYONE, need.verb, *where))
+
+    async def get(self, resource: str, name: str, namespace: str = "default") -> Object:
+        return await Client(self._registry, ADMIN, "").get(resource, namespace, name)
+
+    async def history(self, resource: str, name: str, namespace: str = "default") -> list[tuple[int, Any]]:
+        """Each retained revision with the object, which is None for a deletion."""
+        found, history = self._registry.catalog.named(resource), self._log.history
+        key = key_of(namespace if found.namespaced else "", name)
+        changes = [
+            change for change in history.since(found.storage, history.oldest(found.storage)) if change.key == key
+        ]
+        oldest = changes[0].before if changes else self._log.get(found.storage, key)
+        states = [(change.revision, change.after) for change in changes]
+        if oldest:
+            states.insert(0, (oldest.revision, oldest))
+        if not states:
+            raise errors.not_found(found.qualified, name)
+        return [(revision, record and orjson.loads(record.data)) for revision, record in states]

@@ -1,0 +1,54 @@
+"""The controls over HTTP, for the admin only: `POST /kubesim/NAME`, with the arguments as a JSON object."""
+
+from typing import Any
+
+import orjson
+from aiohttp import web
+from pydantic import ValidationError, validate_call
+
+from ...controllers.manager import NotSettled
+from ...registry.meta import errors
+from ...storage.errors import StorageError
+from ..responses import encoded_response, object_response
+from ..target import Target
+from . import snapshot_file
+from .panel import Panel
+from .rules import ChaosRule, FaultRule, explain
+from .snapshot import Snapshot
+
+MAX_SNAPSHOT_BYTES = 2**30
+_PLAIN = (
+    *("faults", "clear_faults", "drop_watches", "compact", "now", "settle", "advance"),
+    *("set_outcome", "clear_outcomes", "set_logs", "requests", "least_roles", "get", "history"),
+)
+
+
+async def serve_control(panel: Panel, target: Target, name: str) -> web.Response:
+    if target.http.method != "POST":
+        raise errors.method_not_allowed()
+    try:
+        if name == "snapshot":
+            return encoded_response(snapshot_file.encode((await panel.snapshot()).records), 200, "application/jsonl")
+        return object_response({"result": await _call(panel, target, name)})
+    except ValidationError as error:
+        raise errors.bad_request(explain(error)) from None
+    except (ValueError, StorageError) as error:
+        raise errors.bad_request(str(error)) from None
+    except NotSettled as error:
+        raise errors.timeout(str(error)) from None
+
+
+async def _call(panel: Panel, target: Target, name: str) -> Any:
+    if name == "restore":
+        content = await target.body(MAX_SNAPSHOT_BYTES)
+        return await panel.restore(Snapshot(snapshot_file.decode(content, "the body")))
+    arguments = orjson.loads(await target.body() or b"{}")
+    if not isinstance(arguments, dict):
+        raise errors.bad_request("the body must be a JSON object")
+    if name == "fail":
+        return await panel.fail(FaultRule.model_validate(arguments))
+    if name == "chaos":
+        return await panel.chaos(ChaosRule.model_validate(arguments))
+    if name not in _PLAIN:
+        raise errors.no_such_path()
+    return await validate_call(getattr(panel, name))(**arguments)

@@ -1,0 +1,50 @@
+"""What a user asks of faults and of chaos, checked."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+Verb = Literal["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"]
+Seconds = Annotated[float, Field(ge=0, le=3600)]
+
+
+class Match(BaseModel):
+    """Which requests. Whatever is left out matches anything."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    verb: Verb | Annotated[tuple[Verb, ...], Field(min_length=1)] | None = None
+    resource: str | None = None
+    subresource: str | None = None
+    namespace: str | None = None
+    name: str | None = None
+    user: str | None = None
+
+
+class FaultRule(Match):
+    status: Annotated[int, Field(ge=400, le=599)] | None = None
+    message: str = ""
+    retry_after: Annotated[int, Field(ge=1, le=3600)] | None = None
+    delay: Seconds = 0
+    lose_answer: bool = False
+    times: Annotated[int, Field(ge=1)] | None = None
+    after: Annotated[int, Field(ge=0)] = 0
+
+    @model_validator(mode="after")
+    def _has_an_effect(self) -> Self:
+        if not (self.status or self.delay or self.lose_answer):
+            raise ValueError("a fault needs a status, a delay or lose_answer")
+        if self.retry_after and not self.status:
+            raise ValueError("retry_after needs a status, such as 429")
+        return self
+
+
+class ChaosRule(Match):
+    seed: int
+    rate: Annotated[float, Field(ge=0, le=1)] = 0.1
+
+
+def explain(error: ValidationError) -> str:
+    """In one line, without pydantic's links."""
+    faults = {str(fault["loc"][0]) if fault["loc"] else "": fault["msg"] for fault in reversed(error.errors())}
+    return "; ".join(f"{name}: {why}" if name else why.removeprefix("Value error, ") for name, why in faults.items())
