@@ -11,6 +11,12 @@ if TYPE_CHECKING:
 
 AUTOMANAGED = "kube-aggregator.kubernetes.io/automanaged"
 LOCAL = {"type": "Available", "status": "True", "reason": "Local", "message": "Local APIServices are always available"}
+NOT_PROXIED = {
+    "type": "Available",
+    "status": "False",
+    "reason": "NotProxied",
+    "message": "kubesim does not proxy to aggregated API servers, so this API is not served",
+}
 
 # By the first label of the group.
 _GROUP_PRIORITIES = {

@@ -159,6 +159,14 @@ def set_defaults(target: Object, **defaults: Any) -> None:
             target[name] = value
 
 
+def keep_descriptions(obj: Object, old: Object) -> None:
+    """For the few kinds whose /status cannot change metadata."""
+    for name in ("labels", "annotations", "finalizers", "ownerReferences"):
+        obj["metadata"].pop(name, None)
+        if name in old["metadata"]:
+            obj["metadata"][name] = old["metadata"][name]
+
+
 def drop(target: Object, *names: str) -> None:
     for name in names:
         target.pop(name, None)

@@ -1,0 +1,69 @@
+"""What flow schemas and priority levels have in common."""
+
+from ...bootstrap.flow_control import API_VERSION, STATUS_MANAGER, dangling
+from ...client import Client
+from ...fieldmanager.fieldset import FieldSet
+from ...meta.field import Errors, Path, invalid
+from ...meta.objects import Object, same
+from ...meta.rules import each, present, unique_by
+from ...request import API_SERVER
+from ...self_reporting import SelfReportingStore, lacks_condition
+from ..base import Strategy
+
+SPEC = Path("spec")
+
+_SCHEMAS = "flowschemas.flowcontrol.apiserver.k8s.io"
+_LEVELS = "prioritylevelconfigurations.flowcontrol.apiserver.k8s.io"
+
+
+class FlowControlStore(SelfReportingStore):
+    async def report(self, name: str) -> None:
+        """Tell each flow schema that this write concerns whether its priority level exists."""
+        schemas, levels = self.registry.mirror(_SCHEMAS), self.registry.mirror(_LEVELS)
+        client = Client(self.registry, API_SERVER, STATUS_MANAGER)
+        indexer = _by_level if self.resource.storage == _LEVELS else _by_name
+        for schema in [*schemas.lookup(indexer, name)]:
+            condition = dangling(schema, found=levels.get("", *_by_level(schema)) is not None)
+            if lacks_condition(schema, condition):
+                identity = {"apiVersion": API_VERSION, "kind": "FlowSchema", "metadata": {"name": _by_name(schema)[0]}}
+                status = {"conditions": [condition | {"lastTransitionTime": self.registry.clock.timestamp()}]}
+                await client.apply(_SCHEMAS, identity | {"status": status}, force=True, subresource="status")
+
+
+def _by_name(schema: Object) -> tuple[str]:
+    return (schema["metadata"]["name"],)
+
+
+def _by_level(schema: Object) -> tuple[str]:
+    return (schema["spec"]["priorityLevelConfiguration"]["name"],)
+
+
+class FlowControlStrategy(Strategy):
+    store = FlowControlStore
+    reset_fields = FieldSet.of("status")
+    generation_follows = ("spec",)
+
+    def validate_update(self, obj: Object, old: Object) -> Errors:
+        return self.validate_create(obj)
+
+
+class FlowControlStatusStrategy(Strategy):
+    store = FlowControlStore
+    reset_fields = FieldSet.of("metadata", "spec")
+
+    def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
+        assert old is not None
+        obj["spec"] = old["spec"]
+        obj["metadata"] = old["metadata"] | {"managedFields": obj["metadata"].get("managedFields")}
+
+    def validate_update(self, obj: Object, old: Object) -> Errors:
+        conditions, path = obj["status"].get("conditions"), Path("status", "conditions")
+        yield from unique_by(conditions, path, "type")
+        yield from each(conditions, path, lambda condition, at: present(condition.get("type"), at / "type"))
+
+
+def validate_fixed_spec(obj: Object, fixed: dict[str, Object]) -> Errors:
+    """The server relies on a few objects, which it knows by name."""
+    name = obj["metadata"].get("name", "")
+    if name in fixed and not same(obj["spec"], fixed[name]):
+        yield invalid(SPEC, obj["spec"], f"spec of '{name}' must equal the fixed value")
