@@ -5,10 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .fixture.cluster import Cluster
+    from .manifests.errors import ManifestError
+    from .registry.admission.hooks import Admission, Denied
     from .registry.meta.errors import ApiError
+    from .server.control.snapshot import Snapshot
 
-__all__ = ["ApiError", "Cluster"]
-_HOMES = {"ApiError": ".registry.meta.errors", "Cluster": ".fixture.cluster"}
+__all__ = ["Admission", "ApiError", "Cluster", "Denied", "ManifestError", "Snapshot"]
+_HOMES = {
+    "Admission": ".registry.admission.hooks",
+    "ApiError": ".registry.meta.errors",
+    "Cluster": ".fixture.cluster",
+    "Denied": ".registry.admission.hooks",
+    "ManifestError": ".manifests.errors",
+    "Snapshot": ".server.control.snapshot",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from ..registry.settings import DEFAULT_SERVICE_RANGE, SettingError
-from ..server.settings import ClusterSettings
-from .console import CommandError, tell
+from ..registry.settings import DEFAULT_SERVICE_RANGE
+from ..server.settings import ClusterSettings, switches, words
+from .console import CommandError, Repeated, tell
 
 if TYPE_CHECKING:
     from ..server.instance import Instance
-
-Repeated = Annotated[tuple[str, ...], Parameter(negative="")]
 
 
 @Parameter(name="*")
@@ -75,29 +73,9 @@ class ClusterFlags:
             service_cluster_ip_range=self.service_cluster_ip_range,
             enable_admission_plugins=words(self.enable_admission_plugins),
             disable_admission_plugins=words(self.disable_admission_plugins),
-            runtime_config=switches(words(self.runtime_config)),
-            services=dict(map(_service, self.service)),
+            runtime_config=switches(self.runtime_config),
+            services=dict(mapping.partition("=")[::2] for mapping in self.service),
         )
-
-
-def words(values: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(word.strip() for value in values for word in value.split(",") if word.strip())
-
-
-def switches(pairs: tuple[str, ...]) -> dict[str, bool]:
-    found = {}
-    for name, _, value in (pair.partition("=") for pair in pairs):
-        if value not in ("", "true", "false"):
-            raise SettingError(f"--runtime-config {name}={value}: the value must be true or false")
-        found[name] = value != "false"
-    return found
-
-
-def _service(mapping: str) -> tuple[str, str]:
-    name, _, url = mapping.partition("=")
-    if name.count("/") != 1 or not url.startswith("https://"):
-        raise SettingError(f"--service {mapping}: write it as NAMESPACE/NAME=https://HOST:PORT")
-    return name, url
 
 
 @asynccontextmanager

@@ -3,7 +3,7 @@
 import sys
 from importlib.metadata import version
 
-from cyclopts import App
+from cyclopts import App, CycloptsError, Group
 
 from ..manifests.errors import ManifestError
 from ..registry.meta.errors import ApiError
@@ -11,19 +11,56 @@ from ..registry.settings import SettingError
 from ..storage.errors import StorageError
 from .console import CommandError, fail
 
-_COMMANDS = ("serve", "run", "kustomize", "merge", "mutate", "blame", "history")
+_USAGE_ERROR, _INTERRUPTED = 2, 130
+# By their heading in the help, each as `module:name` and with a summary, so that the help imports none of them.
+_COMMANDS = {
+    "Run a cluster": {
+        "serve:serve": "Run a cluster until Ctrl-C.",
+        "run:run": "Run a command against a new cluster.",
+        "envtest:envtest": "Write stand-ins for Go's envtest.",
+    },
+    "Control a running cluster": {
+        "fault:fault": "Make requests fail.",
+        "snapshot:snapshot": "Save every object to a file.",
+        "snapshot:restore": "Go back to a snapshot.",
+        "clock:clock": "Read or move the clock.",
+        "clock:settle": "Wait until the controllers are at rest.",
+        "pods:outcome": "Choose what becomes of pods.",
+        "pods:logs": "Set what `kubectl logs` prints.",
+    },
+    "See what happened": {
+        "requests:requests": "Print the request log.",
+        "rbac:rbac": "Print the least roles that a user needs.",
+        "blame:blame": "Show who manages each field of an object.",
+        "history:history": "Show an object's revisions as diffs.",
+    },
+    "Work on manifests, with no cluster": {
+        "kustomize:kustomize": "Build a kustomization.",
+        "mutate:mutate": "Apply Gatekeeper's mutators.",
+        "merge:merge": "Merge as `kubectl apply` does.",
+    },
+}
 
 
 def main() -> None:
     app = App(
-        name="kubesim", help="A Kubernetes 1.34 API server in one Python process.", version=lambda: version("kubesim")
+        name="kubesim",
+        help="A Kubernetes 1.34 API server in one Python process.",
+        version=lambda: version("kubesim"),
+        help_format="plaintext",
     )
-    for name in _COMMANDS:
-        app.command(f"{__package__}.{name}:{name}", name=name)
+    for place, (heading, commands) in enumerate(_COMMANDS.items()):
+        group = Group(heading, sort_key=place)
+        for order, (code, summary) in enumerate(commands.items()):
+            app.command(f"{__package__}.{code}", name=code.partition(":")[2], group=group, help=summary, sort_key=order)
     try:
-        app()
+        app(exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        fail(f"{error} See --help.", _USAGE_ERROR)
     except (ApiError, CommandError, ManifestError, SettingError, StorageError) as error:
         fail(str(error))
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
     except BrokenPipeError:
         sys.stderr.close()
         sys.exit(1)

@@ -9,9 +9,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from ..server.loop import run_on_new_loop
 from .cluster_flags import ClusterFlags, running
 from .console import fail, tell
-from .serve import run_on_new_loop
 
 _NOT_FOUND, _NOT_RUNNABLE = 127, 126  # as a shell has them
 

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from ..registry.request import ADMIN, User
 from . import certificates
-
-CONTEXT = "kubesim"
+from .settings import CONTEXT
 
 
 class Credentials:

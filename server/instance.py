@@ -40,7 +40,9 @@ class Instance:
     routes: Routes
 
     def __init__(self, settings: ClusterSettings, origin: "Snapshot | None" = None) -> None:
-        """It starts with the objects of `origin`, if that is given and there is no data file."""
+        """It starts with the objects of `origin`, if that is given."""
+        if origin and settings.data:
+            raise SettingError("a cluster starts from a data file or from a snapshot, not from both")
         self._origin = origin
         self._controller_names = choose(settings.controllers)
         # Nothing but its controller creates the account that the plugin demands of every pod.

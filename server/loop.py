@@ -1,7 +1,13 @@
 """The event loop that a cluster runs on."""
 
 import asyncio
+import gc
+import signal
 import sys
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 def new_loop() -> asyncio.AbstractEventLoop:
@@ -10,3 +16,24 @@ def new_loop() -> asyncio.AbstractEventLoop:
     import uvloop
 
     return uvloop.new_event_loop()
+
+
+def until_stopped(work: Coroutine[Any, Any, None]) -> None:
+    """Run `work` on a loop of its own. Ctrl-C and SIGTERM cancel it, which lets it clean up."""
+
+    async def supervise() -> None:
+        task, loop = asyncio.ensure_future(work), asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: task.cancelling() or loop.call_soon_threadsafe(task.cancel))
+        await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()
+
+    run_on_new_loop(supervise())
+
+
+def run_on_new_loop(work: Coroutine[Any, Any, T]) -> T:
+    # Requests make many short-lived containers and next to no cycles, so the collector can look far less often.
+    gc.set_threshold(50_000, 20, 100)
+    with asyncio.Runner(loop_factory=new_loop) as runner:
+        return runner.run(work)

@@ -1,9 +1,12 @@
 """Everything that can be chosen about a cluster."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..registry.settings import Settings
+from ..registry.settings import SettingError, Settings
+
+CONTEXT = "kubesim"  # the name of the context and of the cluster in a kubeconfig
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,3 +19,24 @@ class ClusterSettings(Settings):
     # For envtest, which brings its own certificates.
     serving_certificate: tuple[Path, Path] | None = None  # and its key
     client_ca: Path | None = None
+
+    def __post_init__(self) -> None:
+        for name, url in self.services.items():
+            if name.count("/") != 1 or not url.startswith("https://"):
+                raise SettingError(f"service {name}={url}: write it as NAMESPACE/NAME=https://HOST:PORT")
+
+
+def words(values: str | Iterable[str]) -> tuple[str, ...]:
+    """The items of a flag that may be repeated, and may have commas."""
+    joined = values if isinstance(values, str) else ",".join(values)
+    return tuple(filter(None, map(str.strip, joined.split(","))))
+
+
+def switches(values: str | Iterable[str]) -> dict[str, bool]:
+    """From `name=true,other=false`."""
+    found = {}
+    for name, _, value in (pair.partition("=") for pair in words(values)):
+        if value not in ("", "true", "false"):
+            raise SettingError(f"runtime config {name}={value}: the value must be true or false")
+        found[name] = value != "false"
+    return found

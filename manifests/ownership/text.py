@@ -3,13 +3,12 @@
 from rich.text import Text
 
 from ...registry.fieldmanager.entries import Owner
+from ...registry.meta.terminal import harmless
 
 
 def literal(text: str, style: str = "") -> Text:
     """Never read as markup, and with control characters spelled out."""
-    if not text.isprintable():
-        text = "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
-    return Text(text, style)
+    return Text(harmless(text, keep=""), style)
 
 
 def label(owner: Owner) -> str:

@@ -33,6 +33,7 @@ _PLUGINS = {
     "DefaultIngressClass": (".default_classes", _ON),
     "DenyServiceExternalIPs": (".optional.denials", _OFF),
     "GatekeeperMutation": ("..mutation.plugin", _ON),
+    "PythonHooks": (".hooks", _ON),
     "ResourceQuota": (".resource_quota", _ON),
     "AlwaysDeny": (".optional.denials", _OFF),
 }

@@ -56,7 +56,8 @@ def _by_verbs(needed: dict[str, set[str]]) -> list[tuple[list[str], list[str]]]:
 
 def _role_name(user_name: str) -> str:
     account = account_of(user_name)
-    return account[1] if account else re.sub("[/%]", "-", user_name).strip(".") or "user"
+    # With a suffix, or the role for a user called admin would replace the default role of that name.
+    return f"{account[1] if account else re.sub('[/%]', '-', user_name)}-least"
 
 
 def _role(name: str, namespace: str, rules: list[Object]) -> Object:

@@ -4,7 +4,7 @@ import itertools
 import random
 from abc import ABC, abstractmethod
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from ...registry.catalog import Catalog
 from ...registry.meta.objects import Object
@@ -35,6 +35,15 @@ class Fault(ABC):
             "name": match.name,
         }
         self._wanted = {field: value for field, value in given.items() if value is not None}
+
+    def remove(self) -> None:
+        self.active = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.remove()
 
     def describe(self) -> Object:
         return self._match.model_dump(mode="json", exclude_defaults=True) | {"hits": self.hits}
@@ -106,4 +115,5 @@ class Faults:
 
     def strike(self, access: Access) -> Effect | None:
         """Only the oldest fault that applies strikes."""
+        self.by_number = {number: fault for number, fault in self.by_number.items() if fault.active}
         return next(filter(None, (fault.strike(access) for fault in self.by_number.values())), None)

@@ -51,6 +51,7 @@ class Panel:
             raise ApiError(404, "NotFound", f"there is no fault number {number}")
 
     async def drop_watches(self, resource: str | None = None, user: str | None = None, expired: bool = False) -> int:
+        """End open watches, with a 410 if `expired`, and return how many there were."""
         storage = resource and self._registry.catalog.named(resource).storage
         chosen = [
             stream
@@ -62,6 +63,7 @@ class Panel:
         return len(chosen)
 
     async def compact(self) -> None:
+        """Forget all older revisions, so that a watch or a page from one of them gets 410."""
         self._log.history.forget(self._log.revision)
 
     # Snapshots
@@ -79,6 +81,7 @@ class Panel:
         return self._registry.clock.now()
 
     async def settle(self, timeout: float = 60) -> None:
+        """Return once no controller has work that is due, or raise a TimeoutError that names the busy ones."""
         await self._instance.controllers.settle(timeout)
 
     async def advance(self, seconds: float) -> None:
@@ -94,6 +97,7 @@ class Panel:
         labels: str = "",
         image: str | None = None,
     ) -> None:
+        """Choose what becomes of the pods that match, such as Failed or CrashLoopBackOff."""
         from ...controllers.outcomes import Outcomes
 
         self._registry.part(Outcomes).add(outcome, namespace=namespace, name=name, labels=labels, image=image)
@@ -104,6 +108,7 @@ class Panel:
         self._registry.part(Outcomes).clear()
 
     async def set_logs(self, pod: str, text: str, namespace: str = "default", container: str = "") -> None:
+        """Set what `kubectl logs` prints for a pod, or for one of its containers."""
         from ...registry.strategies.core.pod_log import PodLogs
 
         self._registry.part(PodLogs).set(namespace, pod, text, container)
@@ -113,7 +118,11 @@ class Panel:
     async def requests(self) -> list[Object]:
         return [asdict(entry) for entry in self._requests.entries]
 
+    async def clear_requests(self) -> None:
+        self._requests.clear()
+
     async def least_roles(self, user: str) -> list[Object]:
+        """The least Roles and ClusterRoles that allow all that the user has asked for."""
         from ...registry.authorization.least import least_roles
 
         needs = self._requests.needs_of(user)

@@ -27,7 +27,8 @@ class LoggedRequest:
 
     def __str__(self) -> str:
         resource = "/".join(filter(None, (self.resource, self.subresource)))
-        target = f"{resource} {'/'.join(filter(None, (self.namespace, self.name)))}".strip() or self.path
+        namespace = "" if self.resource == "namespaces" else self.namespace
+        target = f"{resource} {'/'.join(filter(None, (namespace, self.name)))}".strip() or self.path
         notes = (f": {self.message}" if self.message else "") + (f" [fault: {self.fault}]" if self.fault else "")
         return f"{self.status or '---'} {self.verb} {target} by {self.user or 'an unknown user'}{notes}"
 

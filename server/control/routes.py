@@ -19,7 +19,7 @@ from .snapshot import Snapshot
 MAX_SNAPSHOT_BYTES = 2**30
 _PLAIN = (
     *("faults", "clear_faults", "drop_watches", "compact", "now", "settle", "advance"),
-    *("set_outcome", "clear_outcomes", "set_logs", "requests", "least_roles", "get", "history"),
+    *("set_outcome", "clear_outcomes", "set_logs", "requests", "clear_requests", "least_roles", "get", "history"),
 )
 
 
@@ -46,9 +46,9 @@ async def _call(panel: Panel, target: Target, name: str) -> Any:
     if not isinstance(arguments, dict):
         raise errors.bad_request("the body must be a JSON object")
     if name == "fail":
-        return await panel.fail(FaultRule.model_validate(arguments))
+        return await panel.fail(FaultRule.checked(arguments))
     if name == "chaos":
-        return await panel.chaos(ChaosRule.model_validate(arguments))
+        return await panel.chaos(ChaosRule.checked(arguments))
     if name not in _PLAIN:
         raise errors.no_such_path()
     return await validate_call(getattr(panel, name))(**arguments)

@@ -1,5 +1,6 @@
 """What a user asks of faults and of chaos, checked."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -19,6 +20,13 @@ class Match(BaseModel):
     namespace: str | None = None
     name: str | None = None
     user: str | None = None
+
+    @classmethod
+    def checked(cls, given: Mapping[str, object]) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise ValueError(explain(error)) from None
 
 
 class FaultRule(Match):
