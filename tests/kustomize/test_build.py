@@ -6,7 +6,8 @@ import pytest
 import yaml
 
 from kubesim.manifests.loader import ManifestError, load
-from support.files import run_page, write_files
+from support.docs import run_page
+from support.files import write_files
 from support.programs import kubesim, require
 
 TABLE = yaml.load(Path(__file__).with_name("cases.yaml").read_text(), yaml.CSafeLoader)
@@ -89,4 +90,4 @@ def test_the_command_fails_with_one_line_and_no_output(tmp_path):
 
 
 def test_the_example_in_the_docs(tmp_path):
-    run_page("kustomize.md", tmp_path)
+    run_page("docs/kustomize.md", tmp_path)
