@@ -159,7 +159,7 @@ def set_defaults(target: Object, **defaults: Any) -> None:
             target[name] = value
 
 
-def keep_descriptions(obj: Object, old: Object) -> None:
+def keep_metadata(obj: Object, old: Object) -> None:
     """For the few kinds whose /status cannot change metadata."""
     for name in ("labels", "annotations", "finalizers", "ownerReferences"):
         obj["metadata"].pop(name, None)

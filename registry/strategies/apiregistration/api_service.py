@@ -14,7 +14,7 @@ from ...meta.rules import each, formatted, formatted_if_set, one_of, port_number
 from ...request import Request
 from ...self_reporting import SelfReportingStore, lacks_condition
 from ...table import AGE, NAME, Column, age
-from ..base import Strategy, keep_descriptions, set_defaults
+from ..base import Strategy, keep_metadata, set_defaults
 
 SPEC = Path("spec")
 
@@ -87,7 +87,7 @@ class ApiServiceStatusStrategy(Strategy):
     def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
         assert old is not None
         obj["spec"] = old["spec"]
-        keep_descriptions(obj, old)
+        keep_metadata(obj, old)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         yield from self.validate_metadata_update(obj, old)

@@ -9,7 +9,7 @@ def number_in_annotation(obj: Object, key: str) -> int | None:
     """Raises BadRequest for text that is no int64, since the real server cannot decode such an object."""
     text = annotations_of(obj).get(key)
     try:
-        return parse_int(text) if text else None
+        return parse_int(text) if text is not None else None
     except ValueError as error:
         kind = obj["kind"]
         context = f"failed to parse annotation[{key}]={text} as int64: " if kind == "Deployment" else ""

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ...meta.field import Errors, Path, required
+from ...meta.field import Errors, Path, invalid, required
 from ...meta.objects import Object, Qualified, controller_of, split_api_version
-from ...meta.rules import immutable, non_negative
+from ...meta.rules import IMMUTABLE, non_negative
 from ...table import AGE, NAME, Column, age
 from ..base import Strategy
 
@@ -23,7 +23,8 @@ class ControllerRevisionStrategy(Strategy):
         yield from self.validate_metadata_update(obj, old)
         yield from self.validate_metadata(obj)
         yield from non_negative(obj["revision"], Path("revision"))
-        yield from immutable(obj.get("data"), old["data"], Path("data"))
+        if obj.get("data") != old["data"]:
+            yield invalid(Path("data"), obj.get("data"), IMMUTABLE)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         controller = "<none>"

@@ -8,6 +8,7 @@ from ...meta.metadata import validate_label_selector
 from ...meta.objects import Object
 from ...meta.rules import immutable
 from ...meta.selectors import Selector, format_label_selector
+from ...schema.go_structs import go_struct
 from ...table import AGE, NAME, Column, age
 from ..base import StatusStrategy, set_defaults
 from ..podspec.template import validate_template
@@ -47,6 +48,7 @@ class DaemonSetStrategy(WorkloadStrategy):
             set_defaults(strategy.setdefault("rollingUpdate", {}), maxUnavailable=1, maxSurge=0)
         set_defaults(obj["spec"], revisionHistoryLimit=10)
         obj["metadata"].setdefault("annotations", {}).setdefault(TEMPLATE_GENERATION, "0")
+        _template_generation(obj)  # refuses one that is no number
         super().default(obj)
 
     def prepare_for_create(self, obj: Object) -> None:
@@ -114,7 +116,7 @@ def _validate_strategy(strategy: Object, path: Path) -> Errors:
     if strategy["type"] == "RollingUpdate":
         yield from _validate_rolling_update(strategy["rollingUpdate"], path / "rollingUpdate")
     elif strategy["type"] != "OnDelete":
-        yield not_supported(path, strategy, ("RollingUpdate", "OnDelete"))
+        yield not_supported(path, go_struct("apps.v1.DaemonSetUpdateStrategy", strategy), ("RollingUpdate", "OnDelete"))
 
 
 def _validate_rolling_update(rolling: Object, path: Path) -> Errors:

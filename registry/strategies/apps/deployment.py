@@ -4,10 +4,11 @@ from typing import Any
 
 from ...fieldmanager.fieldset import FieldSet
 from ...meta.field import Errors, Path, forbidden, invalid, not_supported
-from ...meta.objects import Object
+from ...meta.objects import Object, annotations_of
 from ...meta.rules import immutable, non_negative
 from ...meta.selectors import format_label_selector
 from ...scale import Scale
+from ...schema.go_structs import go_struct
 from ...table import AGE, NAME, Column, age
 from ..base import StatusStrategy, set_defaults
 from .annotations import number_in_annotation
@@ -44,7 +45,8 @@ class DeploymentStrategy(WorkloadStrategy):
         yield from validate_selected_template(spec, self.template(old))
         yield from _validate_strategy(spec["strategy"], SPEC / "strategy")
         yield from validate_counts(spec, SPEC, "minReadySeconds", "revisionHistoryLimit")
-        yield from non_negative(number_in_annotation(obj, ROLLBACK_TO), SPEC / "rollback" / "version")
+        if annotations_of(obj).get(ROLLBACK_TO):
+            yield from non_negative(number_in_annotation(obj, ROLLBACK_TO), SPEC / "rollback" / "version")
         yield from validate_counts(spec, SPEC, "progressDeadlineSeconds")
         if (deadline := spec["progressDeadlineSeconds"]) <= spec.get("minReadySeconds", 0):
             yield invalid(SPEC / "progressDeadlineSeconds", deadline, "must be greater than minReadySeconds")
@@ -82,7 +84,7 @@ def _validate_strategy(strategy: Object, path: Path) -> Errors:
     if strategy["type"] == "RollingUpdate":
         yield from _validate_rolling_update(strategy["rollingUpdate"], path / "rollingUpdate")
     elif strategy["type"] != "Recreate":
-        yield not_supported(path, strategy, ("Recreate", "RollingUpdate"))
+        yield not_supported(path, go_struct("apps.v1.DeploymentStrategy", strategy), ("Recreate", "RollingUpdate"))
     elif "rollingUpdate" in strategy:
         yield forbidden(path / "rollingUpdate", "may not be specified when strategy `type` is 'Recreate'")
 

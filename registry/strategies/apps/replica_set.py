@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...meta.field import Errors, invalid
+from ...meta.field import Errors
 from ...meta.objects import Object
 from ...meta.rules import immutable
 from ...meta.selectors import format_label_selector
@@ -18,6 +18,7 @@ from .workload import (
     WIDE_COLUMNS,
     WorkloadStrategy,
     container_cells,
+    invalid_selector,
     labels_mismatch,
     selects,
     validate_runs_forever,
@@ -26,7 +27,6 @@ from .workload import (
 
 
 class ReplicaSetStrategy(WorkloadStrategy):
-    selectable = ("status.replicas",)
     columns = (NAME, *(Column(name, "integer") for name in ("Desired", "Current", "Ready")), AGE, *WIDE_COLUMNS)
 
     def default(self, obj: Object) -> None:
@@ -66,7 +66,7 @@ def validate_selected_template(spec: Object, old_template: Object | None) -> Err
     yield from validate_selector(selector, "deployment")
     selected = selects(selector, template)
     if selected is None:
-        yield invalid(SELECTOR, selector, "invalid label selector")
+        yield invalid_selector(selector, "invalid label selector")
         return
     if not selected:
         yield from labels_mismatch(template)

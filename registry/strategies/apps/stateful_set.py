@@ -8,6 +8,7 @@ from ...meta.field import Errors, Path, forbidden, invalid
 from ...meta.objects import Object, dig, same
 from ...meta.rules import formatted_if_set, non_negative, one_of
 from ...scale import Scale
+from ...schema.go_structs import go_struct
 from ...table import AGE, NAME, Column, age
 from ..base import StatusStrategy, set_defaults
 from ..core.claim_spec import claim_spec_warnings, default_claim_spec, validate_claim_spec
@@ -15,11 +16,11 @@ from ..podspec.template import validate_template
 from .counts import STATUS, validate_collision_count, validate_counts, validate_shares
 from .workload import (
     CONTAINER_COLUMNS,
-    SELECTOR,
     SPEC,
     TEMPLATE,
     WorkloadStrategy,
     container_cells,
+    invalid_selector,
     labels_mismatch,
     selects,
     validate_runs_forever,
@@ -115,15 +116,18 @@ def _validate_strategy(strategy: Object, path: Path) -> Errors:
     if strategy["type"] == "RollingUpdate":
         yield from non_negative(dig(rolling, "partition"), path / "rollingUpdate" / "partition")
     elif strategy["type"] != "OnDelete":
-        yield invalid(path, strategy, "must be 'RollingUpdate' or 'OnDelete'")
+        yield invalid(
+            path, go_struct("apps.v1.StatefulSetUpdateStrategy", strategy), "must be 'RollingUpdate' or 'OnDelete'"
+        )
     elif rolling is not None:
-        yield invalid(path / "rollingUpdate", rolling, "only allowed for updateStrategy 'RollingUpdate'")
+        shown = go_struct("apps.v1.RollingUpdateStatefulSetStrategy", {"partition": 0} | rolling)
+        yield invalid(path / "rollingUpdate", shown, "only allowed for updateStrategy 'RollingUpdate'")
 
 
 def _validate_pods(spec: Object, old_template: Object | None) -> Errors:
     selected = selects(spec["selector"], spec["template"])
     if selected is None:
-        yield invalid(SELECTOR, spec["selector"], "")
+        yield invalid_selector(spec["selector"], "")
         return
     if not selected:
         yield from labels_mismatch(spec["template"])

@@ -5,12 +5,14 @@ from typing import Any
 
 from ...fieldmanager.fieldset import FieldSet
 from ...meta import names
-from ...meta.field import Errors, Path, forbidden, invalid, required
+from ...meta.field import Errors, FieldError, Path, forbidden, invalid, required
 from ...meta.gotext import plain
 from ...meta.metadata import validate_label_selector
 from ...meta.objects import Object, dig, same
 from ...meta.rules import one_of
 from ...meta.selectors import Selector, SelectorError
+from ...schema.decode import shape
+from ...schema.table import named
 from ...table import wide
 from ..base import Strategy
 from ..podspec.defaults import default_template
@@ -90,7 +92,11 @@ def validate_selector(selector: Object | None, owner: str) -> Errors:
 
 def validate_selects_something(selector: Object | None, owner: str) -> Errors:
     if selector is not None and not any(selector.values()):
-        yield invalid(SELECTOR, selector, f"empty selector is invalid for {owner}")
+        yield invalid_selector(selector, f"empty selector is invalid for {owner}")
+
+
+def invalid_selector(selector: Object, detail: str) -> FieldError:
+    return invalid(SELECTOR, shape(named("io.k8s.apimachinery.pkg.apis.meta.v1.LabelSelector"), selector), detail)
 
 
 def selects(selector: Object | None, template: Object) -> bool | None:
@@ -103,7 +109,11 @@ def selects(selector: Object | None, template: Object) -> bool | None:
 
 def labels_mismatch(template: Object, path: Path = TEMPLATE) -> Errors:
     labels = template["metadata"].get("labels")
-    yield invalid(path / "metadata" / "labels", labels, "`selector` does not match template `labels`")
+    yield invalid(
+        path / "metadata" / "labels",
+        labels and dict(sorted(labels.items())),
+        "`selector` does not match template `labels`",
+    )
 
 
 def validate_runs_forever(template: Object, kind: str) -> Errors:

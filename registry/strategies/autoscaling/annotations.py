@@ -9,6 +9,7 @@ from ...meta.gotext import dump_json
 from ...meta.objects import Object, annotations_of
 from ...schema.decode import decode, shape
 from ...schema.errors import DecodeError
+from ...schema.go_structs import go_struct
 from ...schema.node import Node
 from ...schema.table import named
 
@@ -36,10 +37,12 @@ class Carried:
 
     def write(self, hpa: Object, value: Any) -> None:
         if value:
-            owner = self._owner()
-            value = shape(owner, {self.field: value})[self.field]
-            text = dump_json(_with_go_names(value, owner.fields[self.field].node) if self.go_names else value)
-            hpa["metadata"].setdefault("annotations", {})[_PREFIX + self.name] = text.decode()
+            holder, key = {self.field: value}, self.field
+            if self.go_names:
+                value = go_struct(f"autoscaling.{self.owner}", holder)[key.capitalize()]
+            else:
+                value = shape(self._owner(), holder)[key]
+            hpa["metadata"].setdefault("annotations", {})[_PREFIX + self.name] = dump_json(value).decode()
 
     def _owner(self) -> Node:
         return named(f"io.k8s.api.autoscaling.{self.owner}")
@@ -64,13 +67,4 @@ def _with_json_names(value: Any, node: Node) -> Any:
     if node.kind == "struct" and isinstance(value, dict):
         given = {name.lower(): item for name, item in value.items()}
         return {name: _with_json_names(given.get(name.lower()), field.node) for name, field in node.fields.items()}
-    return value
-
-
-def _with_go_names(value: Any, node: Node) -> Any:
-    if node.item and value:
-        return [_with_go_names(item, node.item) for item in value]
-    if isinstance(value, dict):
-        fields = node.fields.items()
-        return {name[0].upper() + name[1:]: _with_go_names(value.get(name), field.node) for name, field in fields}
     return value

@@ -14,6 +14,7 @@ from ...meta.rules import IMMUTABLE, immutable
 from ...meta.selectors import format_label_selector
 from ...meta.times import parse_time
 from ...request import Reply, Request
+from ...schema.go_structs import go_struct
 from ...store import Store
 from ...table import AGE, NAME, Column, age, since
 from ..apps.workload import (
@@ -23,6 +24,7 @@ from ..apps.workload import (
     WIDE_COLUMNS,
     WorkloadStrategy,
     container_cells,
+    invalid_selector,
     labels_mismatch,
     selects,
 )
@@ -33,6 +35,7 @@ from .job_status import COMPLETE, CRITERIA_MET, FAILED, FAILURE_TARGET, JobStatu
 UID_LABEL, NAME_LABEL = "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"
 
 _FIXED_FIELDS = ("completionMode", "podFailurePolicy", "backoffLimitPerIndex", "managedBy", "successPolicy")
+_POLICY_TYPES = {"podFailurePolicy": "batch.v1.PodFailurePolicy", "successPolicy": "batch.v1.SuccessPolicy"}
 _PLACEMENT = ("nodeSelector", "tolerations", "schedulingGates", "affinity")
 _PODS_STAY = (
     "child pods are preserved by default when jobs are deleted; set propagationPolicy=Background to remove them "
@@ -139,7 +142,7 @@ def _validate_generated_selector(job: Object, old: Object | None) -> Errors:
         elif labels[key] != value:
             yield invalid(path[key], dict(sorted(labels.items())), f"must be '{value}'")
     if selects(spec["selector"], {"metadata": {"labels": expected}}) is False:
-        yield invalid(SELECTOR, spec["selector"], "`selector` not auto-generated")
+        yield invalid_selector(spec["selector"], "`selector` not auto-generated")
 
 
 def _validate_selected_spec(spec: Object, old_template: Object | None) -> Errors:
@@ -164,7 +167,9 @@ def _validate_changes(spec: Object, old: Object) -> Errors:
     if not same(*templates):
         yield invalid(TEMPLATE, spec["template"], IMMUTABLE)
     for name in _FIXED_FIELDS:
-        yield from immutable(spec.get(name), before.get(name), SPEC / name)
+        if not same(value := spec.get(name), before.get(name)):
+            shown = go_struct(_POLICY_TYPES[name], value) if isinstance(value, dict) else value
+            yield invalid(SPEC / name, shown, IMMUTABLE)
 
 
 def _without_placement(template: Object) -> Object:

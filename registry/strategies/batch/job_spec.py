@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...meta.field import Errors, Path, invalid, not_supported, required
 from ...meta.objects import Object, dig
 from ...meta.rules import at_most_bytes, domain_prefixed_path, one_of
+from ...schema.go_structs import go_struct
 from ..apps.counts import validate_counts
 from ..podspec.template import validate_template
 from .policies import validate_failure_policy, validate_success_policy
@@ -72,7 +73,9 @@ def _validate_policies(spec: Object, path: Path) -> Errors:
     if "podFailurePolicy" in spec:
         yield from validate_failure_policy(spec, path / "podFailurePolicy")
     if "successPolicy" in spec and not is_indexed(spec):
-        yield invalid(path / "successPolicy", spec["successPolicy"], _NEEDS_INDEXES)
+        yield invalid(
+            path / "successPolicy", go_struct("batch.v1.SuccessPolicy", spec["successPolicy"]), _NEEDS_INDEXES
+        )
     elif "successPolicy" in spec and "completions" in spec:
         yield from validate_success_policy(spec["successPolicy"], path / "successPolicy", spec["completions"])
     replacements = ("Failed",) if "podFailurePolicy" in spec else ("Failed", "TerminatingOrFailed")

@@ -6,6 +6,7 @@ that matters only where the spec can change under it: `completions` and `suspend
 
 from ...meta.field import OMITTED, Errors, FieldError, duplicate, invalid, required
 from ...meta.objects import Object
+from ...schema.go_structs import go_struct
 from ..apps.counts import STATUS, validate_counts
 from ..base import StatusStrategy
 from .indexes import count_indexes, first_overlap
@@ -80,7 +81,8 @@ def _validate_finished(spec: Object, status: Object, changed: set[str]) -> Error
     if not status.get("startTime") and not nothing_to_start and changed & {"startTime", *_FINISHED}:
         yield required(STATUS / "startTime", "startTime is required for finished job")
     if status.get(_UNCOUNTED):
-        yield invalid(STATUS / _UNCOUNTED, status[_UNCOUNTED], "must be empty for finished job")
+        uncounted = go_struct("batch.v1.UncountedTerminatedPods", status[_UNCOUNTED])
+        yield invalid(STATUS / _UNCOUNTED, uncounted, "must be empty for finished job")
 
 
 def _validate_indexes(spec: Object, status: Object, changed: set[str]) -> Errors:

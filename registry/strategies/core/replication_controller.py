@@ -13,6 +13,7 @@ from ..podspec.template import validate_template
 
 class ReplicationControllerStrategy(ReplicaSetStrategy):
     default_propagation = "Orphan"
+    selectable = ("status.replicas",)
 
     def default(self, obj: Object) -> None:
         if labels := dig(obj, "spec", "template", "metadata", "labels"):

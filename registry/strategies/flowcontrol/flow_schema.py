@@ -7,6 +7,7 @@ from ...meta import names
 from ...meta.field import Errors, invalid, not_supported
 from ...meta.objects import Object, condition_of, dig
 from ...meta.rules import each, present_and_formatted
+from ...schema.go_structs import go_struct
 from ...table import AGE, NAME, Column, age
 from .base import SPEC, FlowControlStatusStrategy, FlowControlStrategy, validate_fixed_spec
 from .matching import validate_rule
@@ -30,7 +31,8 @@ class FlowSchemaStrategy(FlowControlStrategy):
         spec = obj["spec"]
         yield from _validate_precedence(spec["matchingPrecedence"], obj["metadata"].get("name", ""))
         if (method := spec.get("distinguisherMethod")) and method["type"] not in _METHODS:
-            yield not_supported(SPEC / "distinguisherMethod" / "type", method, _METHODS)
+            shown = go_struct("flowcontrol.v1.FlowDistinguisherMethod", method)
+            yield not_supported(SPEC / "distinguisherMethod" / "type", shown, _METHODS)
         level, path = spec["priorityLevelConfiguration"]["name"], SPEC / "priorityLevelConfiguration" / "name"
         yield from present_and_formatted(level, path, names.dns_subdomain, "must reference a priority level")
         yield from each(spec.get("rules"), SPEC / "rules", validate_rule)

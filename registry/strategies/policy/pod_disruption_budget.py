@@ -7,6 +7,7 @@ from ...meta.field import Errors, Path, invalid
 from ...meta.metadata import validate_conditions, validate_label_selector
 from ...meta.objects import Object
 from ...meta.rules import chosen, one_of
+from ...schema.go_structs import go_struct
 from ...table import AGE, NAME, Column, age
 from ..apps.counts import STATUS, validate_amount, validate_at_most_all, validate_counts
 from ..base import Strategy
@@ -27,7 +28,11 @@ class BudgetStrategy(Strategy):
         """Metadata gets only the store's checks, so a budget's name need not be a DNS name."""
         spec = obj["spec"]
         if len(amounts := chosen(spec, _AMOUNTS)) > 1:
-            yield invalid(SPEC, spec, "minAvailable and maxUnavailable cannot be both set")
+            yield invalid(
+                SPEC,
+                go_struct("policy.v1.PodDisruptionBudgetSpec", spec),
+                "minAvailable and maxUnavailable cannot be both set",
+            )
         for name in amounts:
             yield from validate_amount(spec[name], SPEC / name)
             yield from validate_at_most_all(spec[name], SPEC / name)

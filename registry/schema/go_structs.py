@@ -1,0 +1,29 @@
+"""Values as the real server prints its internal structs: with Go's field names, and with every field."""
+
+from typing import Any
+
+from .decode import shape
+from .node import Field, Node
+from .table import named
+
+_ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0}
+
+
+def go_struct(type_name: str, value: Any) -> Any:
+    """For a type such as `apps.v1.DeploymentStrategy`, whose internal twin has the same fields."""
+    node = named(f"io.k8s.api.{type_name}")
+    return _printed(node, shape(node, value))
+
+
+def _printed(node: Node, value: Any) -> Any:
+    if node.kind == "list" and node.item:
+        return [_printed(node.item, item) for item in value]
+    if node.kind != "struct" or not node.name.startswith("io.k8s.api."):  # the types of metadata print as JSON
+        return value
+    return {name[0].upper() + name[1:]: _field(field, value.get(name)) for name, field in node.fields.items()}
+
+
+def _field(field: Field, value: Any) -> Any:
+    if value is None:
+        return None if field.pointer else _ZEROS.get(field.node.kind)
+    return _printed(field.node, value)
