@@ -14,6 +14,7 @@ from .builtin import served_builtins
 from .catalog import Catalog
 from .client import Client
 from .custom.serving import serve_custom_resources
+from .event_expiry import EventExpiry
 from .meta.clock import Clock
 from .mirror import Mirror
 from .mutation.resources import serve_mutators
@@ -45,6 +46,7 @@ class Registry:
         self.fresh = not self.log.resources()
         if self.fresh:
             await bootstrap.seed(self)
+        self.part(EventExpiry)
         serve_mutators(self)
         serve_custom_resources(self)
 

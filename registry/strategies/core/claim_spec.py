@@ -1,9 +1,11 @@
 """The spec of a PersistentVolumeClaim, which ephemeral volumes and StatefulSets hold too."""
 
+from collections.abc import Iterator
+
 from ...meta import names
 from ...meta.field import Errors, Path, forbidden, invalid, required
 from ...meta.metadata import validate_label_selector
-from ...meta.objects import Object
+from ...meta.objects import Object, annotations_of, dig
 from ...meta.quantity import Quantity
 from ...meta.rules import formatted_if_set, one_of, present
 
@@ -37,6 +39,12 @@ def validate_claim_spec(spec: Object, path: Path) -> Errors:
     yield from formatted_if_set(attributes, path / "volumeAttributesClassName", names.dns_subdomain)
 
 
+def validate_size(amount: str, path: Path) -> Errors:
+    size = Quantity.parse(amount)
+    if size.sign < 0:
+        yield invalid(path, size.value, "must be a valid resource quantity")
+
+
 def validate_access_modes(modes: list[str], path: Path) -> Errors:
     for mode in modes:
         yield from one_of(mode, path, sorted(ACCESS_MODES))
@@ -66,5 +74,28 @@ def _validate_data_source(source: Object, path: Path) -> Errors:
     yield from formatted_if_set(source.get("namespace"), path / "namespace", names.dns_label)
 
 
+def claim_spec_warnings(spec: Object, path: Path) -> Iterator[str]:
+    for side in ("requests", "limits"):
+        size = dig(spec, "resources", side, "storage")
+        if size and Quantity.parse(size).milli_value % 1000:
+            where = (path / "resources" / side)["storage"]
+            yield f'{where}: fractional byte value "{size}" is invalid, must be an integer'
+
+
 def show_access_modes(modes: list[str] | None) -> str:
     return ",".join(short for mode, short in ACCESS_MODES.items() if mode in (modes or ()))
+
+
+def storage_class_of(obj: Object) -> str:
+    """Of a claim or a volume. The annotation is older than the field, and wins."""
+    return annotations_of(obj).get(CLASS_ANNOTATION, obj["spec"].get("storageClassName") or "")
+
+
+def class_annotation_warnings(obj: Object) -> Iterator[str]:
+    if CLASS_ANNOTATION in annotations_of(obj):
+        advice = 'deprecated since v1.8; use "storageClassName" attribute instead'
+        yield f"metadata.annotations[{CLASS_ANNOTATION}]: {advice}"
+
+
+def show_phase(obj: Object) -> str:
+    return "Terminating" if "deletionTimestamp" in obj["metadata"] else str(obj["status"]["phase"])

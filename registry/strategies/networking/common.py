@@ -1,15 +1,18 @@
 """Rules that Services, Endpoints, EndpointSlices and Ingresses share."""
 
+from collections.abc import Iterator
 from ipaddress import ip_network
 
 from ...meta import names
-from ...meta.addresses import legacy_ip, parse_ip
+from ...meta.addresses import ip_warnings, legacy_ip, parse_ip
 from ...meta.field import Errors, Path, invalid
 from ...meta.objects import Object
-from ...meta.rules import formatted
+from ...meta.rules import formatted, present_and_formatted
 
 PROTOCOLS = ("SCTP", "TCP", "UDP")
 NOT_A_NAME = "must be a DNS name, not an IP address"
+BALANCER_INGRESS = Path("status", "loadBalancer", "ingress")
+SHOWN = 3
 _LOCAL_MULTICAST = ip_network("224.0.0.0/24")
 
 
@@ -28,11 +31,39 @@ def validate_endpoint_ip(text: str, path: Path) -> Errors:
         yield invalid(path, text, "may not be in the link-local multicast range (224.0.0.0/24, ff02::/10)")
 
 
+def validate_app_protocol(port: Object, path: Path) -> Errors:
+    if port.get("appProtocol") is not None:
+        yield from formatted(port["appProtocol"], path / "appProtocol", names.qualified_name)
+
+
+def validate_node_name(endpoint: Object, path: Path) -> Errors:
+    if endpoint.get("nodeName") is not None:
+        yield from formatted(endpoint["nodeName"], path / "nodeName", names.dns_subdomain)
+
+
+def validate_typed_reference(reference: Object, path: Path) -> Errors:
+    if reference.get("apiGroup") is not None:
+        yield from formatted(reference["apiGroup"], path / "apiGroup", names.dns_subdomain)
+    for name in ("kind", "name"):
+        yield from present_and_formatted(reference[name], path / name, names.path_segment)
+
+
 def validate_ingress_host(hostname: str | None, path: Path) -> Errors:
     if hostname:
         yield from formatted(hostname, path, names.dns_subdomain)
         if parse_ip(hostname):
             yield invalid(path, hostname, NOT_A_NAME)
+
+
+def balancer_warnings(obj: Object) -> Iterator[str]:
+    for index, entry in enumerate(obj["status"]["loadBalancer"].get("ingress", ())):
+        yield from ip_warnings(entry.get("ip", ""), BALANCER_INGRESS[index])
+
+
+def first_few(items: list[str]) -> str:
+    """A long list as a table shows it."""
+    more = f" + {len(items) - SHOWN} more..." if len(items) > SHOWN else ""
+    return ",".join(items[:SHOWN]) + more
 
 
 def balancer_addresses(obj: Object) -> list[str]:

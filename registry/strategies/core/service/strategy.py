@@ -5,14 +5,14 @@ from typing import Any
 
 from ....fieldmanager.fieldset import FieldSet
 from ....meta import names
-from ....meta.addresses import family_of, ip_warnings
+from ....meta.addresses import family_of
 from ....meta.errors import refuse_invalid
 from ....meta.field import Errors
 from ....meta.objects import Object, dig
 from ....request import Request
 from ....table import AGE, NAME, Column, age, wide
 from ...base import StatusStrategy, Strategy, set_defaults
-from ...networking.common import balancer_addresses
+from ...networking.common import balancer_addresses, balancer_warnings
 from . import changes, traits, validation
 from .allocation import KIND, Allocation
 from .ip_families import settle_families
@@ -99,8 +99,7 @@ class ServiceStatusStrategy(StatusStrategy):
         return validation.validate_balancer_status(obj)
 
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
-        for index, entry in enumerate(obj["status"]["loadBalancer"].get("ingress", ())):
-            yield from ip_warnings(entry.get("ip", ""), validation.INGRESS[index])
+        return balancer_warnings(obj)
 
 
 def _default_affinity(spec: Object) -> None:

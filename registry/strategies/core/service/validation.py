@@ -6,12 +6,17 @@ from ....meta import addresses, names, rules
 from ....meta.field import Errors, Path, duplicate, forbidden, invalid, required
 from ....meta.metadata import METADATA, validate_labels
 from ....meta.objects import Object, annotations_of
-from ...networking.common import PROTOCOLS, validate_endpoint_ip, validate_ingress_host
+from ...networking.common import (
+    BALANCER_INGRESS,
+    PROTOCOLS,
+    validate_app_protocol,
+    validate_endpoint_ip,
+    validate_ingress_host,
+)
 from . import traits
 from .ip_families import CLUSTER_IPS, validate_cluster_ips, validate_cluster_ips_update
 from .traits import PORTS, SPEC, is_alias, is_balanced, is_headless, needs_health_check, ports
 
-INGRESS = Path("status", "loadBalancer", "ingress")
 _ANNOTATIONS = METADATA / "annotations"
 _HINTS, _MODE = "service.kubernetes.io/topology-aware-hints", "service.kubernetes.io/topology-mode"
 _SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges"
@@ -78,8 +83,7 @@ def _validate_ports(listed: list[Object]) -> Errors:
         yield from rules.port_number(port["port"], path / "port")
         yield from rules.one_of(port["protocol"], path / "protocol", PROTOCOLS)
         yield from rules.port_number_or_name(port["targetPort"], path / "targetPort")
-        if port.get("appProtocol") is not None:
-            yield from rules.formatted(port["appProtocol"], path / "appProtocol", names.qualified_name)
+        yield from validate_app_protocol(port, path)
 
 
 def _validate_port_numbers(spec: Object) -> Errors:
@@ -153,9 +157,9 @@ def _validate_traffic(spec: Object) -> Errors:
 def validate_balancer_status(obj: Object) -> Errors:
     entries = obj["status"]["loadBalancer"].get("ingress")
     if entries and not is_balanced(obj["spec"]):
-        yield forbidden(INGRESS, "may only be used when `spec.type` is 'LoadBalancer'")
+        yield forbidden(BALANCER_INGRESS, "may only be used when `spec.type` is 'LoadBalancer'")
     else:
-        yield from rules.each(entries, INGRESS, _validate_ingress)
+        yield from rules.each(entries, BALANCER_INGRESS, _validate_ingress)
 
 
 def _validate_ingress(entry: Object, path: Path) -> Errors:
