@@ -11,7 +11,7 @@ from .meta.objects import Object, Qualified, clone, dig
 from .meta.rules import non_negative
 from .meta.selectors import Selector, SelectorError
 from .request import Reply, Request
-from .table import AGE, NAME, Column, age
+from .table import AGE, Column, age
 
 _IDENTITY = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
 
@@ -19,7 +19,7 @@ _IDENTITY = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
 class Scale(Handler):
     """For a kind with `spec.replicas`, `status.replicas` and a LabelSelector. Others override where they differ."""
 
-    columns = (NAME, Column("Desired", "integer"), Column("Available", "integer"), AGE)
+    columns = (Column("Name"), Column("Desired", "integer"), Column("Available", "integer"), AGE)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         return [obj["metadata"]["name"], obj["spec"].get("replicas", 0), obj["status"]["replicas"], age(obj, now)]
@@ -55,7 +55,7 @@ class Scale(Handler):
         async def make(old: Object | None) -> Object:
             if old is None:
                 raise errors.not_found(self.resource.qualified, request.name)
-            return await self._scaled(old, update)
+            return await self.scaled(old, update)
 
         async def check(parent: Object, old: Object | None) -> None:
             await update.check(self.view(parent), old and self.view(old))
@@ -66,7 +66,7 @@ class Scale(Handler):
         assert parent is not None
         return Reply(obj=self.view((await store.scheme.convert_all([parent], store.hub))[0]))
 
-    async def _scaled(self, old: Object, update: Update) -> Object:
+    async def scaled(self, old: Object, update: Update) -> Object:
         paths, entries = self.replicas_paths(), old["metadata"].get("managedFields") or []
         before = self.view(old)
         if owners := scale_entries(entries, paths):

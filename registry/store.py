@@ -258,9 +258,12 @@ class Store(Handler):
                 del obj["metadata"]["resourceVersion"]
             return Reply(obj=obj, code=code)
         data = records.encode_within_limit(obj, codec.typed, may_drop_owners)
-        if record is not None and data == record.data:
+        if record is not None and self.holds_already(record, data):
             return Reply(record)
         return Reply(await self._write(key, record, records.builder(self.resource, obj)), code=code)
+
+    def holds_already(self, record: Record, data: bytes) -> bool:
+        return data == record.data
 
     async def remove(self, request: Request, record: Record) -> None:
         if not request.dry_run:

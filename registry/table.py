@@ -40,6 +40,11 @@ class Printer:
     def cells(self, obj: Object, now: float) -> list[Any]:
         return [obj["metadata"].get("name", ""), obj["metadata"].get("creationTimestamp")]
 
+    def row_metadata(self, obj: Object) -> Object:
+        """Without the annotations that stand for fields on the real server."""
+        metadata: Object = obj["metadata"]
+        return metadata
+
     def row_conditions(self, obj: Object) -> list[Object]:
         return []
 

@@ -85,7 +85,8 @@ async def _table(request: Request, objects: list[Object], metadata: Object, form
         obj, row = as_served[id(in_hub)], {"cells": printer.cells(in_hub, now)}
         if conditions := printer.row_conditions(in_hub):
             row["conditions"] = conditions
-        included = obj if include == "Object" else _metadata_of(in_hub, form) if include == "Metadata" else None
+        metadata_only = _metadata_of({"metadata": printer.row_metadata(in_hub)}, form)
+        included = obj if include == "Object" else metadata_only if include == "Metadata" else None
         rows.append(row | {"object": included})
     columns = [asdict(column) for column in printer.columns] if with_columns else None
     return {

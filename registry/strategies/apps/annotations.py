@@ -15,3 +15,11 @@ def number_in_annotation(obj: Object, key: str) -> int | None:
         context = f"failed to parse annotation[{key}]={text} as int64: " if kind == "Deployment" else ""
         why = f'{kind} in version "v1" cannot be handled as a {kind}: {context}strconv.ParseInt: {error}'
         raise bad_request(why) from None
+
+
+def without_annotation(obj: Object, key: str) -> Object:
+    """A copy of the object's metadata."""
+    metadata: Object = obj["metadata"] | {"annotations": {k: v for k, v in annotations_of(obj).items() if k != key}}
+    if not metadata["annotations"]:
+        del metadata["annotations"]
+    return metadata

@@ -12,7 +12,7 @@ from ...schema.go_structs import go_struct
 from ...table import AGE, NAME, Column, age
 from ..base import StatusStrategy, set_defaults
 from ..podspec.template import validate_template
-from .annotations import number_in_annotation
+from .annotations import number_in_annotation, without_annotation
 from .counts import STATUS, is_zero, validate_amount, validate_at_most_all, validate_collision_count, validate_counts
 from .workload import (
     SELECTOR,
@@ -77,6 +77,9 @@ class DaemonSetStrategy(WorkloadStrategy):
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
         if self.template_changed(obj, old):
             yield from super().warnings_on_update(obj, old)
+
+    def row_metadata(self, obj: Object) -> Object:
+        return without_annotation(obj, TEMPLATE_GENERATION)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         template = obj["spec"]["template"]

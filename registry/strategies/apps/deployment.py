@@ -11,7 +11,7 @@ from ...scale import Scale
 from ...schema.go_structs import go_struct
 from ...table import AGE, NAME, Column, age
 from ..base import StatusStrategy, set_defaults
-from .annotations import number_in_annotation
+from .annotations import number_in_annotation, without_annotation
 from .counts import (
     STATUS,
     is_zero,
@@ -37,6 +37,9 @@ class DeploymentStrategy(WorkloadStrategy):
         set_defaults(spec, replicas=1, revisionHistoryLimit=10, progressDeadlineSeconds=600)
         if strategy.setdefault("type", "RollingUpdate") == "RollingUpdate":
             set_defaults(strategy.setdefault("rollingUpdate", {}), maxUnavailable="25%", maxSurge="25%")
+        if annotations_of(obj).get(ROLLBACK_TO) == "":
+            del obj["metadata"]["annotations"][ROLLBACK_TO]
+        number_in_annotation(obj, ROLLBACK_TO)  # refuses one that is no number
         super().default(obj)
 
     def validate_spec(self, obj: Object, old: Object | None) -> Errors:
@@ -45,13 +48,15 @@ class DeploymentStrategy(WorkloadStrategy):
         yield from validate_selected_template(spec, self.template(old))
         yield from _validate_strategy(spec["strategy"], SPEC / "strategy")
         yield from validate_counts(spec, SPEC, "minReadySeconds", "revisionHistoryLimit")
-        if annotations_of(obj).get(ROLLBACK_TO):
-            yield from non_negative(number_in_annotation(obj, ROLLBACK_TO), SPEC / "rollback" / "version")
+        yield from non_negative(number_in_annotation(obj, ROLLBACK_TO), SPEC / "rollback" / "version")
         yield from validate_counts(spec, SPEC, "progressDeadlineSeconds")
         if (deadline := spec["progressDeadlineSeconds"]) <= spec.get("minReadySeconds", 0):
             yield invalid(SPEC / "progressDeadlineSeconds", deadline, "must be greater than minReadySeconds")
         if old:
             yield from immutable(spec["selector"], old["spec"]["selector"], SELECTOR)
+
+    def row_metadata(self, obj: Object) -> Object:
+        return without_annotation(obj, ROLLBACK_TO)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         spec, status = obj["spec"], obj["status"]

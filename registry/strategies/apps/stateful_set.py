@@ -12,6 +12,7 @@ from ...schema.go_structs import go_struct
 from ...table import AGE, NAME, Column, age
 from ..base import StatusStrategy, set_defaults
 from ..core.claim_spec import claim_spec_warnings, default_claim_spec, validate_claim_spec
+from ..podspec.defaults import round_amounts
 from ..podspec.template import validate_template
 from .counts import STATUS, validate_collision_count, validate_counts, validate_shares
 from .workload import (
@@ -53,15 +54,12 @@ class StatefulSetStrategy(WorkloadStrategy):
             claim |= {"apiVersion": "v1", "kind": "PersistentVolumeClaim"}
             default_claim_spec(claim["spec"])
             set_defaults(claim["status"], phase="Pending")
+            for name in ("capacity", "allocatedResources"):
+                round_amounts(claim["status"].get(name))
         super().default(obj)
 
-    def prepare_for_create(self, obj: Object) -> None:
-        _drop_disabled_fields(obj["spec"])
-        super().prepare_for_create(obj)
-
-    def prepare_for_update(self, obj: Object, old: Object) -> None:
-        _drop_disabled_fields(obj["spec"])
-        super().prepare_for_update(obj, old)
+    def drop_disabled_fields(self, obj: Object) -> None:
+        obj["spec"]["updateStrategy"].get("rollingUpdate", {}).pop("maxUnavailable", None)
 
     def validate_spec(self, obj: Object, old: Object | None) -> Errors:
         spec = obj["spec"]
@@ -107,18 +105,13 @@ def _claims(spec: Object) -> list[Object]:
     return spec.get("volumeClaimTemplates") or []
 
 
-def _drop_disabled_fields(spec: Object) -> None:
-    spec["updateStrategy"].get("rollingUpdate", {}).pop("maxUnavailable", None)
-
-
 def _validate_strategy(strategy: Object, path: Path) -> Errors:
     rolling = strategy.get("rollingUpdate")
     if strategy["type"] == "RollingUpdate":
         yield from non_negative(dig(rolling, "partition"), path / "rollingUpdate" / "partition")
     elif strategy["type"] != "OnDelete":
-        yield invalid(
-            path, go_struct("apps.v1.StatefulSetUpdateStrategy", strategy), "must be 'RollingUpdate' or 'OnDelete'"
-        )
+        shown = go_struct("apps.v1.StatefulSetUpdateStrategy", strategy)
+        yield invalid(path, shown, "must be 'RollingUpdate' or 'OnDelete'")
     elif rolling is not None:
         shown = go_struct("apps.v1.RollingUpdateStatefulSetStrategy", {"partition": 0} | rolling)
         yield invalid(path / "rollingUpdate", shown, "only allowed for updateStrategy 'RollingUpdate'")

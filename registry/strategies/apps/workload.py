@@ -45,10 +45,12 @@ class WorkloadStrategy(Strategy):
             default_template(template)
 
     def prepare_for_create(self, obj: Object) -> None:
+        super().prepare_for_create(obj)
         if template := self.template(obj):
             drop_disabled_fields(template)
 
     def prepare_for_update(self, obj: Object, old: Object) -> None:
+        super().prepare_for_update(obj, old)
         if template := self.template(obj):
             drop_disabled_fields(template, self.template(old))
 

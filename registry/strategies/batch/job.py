@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...listing import ListOptions, Page
 from ...meta import names
 from ...meta.errors import bad_request
 from ...meta.field import Errors, invalid, required
@@ -13,9 +12,7 @@ from ...meta.objects import Object, condition_of, dig, same
 from ...meta.rules import IMMUTABLE, immutable
 from ...meta.selectors import format_label_selector
 from ...meta.times import parse_time
-from ...request import Reply, Request
 from ...schema.go_structs import go_struct
-from ...store import Store
 from ...table import AGE, NAME, Column, age, since
 from ..apps.workload import (
     SELECTOR,
@@ -31,32 +28,13 @@ from ..apps.workload import (
 from ..base import set_defaults
 from .job_spec import default_failure_policy, is_indexed, job_spec_warnings, validate_job_spec
 from .job_status import COMPLETE, CRITERIA_MET, FAILED, FAILURE_TARGET, JobStatusStrategy
+from .job_store import JobStore
 
 UID_LABEL, NAME_LABEL = "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"
 
 _FIXED_FIELDS = ("completionMode", "podFailurePolicy", "backoffLimitPerIndex", "managedBy", "successPolicy")
 _POLICY_TYPES = {"podFailurePolicy": "batch.v1.PodFailurePolicy", "successPolicy": "batch.v1.SuccessPolicy"}
 _PLACEMENT = ("nodeSelector", "tolerations", "schedulingGates", "affinity")
-_PODS_STAY = (
-    "child pods are preserved by default when jobs are deleted; set propagationPolicy=Background to remove them "
-    "or set propagationPolicy=Orphan to suppress this warning"
-)
-
-
-class JobStore(Store):
-    async def delete(self, request: Request) -> Reply:
-        if not request.collective:
-            _warn_of_orphans(request)
-        return await super().delete(request)
-
-    async def delete_collection(self, request: Request, options: ListOptions) -> Page:
-        _warn_of_orphans(request)
-        return await super().delete_collection(request, options)
-
-
-def _warn_of_orphans(request: Request) -> None:
-    if request.options.get("propagationPolicy") is None and request.options.get("orphanDependents") is None:
-        request.warnings.append(_PODS_STAY)
 
 
 class JobStrategy(WorkloadStrategy):

@@ -16,6 +16,9 @@ SPEC = Path("spec")
 
 _AMOUNTS = ("minAvailable", "maxUnavailable")
 _POLICY = "unhealthyPodEvictionPolicy"
+# With this key v1 spells what an empty selector meant in v1beta1. Anywhere else it is dropped.
+_BETA_MARK = "pdb.kubernetes.io/deprecated-v1beta1-empty-selector-match"
+_MATCH_NONE = {"matchExpressions": [{"key": _BETA_MARK, "operator": "Exists"}]}
 
 
 class BudgetStrategy(Strategy):
@@ -23,6 +26,11 @@ class BudgetStrategy(Strategy):
     generation_follows = ("spec",)
     allow_unconditional_update = False
     columns = (NAME, Column("Min Available"), Column("Max Unavailable"), Column("Allowed Disruptions", "integer"), AGE)
+
+    def default(self, obj: Object) -> None:
+        selector = obj["spec"].get("selector")
+        if selector and selector != _MATCH_NONE and (terms := selector.get("matchExpressions")):
+            selector["matchExpressions"] = [term for term in terms if term["key"] != _BETA_MARK]
 
     def validate_create(self, obj: Object) -> Errors:
         """Metadata gets only the store's checks, so a budget's name need not be a DNS name."""
