@@ -9,6 +9,7 @@ from ..manifests.loader import ManifestError, load
 from ..manifests.merge.apply import find_conflicts, merge_objects, recorded_in
 from ..registry.meta.objects import Object
 from ..registry.schema.yaml_text import dump_yaml
+from .console import tell
 
 _File = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
@@ -36,8 +37,9 @@ def merge(
     local_object, remote_object = _only_object(local), _only_object(remote)
     inputs = (_only_object(recorded) if recorded else recorded_in(remote_object), local_object, remote_object)
     if fail_on_conflict and (conflicts := find_conflicts(*inputs)):
-        sys.exit("\n".join(conflicts))
-    sys.stdout.write(dump_yaml(merge_objects(*inputs)))
+        tell("\n".join(conflicts))
+        sys.exit(1)
+    sys.stdout.buffer.write(dump_yaml(merge_objects(*inputs)).encode())
 
 
 def _only_object(source: str) -> Object:

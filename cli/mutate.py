@@ -10,11 +10,11 @@ from cyclopts import Parameter
 
 from ..manifests.loader import ManifestError, load
 from ..manifests.mutation import Mutated, Mutation, is_rule
-from ..registry.meta.gotext import quote
 from ..registry.meta.objects import Object
 from ..registry.mutation.external_data import Placeholder
 from ..registry.mutation.walk import MISSING
 from ..registry.schema.yaml_text import dump_yaml
+from .console import harmless, tell
 
 
 def mutate(
@@ -42,15 +42,13 @@ def mutate(
     operation
         The operation that `applyTo` must allow.
     """
-    if not files:
-        raise ManifestError("name at least one file to mutate, or - for standard input")
     rules, objects = load(mutators), load(files)
     if not any(map(is_rule, rules)):
         raise ManifestError(f"{', '.join(mutators)}: found no mutator or ExpansionTemplate")
     context = [*rules, *(obj for obj in objects if not is_rule(obj))]
     mutation = Mutation(context, namespace=namespace, username=user, operation=operation)
     for mutator, conflict in sorted(mutation.system.conflicts.items()):
-        print(_printable(f"warning: {mutator} is skipped: {conflict}"), file=sys.stderr)
+        tell(f"warning: {mutator} is skipped: {conflict}")
     results = asyncio.run(_run(mutation, objects))
     documents = ("".join(_comments(result, explain)) + dump_yaml(result.obj) for result in results)
     sys.stdout.buffer.write("---\n".join(documents).encode())
@@ -68,7 +66,7 @@ def _comments(result: Mutated, explain: bool) -> Iterator[str]:
             f"{change.mutator} changed {change.edit.location}: {_show(change.edit.old)} -> {_show(change.edit.new)}"
             for change in result.changes
         ] or ["No mutator changed this object"]
-    return (f"# {_printable(line)}\n" for line in lines)
+    return (f"# {part}\n" for line in lines for part in harmless(line).split("\n"))
 
 
 def _show(value: Any) -> str:
@@ -77,8 +75,3 @@ def _show(value: Any) -> str:
 
 def _show_lookup(placeholder: Placeholder) -> str:
     return f"<{placeholder.key} looked up in Provider/{placeholder.source.provider}>"
-
-
-def _printable(text: str) -> str:
-    """A line break in a user's name must not end the comment."""
-    return "".join(character if character.isprintable() else quote(character)[1:-1] for character in text)

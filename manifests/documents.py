@@ -17,6 +17,12 @@ from .errors import ManifestError, located
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _NOT_SPACE = re.compile(r"\S")
 _LIKE_JSON = re.compile(r'\s*\{\s*"')
+_SLIPS = (
+    (r" *\t", "is indented with a tab"),
+    (r".*\xa0", "holds a no-break space"),
+    (r"```", "is a Markdown fence"),
+    (r"\s*/[/*]", "is a comment that neither JSON nor YAML allows"),
+)
 
 
 @dataclass(frozen=True)
@@ -62,11 +68,21 @@ def documents_in(text: str, dialect: Dialect = SETTINGS) -> Iterator[tuple[int, 
             except StopIteration:
                 return
             except DecodeError as error:
-                raise ManifestError(str(error)) from error
+                raise ManifestError(f"{error}{_likely_cause(str(error), text)}") from error
             _check_repeats(repeats, dialect, merges="<<:" in text)
         repeats.clear()
         if document is not None and document != dialect.resolve(""):
             yield number, document
+
+
+def _likely_cause(message: str, text: str) -> str:
+    """The parser's words say little about what editors and web pages leave behind, often on the line before."""
+    if not (place := re.search(r"line (\d+):", message)):
+        return ""
+    last = int(place[1])
+    nearby = list(enumerate(text.split("\n", last)[:last], 1))[-2:]
+    causes = (f"; line {number} {cause}" for number, line in nearby for mark, cause in _SLIPS if re.match(mark, line))
+    return next(causes, "")
 
 
 def _check_repeats(repeats: list[str], dialect: Dialect, merges: bool) -> None:

@@ -15,8 +15,14 @@ EXTENSIONS = (".json", ".yaml", ".yml")
 
 
 def load(sources: Iterable[str | os.PathLike[str]]) -> list[Object]:
-    """The objects in these files and folders, in order. `-` is standard input."""
-    return [obj for source in sources for obj in _load_source(os.fspath(source))]
+    """The objects in these files and folders, in order. `-` is standard input. Finding none is an error."""
+    names = [os.fspath(source) for source in sources]
+    objects = [obj for name in names for obj in _load_source(name)]
+    if names and not objects:
+        raise ManifestError(
+            f"{', '.join('standard input' if name == '-' else name for name in names)}: found no objects"
+        )
+    return objects
 
 
 def load_text(text: str, origin: str = "text") -> list[Object]:

@@ -62,7 +62,8 @@ class Mutation(AsyncExitStack):
 
 
 def is_rule(obj: Object) -> bool:
-    return find_kind(*_kind(obj)) is not None
+    """By its group, so that a misspelled kind is refused and not passed over."""
+    return any(kind.group == _kind(obj)[0] for kind in KINDS)
 
 
 def _kind(obj: Object) -> tuple[str, str]:
@@ -71,17 +72,20 @@ def _kind(obj: Object) -> tuple[str, str]:
 
 def _rules(objects: list[Object]) -> list[tuple[str, Rule]]:
     """Of two with one name the later counts, as if they were applied in turn."""
-    rules: dict[tuple[str, str], Rule] = {}
-    for obj in objects:
-        if kind := find_kind(*_kind(obj)):
-            name = metadata_text(obj, "name")
-            with _reported(f"{kind.name} {name}: "):
-                if not name:
-                    raise MutationError("metadata.name is required")
-                if split_api_version(obj["apiVersion"])[1] not in kind.versions:
-                    raise MutationError(f"the version must be one of {', '.join(kind.versions)}")
-                rules[kind.name, name] = read_rule(obj)
+    rules = {(obj["kind"], metadata_text(obj, "name")): _read(obj) for obj in filter(is_rule, objects)}
     return [(name, rule) for (_, name), rule in rules.items()]
+
+
+def _read(obj: Object) -> Rule:
+    name, kind = metadata_text(obj, "name"), find_kind(*_kind(obj))
+    with _reported(f"{obj['kind']} {name}".rstrip() + ": "):
+        if kind is None:
+            raise MutationError(f"no such kind; there are {', '.join(known.name for known in KINDS)}")
+        if split_api_version(obj["apiVersion"])[1] not in kind.versions:
+            raise MutationError(f"the version must be one of {', '.join(kind.versions)}")
+        if not name:
+            raise MutationError("metadata.name is required")
+        return read_rule(obj)
 
 
 def _cluster_scoped(objects: list[Object]) -> Iterator[tuple[str, str]]:

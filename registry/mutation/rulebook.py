@@ -48,9 +48,9 @@ class Rulebook:
             return error
 
     def _dialer(self) -> "Dialer":
-        from ..dialer import dialer_of
+        from ..dialer import Dialer
 
-        return self._registry.part(dialer_of)
+        return self._registry.part(Dialer)
 
     def _changed(self, old: Object | None, new: Object | None) -> None:
         if not (old and new and old.get("spec") == new.get("spec")):

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from kubesim.manifests.loader import ManifestError, load
+
 from support.docs import run_page
 from support.files import write_files
 from support.programs import kubesim, require
