@@ -14,7 +14,49 @@ class Entry(NamedTuple):
     seed: str = ""
 
 
+_CLAIMS, _VOLUMES = "persistentvolumeclaims", "persistentvolumes"
+_NAMESPACE = b'"kind":"Namespace"'
+
 TABLE = (
+    Entry(
+        "garbagecollector",
+        "housekeeping.garbage_collector:GarbageCollector",
+        ("*",),
+        (b'"ownerReferences"', b'"foregroundDeletion"', b'"orphan"'),
+    ),
+    Entry("namespace", "housekeeping.namespace:NamespaceController", ("namespaces",), (b'"deletionTimestamp"',)),
+    Entry(
+        "serviceaccount",
+        "housekeeping.service_account:ServiceAccountController",
+        ("namespaces", "serviceaccounts"),
+        seed="housekeeping.service_account:seed",
+    ),
+    Entry(
+        "serviceaccount-token",
+        "housekeeping.service_account_token:TokenController",
+        ("secrets",),
+        (b'"kubernetes.io/service-account-token"',),
+    ),
+    Entry(
+        "root-ca-cert-publisher",
+        "housekeeping.root_ca_publisher:RootCAPublisher",
+        ("namespaces", "configmaps"),
+        (_NAMESPACE, b'"kube-root-ca.crt"'),
+        seed="housekeeping.root_ca_publisher:seed",
+    ),
+    Entry(
+        "clusterrole-aggregation",
+        "housekeeping.role_aggregation:RoleAggregationController",
+        ("clusterroles.rbac.authorization.k8s.io",),
+        seed="housekeeping.role_aggregation:seed",
+    ),
+    Entry("resourcequota", "housekeeping.resource_quota:QuotaController", ("resourcequotas",)),
+    Entry("disruption", "housekeeping.disruption:DisruptionController", ("poddisruptionbudgets.policy",)),
+    Entry("disruption", "housekeeping.stale_disruption:StaleDisruptionController", ("pods",), (b'"DisruptionTarget"',)),
+    Entry("endpoint", "network.endpoints:EndpointsController", ("services",), (b'"selector"',)),
+    Entry("endpointslice", "network.endpoint_slice:EndpointSliceController", ("services",), (b'"selector"',)),
+    Entry("endpointslicemirroring", "network.mirroring:MirroringController", ("endpoints",)),
+    Entry("service", "network.load_balancer:LoadBalancerController", ("services",), (b'"LoadBalancer"',)),
 )
 
 

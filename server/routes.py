@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from aiohttp import web
 
+from ..registry.authorization import openid
 from ..registry.builtin import BuiltinResource
 from ..registry.meta import errors
 from ..registry.meta.errors import ApiError
@@ -68,6 +69,8 @@ class Routes:
             self.requests.begin(entry, access)
         self._registry.authorize(access)
         if not access.resource:
+            if access.path.rstrip("/") in openid.PATHS:
+                return await self._openid(access)
             response = self._serve_path(target.http)
             return self._not_found(access) if response is None else response
         endpoint = self.resources.locate(target)
@@ -89,6 +92,12 @@ class Routes:
 
         return await serve_control(self._instance.panel, target, target.access.path.removeprefix(_CONTROL))
 
+    async def _openid(self, access: Access) -> web.Response:
+        if access.verb != "get":
+            raise errors.method_not_allowed()
+        document, media_type = await openid.document(self._registry, access.path.rstrip("/"), self._instance.url)
+        return object_response(document, media_type=media_type)
+
     def _serve_path(self, http: web.BaseRequest) -> web.Response | None:
         steps = http.path.strip("/").split("/")
         if steps[0] in ("api", "apis"):
@@ -107,6 +116,7 @@ class Routes:
         catalog = self._registry.catalog
         roots = {f"/apis/{resource.api_version}" if resource.group else "/api/v1" for resource in catalog}
         others = ("api", "apis", "openapi/v2", "openapi/v3", "version", *health.HEALTH_PATHS)
+        roots.update(openid.PATHS)
         return sorted(roots | {f"/{path}" for path in others} | {f"/apis/{group}" for group in catalog.groups()})
 
     def _not_found(self, access: Access) -> web.Response:

@@ -74,7 +74,8 @@ class Log:
         for build in builds:
             self._issued += 1
             record = build(self._issued)
-            self._seeded.append(Change(record.resource, record.key, record.revision, None, record))
+            before = self.get(record.resource, record.key)
+            self._seeded.append(Change(record.resource, record.key, record.revision, before, record))
             self._record(self._seeded[-1])
         if self._database:
             await self._opened()

@@ -2,7 +2,7 @@
 
 from .plugin import CREATE, Attributes, Plugin
 
-_FINALIZERS = {
+FINALIZERS = {
     "persistentvolumes": "kubernetes.io/pv-protection",
     "persistentvolumeclaims": "kubernetes.io/pvc-protection",
     "volumeattributesclasses.storage.k8s.io": "kubernetes.io/vac-protection",
@@ -10,10 +10,10 @@ _FINALIZERS = {
 
 
 class StorageObjectInUseProtection(Plugin):
-    concerns = dict.fromkeys(_FINALIZERS, (CREATE,))
+    concerns = dict.fromkeys(FINALIZERS, (CREATE,))
 
     async def mutate(self, attributes: Attributes) -> None:
-        meta, finalizer = attributes.new["metadata"], _FINALIZERS[attributes.resource]
+        meta, finalizer = attributes.new["metadata"], FINALIZERS[attributes.resource]
         present = meta.get("finalizers") or []
         if finalizer not in present:
             meta["finalizers"] = [*present, finalizer]

@@ -8,20 +8,21 @@ from .tokens import Tokens
 if TYPE_CHECKING:
     from ..registry import Registry
 
-CONFIGURATION_PATH = "/.well-known/openid-configuration"
-KEYS_PATH = "/openid/v1/jwks"
+_KEYS_PATH = "/openid/v1/jwks"
+PATHS = ("/.well-known/openid-configuration", _KEYS_PATH)
 
 
-async def configuration(registry: "Registry", server_url: str) -> Object:
+async def document(registry: "Registry", path: str, server_url: str) -> tuple[Object, str]:
+    """What is served at one of `PATHS`, and its media type."""
     tokens = registry.part(Tokens)
-    return {
+    key = await tokens.key()
+    if path == _KEYS_PATH:
+        return {"keys": [key.web_key()]}, "application/jwk-set+json"
+    configuration = {
         "issuer": tokens.issuer,
-        "jwks_uri": server_url + KEYS_PATH,
+        "jwks_uri": server_url + _KEYS_PATH,
         "response_types_supported": ["id_token"],
         "subject_types_supported": ["public"],
-        "id_token_signing_alg_values_supported": [(await tokens.key()).algorithm],
+        "id_token_signing_alg_values_supported": [key.algorithm],
     }
-
-
-async def key_set(registry: "Registry") -> Object:
-    return {"keys": [(await registry.part(Tokens).key()).web_key()]}
+    return configuration, "application/json"

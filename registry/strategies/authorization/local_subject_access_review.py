@@ -2,7 +2,7 @@
 
 from ...meta.field import Errors, invalid
 from ...meta.objects import Object
-from .subject_access_review import SPEC, AccessReviewHandler
+from .subject_access_review import SPEC, AccessReviewHandler, refuse_path
 
 
 class LocalAccessReviewHandler(AccessReviewHandler):
@@ -12,7 +12,7 @@ class LocalAccessReviewHandler(AccessReviewHandler):
         if resource is not None and (namespace := resource.get("namespace", "")) != obj["metadata"].get("namespace"):
             yield invalid(SPEC / "resourceAttributes" / "namespace", namespace, "must match metadata.namespace")
         if other is not None:
-            yield invalid(SPEC / "nonResourceAttributes", other, "disallowed on this kind of request")
+            yield refuse_path(other, "disallowed on this kind of request")
 
 
 ENDPOINTS = {"": LocalAccessReviewHandler}

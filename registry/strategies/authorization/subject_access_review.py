@@ -3,7 +3,7 @@
 from ...authorization.authorizer import decide
 from ...handler import Handler
 from ...meta.errors import refuse_invalid
-from ...meta.field import Errors, Path, invalid
+from ...meta.field import Errors, FieldError, Path, invalid
 from ...meta.metadata import METADATA
 from ...meta.objects import Object, Qualified
 from ...request import Access, Reply, Request, User
@@ -32,7 +32,7 @@ class AccessReviewHandler(Handler):
         resource, other = spec.get("resourceAttributes"), spec.get("nonResourceAttributes")
         if resource is not None and other is not None:
             why = "cannot be specified in combination with resourceAttributes"
-            yield invalid(SPEC / "nonResourceAttributes", other, why)
+            yield refuse_path(other, why)
         if resource is None and other is None:
             why = "exactly one of nonResourceAttributes or resourceAttributes must be specified"
             yield invalid(SPEC / "resourceAttributes", None, why)
@@ -44,6 +44,11 @@ class AccessReviewHandler(Handler):
     def validate_subject(self, spec: Object) -> Errors:
         if not spec.get("user") and not spec.get("groups"):
             yield invalid(SPEC / "user", "", "at least one of user or group must be specified")
+
+
+def refuse_path(attributes: Object, why: str) -> FieldError:
+    shown = {"Path": attributes.get("path", ""), "Verb": attributes.get("verb", "")}
+    return invalid(SPEC / "nonResourceAttributes", shown, why)
 
 
 ENDPOINTS = {"": AccessReviewHandler}

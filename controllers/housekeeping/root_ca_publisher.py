@@ -1,0 +1,37 @@
+"""Every namespace has a ConfigMap with the certificate of the cluster's authority."""
+
+from collections.abc import Iterator
+
+from ...registry.meta.objects import Object, annotations_of
+from ..runtime.plane import Plane
+from .furnishing import Furnisher
+
+_DESCRIPTION = "kubernetes.io/description"
+_ANNOTATIONS = {
+    _DESCRIPTION: "Contains a CA bundle that can be used to verify the kube-apiserver when using internal endpoints "
+    "such as the internal service IP or kubernetes.default.svc. "
+    "No other usage is guaranteed across distributions of Kubernetes clusters."
+}
+
+
+class RootCAPublisher(Furnisher):
+    component = "root-ca-cert-publisher"
+    resource = "configmaps"
+    object_name = "kube-root-ca.crt"
+
+    async def furnish(self, namespace: str, present: Object | None) -> None:
+        wanted = _bundle(self.plane, namespace)
+        if present is None:
+            await self.client.create(self.resource, wanted)
+        elif present.get("data") != wanted["data"] or not annotations_of(present).get(_DESCRIPTION):
+            meta = present["metadata"] | {"annotations": annotations_of(present) | _ANNOTATIONS}
+            await self.client.update(self.resource, present | {"metadata": meta, "data": wanted["data"]})
+
+
+def seed(plane: Plane) -> Iterator[Object]:
+    return (_bundle(plane, record.key) for record in plane.registry.log.records("namespaces"))
+
+
+def _bundle(plane: Plane, namespace: str) -> Object:
+    meta = {"name": RootCAPublisher.object_name, "namespace": namespace, "annotations": _ANNOTATIONS}
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": meta, "data": {"ca.crt": plane.authority_pem}}

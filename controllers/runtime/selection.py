@@ -1,0 +1,41 @@
+"""From a selector to its objects and from an object to the selectors that take it, through indexes."""
+
+from collections.abc import Callable, Hashable, Iterator
+
+from ...registry.meta.objects import Object, labels_of
+from ...registry.meta.selectors import EVERYTHING, Selector
+from ...registry.mirror import Mirror
+from ...storage.log import Log
+from ...storage.record import Record
+
+
+def select(log: Log, resource: str, namespace: str, selector: Selector = EVERYTHING) -> list[Record]:
+    """In order of name."""
+    found = log.candidates(resource, selector.exact(), {"metadata.namespace": namespace}, "", log.revision)
+    return [
+        record
+        for record in found
+        if record.fields.get("metadata.namespace", "") == namespace and selector.matches(record.labels)
+    ]
+
+
+class Selectors:
+    """The objects of a mirror that select others in their namespace, such as Services."""
+
+    def __init__(self, mirror: Mirror, selector_of: Callable[[Object], Selector | None]) -> None:
+        """`selector_of` gives None for one that selects nothing."""
+        self._mirror = mirror
+        self._selector_of = selector_of
+        self._indexer = self._by_demand  # the mirror knows an index by its function
+
+    def taking(self, obj: Object) -> Iterator[Object]:
+        labels, namespace = labels_of(obj), obj["metadata"].get("namespace", "")
+        for demand in (None, *labels.items()):
+            for found in self._mirror.lookup(self._indexer, (namespace, demand)):
+                if (selector := self._selector_of(found)) is not None and selector.matches(labels):
+                    yield found
+
+    def _by_demand(self, obj: Object) -> Iterator[Hashable]:
+        """One label that it demands, if it demands any."""
+        if (selector := self._selector_of(obj)) is not None:
+            yield obj["metadata"].get("namespace", ""), next(iter(selector.exact().items()), None)
