@@ -21,15 +21,15 @@ _PRECONDITIONS = (("uid", "UID", "deleted and then recreated"), ("resourceVersio
 _LAST_SECOND = 253402300799  # of the year 9999, where timestamps end
 
 
-async def delete(store: "Store", request: Request) -> Reply:
+async def delete(store: "Store", request: Request, *, admit: bool = True) -> Reply:
     while True:
         try:
-            return await _attempt(store, request, store.record(request))
+            return await _attempt(store, request, store.record(request), admit)
         except Outdated:
             continue
 
 
-async def _attempt(store: "Store", request: Request, record: Record) -> Reply:
+async def _attempt(store: "Store", request: Request, record: Record, admit: bool) -> Reply:
     old = await store.read(record)
     check_preconditions(request.options, old, Qualified(store.hub.rpartition("/")[0], store.resource.kind))
     obj = clone(old)
@@ -39,7 +39,8 @@ async def _attempt(store: "Store", request: Request, record: Record) -> Reply:
     running = meta.get("deletionGracePeriodSeconds") if "deletionTimestamp" in meta else None
     if running and (requested is None or requested >= running):
         return _answer(store, request, old, gone=False)
-    await store.registry.admission.admit_delete(request, old)
+    if admit:
+        await store.registry.admission.admit_delete(request, old)
 
     grace = None
     if running:

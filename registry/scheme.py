@@ -30,6 +30,10 @@ class Codec:
         """A checked copy of parsed JSON. Unknown fields are dropped, and their paths are added to `unknown`."""
         return self._stamped(decode.decode(self.node, value, unknown))
 
+    def decode_merged(self, value: Object) -> Object:
+        """As `decode`, for the result of a server-side apply."""
+        return self.decode(value, [])
+
     def shape(self, obj: Object) -> Object:
         """A copy as it goes on the wire: in Go's order, and without the empty values that Go leaves out."""
         return self._stamped(decode.shape(self.node, obj))

@@ -1,6 +1,13 @@
-"""Keeps the catalog in step with the stored definitions. Until there is one, nothing else here is imported."""
+"""Keeps the catalog in step with the stored definitions. Until one is used, little else here is imported."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
+
+from ...storage.record import Change
+from ..builtin import BuiltinResource
+from ..meta.objects import Object
+from .definition import DEFINITIONS, Definition
+from .resource import CustomResource, Family
 
 if TYPE_CHECKING:
     from ..registry import Registry
@@ -8,3 +15,77 @@ if TYPE_CHECKING:
 
 def serve_custom_resources(registry: "Registry") -> None:
     """Called once, at the start."""
+    registry.part(Serving).follow_log()
+
+
+def serve_always(registry: "Registry", crds: Iterable[Object]) -> None:
+    """Serve definitions that are not stored. A stored one of the same name stands in for as long as it exists."""
+    registry.part(Serving).add_unstored(map(Definition.unstored, crds))
+
+
+class Serving:
+    def __init__(self, registry: "Registry") -> None:
+        self.stored: dict[str, Definition] = {}
+        self.families: dict[str, Family] = {}
+        self._registry = registry
+        self._unstored: dict[str, Definition] = {}
+
+    def add_unstored(self, definitions: Iterable[Definition]) -> None:
+        for definition in definitions:
+            self._unstored[definition.name] = definition
+            self._serve(definition.name)
+
+    def follow_log(self) -> None:
+        log = self._registry.log
+        log.listen(DEFINITIONS, self._on_change)
+        for record in log.records(DEFINITIONS):
+            self.stored[record.key] = Definition.stored_in(record)
+            self._serve(record.key)
+        if self.stored:
+            self._tend()
+
+    def _on_change(self, change: Change) -> None:
+        if change.after:
+            self.stored[change.key] = Definition.stored_in(change.after)
+        else:
+            del self.stored[change.key]
+        self._serve(change.key)
+        self._tend()
+
+    def _tend(self) -> None:
+        from .lifecycle import Lifecycle
+
+        self._registry.part(Lifecycle).wake()
+
+    def _serve(self, name: str) -> None:
+        catalog, family, definition = self._registry.catalog, self.families.get(name), self._in_force(name)
+        if not (family and definition and family.definition.fingerprint == definition.fingerprint):
+            if family:
+                catalog.remove(self.families.pop(name).resources.values())
+            if definition is None:
+                return
+            family = self.families[name] = Family(self._registry, definition)
+            family.index_fields()
+        elif family.terminating == definition.holds("Terminating"):
+            return
+        family.set_terminating(definition.holds("Terminating"))
+        catalog.add(filter(self._is_reachable, family.resources.values()))
+
+    def _in_force(self, name: str) -> Definition | None:
+        stored = self.stored.get(name)
+        if stored and (stored.holds("NamesAccepted") or stored.holds("Established")):
+            complete = stored.names.get("kind") and stored.names.get("plural") == stored.spec["names"]["plural"]
+            return stored if complete and not self.overlaps_builtin(stored) else None
+        return self._unstored.get(name)
+
+    def overlaps_builtin(self, definition: Definition) -> bool:
+        """Whether its objects would share their place in the log with those of a built-in resource."""
+        catalog, group, plural = self._registry.catalog, definition.spec["group"], definition.spec["names"]["plural"]
+        return any(
+            isinstance(catalog.at(group, version, plural), BuiltinResource) for version in catalog.versions(group)
+        )
+
+    def _is_reachable(self, resource: CustomResource) -> bool:
+        """A built-in version of a group takes all requests below its path."""
+        neighbours = self._registry.catalog.resources(resource.group, resource.version)
+        return resource.declared["served"] and not (neighbours and isinstance(neighbours[0], BuiltinResource))

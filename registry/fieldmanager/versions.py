@@ -27,7 +27,7 @@ class Versions:
 
     def decode(self, obj: Object) -> Object:
         try:
-            return self.scheme.codecs[obj["apiVersion"]].decode(obj, [])
+            return self.scheme.codecs[obj["apiVersion"]].decode_merged(obj)
         except DecodeError as error:
             raise unclassified(
                 f"failed to convert new object ({describe(obj)}) to proper version: "

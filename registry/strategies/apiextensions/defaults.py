@@ -1,0 +1,65 @@
+"""A schema's defaults must be values that the schema itself would store."""
+
+from typing import Any
+
+from ...custom.schema.checking import check_value
+from ...custom.schema.extensions import check_embedded, check_identity
+from ...custom.schema.pruning import Pruner
+from ...custom.schema.structure import EMBEDDED, IDENTITY, RULES, Schema
+from ...meta.field import Errors, FieldError, Path, invalid
+from ...meta.gotext import aggregate
+from ...meta.objects import Object, clone
+from .keywords import all_nodes, children, path_to
+
+# The way from an embedded resource to a node in its apiVersion, kind or metadata. None stands for a list.
+Steps = tuple[str | int | None, ...]
+
+
+def validate_defaults(schema: Object, path: Path) -> list[FieldError]:
+    found: list[FieldError] = []
+
+    def visit(node: Object, path: Path, steps: Steps) -> None:
+        is_resource = node is schema or bool(node.get(EMBEDDED))
+        if "default" in node:
+            found.extend(
+                _validate_default(node | {EMBEDDED: is_resource}, path / "default", () if is_resource else steps)
+            )
+        for keyword, place, child in children(node):
+            if keyword in ("items", "properties"):
+                in_identity = place in IDENTITY if is_resource else bool(steps)
+                inner = () if not in_identity else (place,) if is_resource else (*steps, place)
+                visit(child, path_to(path, keyword, place), inner)
+
+    visit(schema, path, ())
+    return found
+
+
+def _validate_default(node: Object, path: Path, steps: Steps) -> Errors:
+    schema, default = Schema(node), node["default"]
+    if steps:
+        found = list(_validate_as_identity(default, path, steps))
+    else:
+        pruner = Pruner(lenient=True, drops_nulls=False)
+        pruner.prune(clone(default), schema, "")
+        if any(".metadata." not in name for name in pruner.unknown):
+            yield invalid(path, default, "must not have unknown fields")
+        found = list(check_embedded(default, schema, path))
+    yield from found or check_value(default, schema, path) or _validate_by_rules(node, path)
+
+
+def _validate_as_identity(default: Any, path: Path, steps: Steps) -> Errors:
+    value = default
+    for step in reversed(steps):
+        value = [value] if step is None else {step: value}
+    if faults := list(check_identity({"apiVersion": "validation/v1", "kind": "Validation", **value}, Path())):
+        yield invalid(path, default, f"must result in valid metadata: {aggregate(map(str, faults))}")
+
+
+def _validate_by_rules(node: Object, path: Path) -> list[FieldError]:
+    """As an update that changes nothing, and as a create."""
+    if not any(inner.get(RULES) for inner in all_nodes(node)):
+        return []
+    from ...cel.validator import RuleValidator
+
+    rules, default = RuleValidator(node, root=node[EMBEDDED]), node["default"]
+    return rules.validate(default, default, path=path) or rules.validate(default, path=path)
