@@ -1,5 +1,7 @@
 """The definitions that Gatekeeper's kinds are served from. They are never stored."""
 
+from functools import cache
+
 from ..meta.objects import Object
 from .kinds import Kind
 
@@ -72,8 +74,9 @@ SPECS = {
 }
 
 
+@cache
 def definition_of(kind: Kind) -> Object:
-    """A CustomResourceDefinition."""
+    """A CustomResourceDefinition. All clusters share it, so never change it."""
     uid_field, working_field = kind.status_fields
     entry = _map(
         id=TEXT,
@@ -106,5 +109,4 @@ def definition_of(kind: Kind) -> Object:
             "versions": versions,
             "conversion": {"strategy": "None"},
         },
-        "status": {"acceptedNames": names},
     }

@@ -33,6 +33,8 @@ class GatekeeperMutation(Plugin):
             if not await self._rules.system.mutate(mutable):
                 return
         endpoint = attributes.request.endpoint
+        if (mutable.obj["apiVersion"], mutable.obj["kind"]) != (endpoint.api_version, endpoint.kind):
+            raise internal_error("a mutator changed the object's apiVersion or kind")
         try:
             obj = endpoint.codec.decode(mutable.obj, [])
         except DecodeError as error:
