@@ -24,6 +24,10 @@ _SAME_STORAGE = {"events.events.k8s.io": "events"}
 _WARNINGS = {
     ("v1", "ComponentStatus"): "v1 ComponentStatus is deprecated in v1.19+",
     ("v1", "Endpoints"): "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice",
+} | {
+    (version, "HorizontalPodAutoscaler"): f"{version} HorizontalPodAutoscaler is deprecated in v1.{since}+, "
+    f"unavailable in v1.{since + 3}+; use autoscaling/v2 HorizontalPodAutoscaler"
+    for version, since in (("autoscaling/v2beta1", 22), ("autoscaling/v2beta2", 23))
 }
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 

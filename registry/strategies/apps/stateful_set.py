@@ -146,7 +146,8 @@ def _spec_warnings(spec: Object, *, updating: bool) -> Iterator[str]:
     for index, claim in enumerate(_claims(spec)):
         yield from claim_spec_warnings(claim["spec"], _CLAIMS[index] / "Spec" if updating else _CLAIMS[index])
     if spec["revisionHistoryLimit"] < 0:
-        yield "spec.revisionHistoryLimit: a negative value retains all historical revisions; a value >= 0 is recommended"
+        effect = "a negative value retains all historical revisions"
+        yield f"spec.revisionHistoryLimit: {effect}; a value >= 0 is recommended"
 
 
 ENDPOINTS = {"": StatefulSetStrategy, "status": StatefulSetStatusStrategy, "scale": Scale}

@@ -27,6 +27,9 @@ class V2Beta1(Conversion):
 
     def to_stored(self, obj: Object) -> Object:
         spec, status = obj["spec"], obj["status"]
+        for source in (metric.get("object", {}) for metric in spec.get("metrics", ())):
+            if "averageValue" in source and source["targetValue"] == "0":
+                del source["targetValue"]  # this version must show one, but zero is no valid target
         spec["metrics"] = nested(spec.get("metrics"), TARGETS)
         spec["behavior"] = BEHAVIOR.read(obj) or None
         status["currentMetrics"] = nested(status["currentMetrics"], CURRENT)
