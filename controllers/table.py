@@ -18,6 +18,14 @@ _CLAIMS, _VOLUMES = "persistentvolumeclaims", "persistentvolumes"
 _NAMESPACE = b'"kind":"Namespace"'
 
 TABLE = (
+    Entry("scheduler", "scheduler.controller:Scheduler", ("pods",)),
+    Entry("kubelet", "kubelet.controller:Kubelet", ("pods",)),
+    Entry("nodelifecycle", "nodes.lifecycle:NodeLifecycle", ("nodes",)),
+    Entry("taint-eviction-controller", "nodes.removal:TaintEviction", ("nodes",), (b'"NoExecute"',)),
+    Entry("podgc", "nodes.removal:PodCollector", ("pods",)),
+    Entry("deployment", "workloads.deployment.controller:Deployments", ("deployments.apps",)),
+    Entry("replicaset", "workloads.replica_set:ReplicaSets", ("replicasets.apps",)),
+    Entry("replicationcontroller", "workloads.replica_set:ReplicationControllers", ("replicationcontrollers",)),
     Entry(
         "garbagecollector",
         "housekeeping.garbage_collector:GarbageCollector",

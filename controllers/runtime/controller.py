@@ -74,7 +74,8 @@ class Controller(WorkQueue[K]):
 
     async def write_status(self, resource: str, obj: Object, status: Object) -> Object:
         """Unless it has that status already. `obj` must be current, or this raises a conflict."""
-        if same(status, obj.get("status") or {}):
+        codec = self.registry.catalog.named(resource).endpoints["status"].codec
+        if same(codec.shape({"status": status})["status"], obj.get("status") or {}):
             return obj
         return await self.client.update(resource, {**obj, "status": status}, "status")
 

@@ -37,8 +37,10 @@ class Plane:
 
     def _worker_ended(self, task: asyncio.Task[None]) -> None:
         self.workers.discard(task)
-        while self._deferred and not self.workers and not task.cancelled():
-            heapq.heappop(self._deferred)[2]()
+        if not self.workers and not task.cancelled():
+            due, self._deferred = sorted(self._deferred), []
+            for _, _, callback in due:
+                callback()
         if not self.workers:
             self.effort.rest()
             self.progress.set()

@@ -147,4 +147,6 @@ class WorkQueue(ABC, Generic[K]):
             # What it lacks, such as a new namespace's service account, may be another controller's next write.
             self.plane.defer(_BATCH**failures, partial(self.enqueue, key))
             return
-        self.enqueue_after(key, min(_FIRST_DELAY * 2 ** min(max(failures - _PROMPT_RETRIES - 1, 0), 20), _LONGEST_DELAY))
+        self.enqueue_after(
+            key, min(_FIRST_DELAY * 2 ** min(max(failures - _PROMPT_RETRIES - 1, 0), 20), _LONGEST_DELAY)
+        )

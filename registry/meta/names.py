@@ -14,7 +14,7 @@ _UNDERSCORED = "_?[a-z0-9]([-_a-z0-9]*[a-z0-9])?"
 _WORD = "([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]"
 _ENDS = "and must start and end with an alphanumeric character"
 _WORD_RULE = f"consist of alphanumeric characters, '-', '_' or '.', {_ENDS}"
-_SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
+SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
 _random = random.SystemRandom()  # a test that seeds `random` must not make names collide
 
 
@@ -164,7 +164,7 @@ def as_prefix(text: str) -> str:
 
 
 def random_suffix(length: int = 5) -> str:
-    return "".join(_random.choices(_SUFFIX_LETTERS, k=length))
+    return "".join(_random.choices(SUFFIX_LETTERS, k=length))
 
 
 def generate_name(prefix: str) -> str:

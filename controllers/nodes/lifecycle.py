@@ -1,0 +1,72 @@
+"""Turns a node's conditions into taints, and marks the pods of a node that is down as not Ready."""
+
+from ...registry.meta.objects import Object, clone, condition_of
+from ...registry.strategies.core.pod_conditions import is_ready, set_condition
+from ..pods import by_node
+from ..runtime.controller import Controller, unless_gone
+from .placement import is_node_ready, taints_of
+
+_PREFIX = "node.kubernetes.io/"
+_CAUSES = {
+    "not-ready": ("Ready", "False"),
+    "unreachable": ("Ready", "Unknown"),
+    "memory-pressure": ("MemoryPressure", "True"),
+    "disk-pressure": ("DiskPressure", "True"),
+    "pid-pressure": ("PIDPressure", "True"),
+    "network-unavailable": ("NetworkUnavailable", "True"),
+}
+_EVICTING = ("not-ready", "unreachable")
+_MANAGED = {(_PREFIX + name, "NoSchedule") for name in (*_CAUSES, "unschedulable")} | {
+    (_PREFIX + name, "NoExecute") for name in _EVICTING
+}
+
+
+class NodeLifecycle(Controller[str]):
+    component = "node-controller"
+
+    def watch(self) -> None:
+        self._nodes = self.follow("nodes")
+
+    def size(self, key: str) -> int:
+        return len(self.registry.mirror("pods").lookup(by_node, key))
+
+    async def sync(self, key: str) -> None:
+        node = self._nodes.objects.get(key)
+        if node is None or not condition_of(node, "Ready"):
+            return
+        wanted = _called_for(node)
+        if wanted != {_identity(taint) for taint in taints_of(node)} & _MANAGED:
+            await self._taint(node, wanted)
+        if not is_node_ready(node):
+            pods = self.registry.mirror("pods").lookup(by_node, key)
+            await self.each(filter(is_ready, pods), self._mark_not_ready)
+
+    async def _taint(self, node: Object, wanted: set[tuple[str, str]]) -> None:
+        kept = [taint for taint in taints_of(node) if _identity(taint) in wanted or _identity(taint) not in _MANAGED]
+        now = self.clock.timestamp()
+        added = [
+            {"key": key, "effect": effect, "timeAdded": now} for key, effect in sorted(wanted - {*map(_identity, kept)})
+        ]
+        await self.client.update("nodes", node | {"spec": node["spec"] | {"taints": kept + added}})
+        if any(taint["effect"] == "NoExecute" for taint in added):
+            self.events.normal(node, "NodeNotReady", f"Node {node['metadata']['name']} status is now: NodeNotReady")
+
+    async def _mark_not_ready(self, pod: Object) -> None:
+        pod = clone(pod)
+        set_condition(pod, self.clock.timestamp(), "Ready", "False")
+        with unless_gone():
+            await self.client.update("pods", pod, "status")
+            self.events.warning(pod, "NodeNotReady", "Node is not ready")
+
+
+def _identity(taint: Object) -> tuple[str, str]:
+    return taint["key"], taint["effect"]
+
+
+def _called_for(node: Object) -> set[tuple[str, str]]:
+    names = [
+        name for name, (kind, status) in _CAUSES.items() if (condition_of(node, kind) or {}).get("status") == status
+    ]
+    if node["spec"].get("unschedulable"):
+        names.append("unschedulable")
+    return {(_PREFIX + name, effect) for name in names for effect in ("NoSchedule", "NoExecute")} & _MANAGED

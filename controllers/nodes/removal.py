@@ -1,0 +1,127 @@
+"""Removes pods from nodes that they may not stay on, or that are gone."""
+
+import math
+
+from ...registry.meta.objects import Object, clone
+from ...registry.meta.times import parse_time
+from ...registry.records import key_for
+from ...registry.strategies.core.pod_conditions import has_finished, set_condition
+from ..pods import by_node
+from ..runtime.controller import Controller
+from ..runtime.owners import is_leaving
+from .placement import is_node_ready, taints_of, tolerates
+
+_OUT_OF_SERVICE = "node.kubernetes.io/out-of-service"
+_UNKNOWN_NODE_SECONDS = 60
+
+
+class PodRemover(Controller[str]):
+    """Its keys are pods, which it looks at when they or their nodes change."""
+
+    def watch(self) -> None:
+        self.pods = self.registry.mirror("pods")
+        self.nodes = self.registry.mirror("nodes")
+        self.observe("pods", self.pod_changed)
+        self.nodes.observers.append(self.node_changed)
+
+    def concerns(self, pod: Object, node: Object | None) -> bool:
+        raise NotImplementedError
+
+    def pod_changed(self, old: Object | None, new: Object | None) -> None:
+        if new and (name := new["spec"].get("nodeName")) and self.concerns(new, self.nodes.objects.get(name)):
+            self.enqueue(key_for(new))
+
+    def node_changed(self, old: Object | None, new: Object | None) -> None:
+        for pod in self.pods.lookup(by_node, key_for(new or old or {})):
+            self.pod_changed(pod, pod)
+
+    async def mark_disrupted(self, pod: Object, reason: str, message: str, **status: str) -> None:
+        marked = clone(pod)
+        set_condition(marked, self.clock.timestamp(), "DisruptionTarget", "True", reason=reason, message=message)
+        await self.write_status("pods", pod, marked["status"] | status)
+
+
+class TaintEviction(PodRemover):
+    component = "taint-eviction-controller"
+
+    def concerns(self, pod: Object, node: Object | None) -> bool:
+        return bool(node and _evicting(node)) and not is_leaving(pod)
+
+    def node_changed(self, old: Object | None, new: Object | None) -> None:
+        if new and _evicting(new) != (_evicting(old) if old else []):
+            self._tainted[key_for(new)] = self.clock.now()
+            super().node_changed(old, new)
+        elif old and not new:
+            self._tainted.pop(key_for(old), None)
+
+    def watch(self) -> None:
+        self._tainted: dict[str, float] = {}  # when each node's taints last changed, for those that do not say
+        super().watch()
+
+    async def sync(self, key: str) -> None:
+        pod = self.pods.objects.get(key)
+        node = pod and self.nodes.objects.get(pod["spec"].get("nodeName", ""))
+        if not pod or not node or not self.concerns(pod, node):
+            return
+        due = min(self._deadline(pod, node, taint) for taint in _evicting(node))
+        if due <= self.clock.now():
+            self.events.normal(pod, "TaintManagerEviction", f"Marking for deletion Pod {key}")
+            await self.mark_disrupted(pod, "DeletionByTaintManager", "Taint manager: deleting due to NoExecute taint")
+            await self.delete("pods", pod)
+        elif due < math.inf:
+            self.enqueue_at(key, due)
+
+    def _deadline(self, pod: Object, node: Object, taint: Object) -> float:
+        toleration = next((found for found in pod["spec"].get("tolerations", ()) if tolerates(found, taint)), None)
+        if toleration is None:
+            return 0
+        seen = self._tainted.setdefault(key_for(node), self.clock.now())
+        added = min(parse_time(taint["timeAdded"]), seen) if "timeAdded" in taint else seen
+        seconds: float = toleration.get("tolerationSeconds", math.inf)
+        return max(added, parse_time(pod["metadata"]["creationTimestamp"])) + seconds
+
+
+def _evicting(node: Object) -> list[Object]:
+    return [taint for taint in taints_of(node) if taint["effect"] == "NoExecute"]
+
+
+class PodCollector(PodRemover):
+    """Deletes by force what no kubelet ever will."""
+
+    component = "pod-garbage-collector"
+
+    def watch(self) -> None:
+        self._stranded: set[str] = set()  # the uids of pods whose node was deleted under them
+        super().watch()
+
+    def concerns(self, pod: Object, node: Object | None) -> bool:
+        if node is None:
+            return True
+        return is_leaving(pod) and not is_node_ready(node) and any(t["key"] == _OUT_OF_SERVICE for t in taints_of(node))
+
+    def pod_changed(self, old: Object | None, new: Object | None) -> None:
+        if old and not new:
+            self._stranded.discard(old["metadata"]["uid"])
+        super().pod_changed(old, new)
+
+    def node_changed(self, old: Object | None, new: Object | None) -> None:
+        if old and not new:
+            self._stranded.update(pod["metadata"]["uid"] for pod in self.pods.lookup(by_node, key_for(old)))
+        super().node_changed(old, new)
+
+    async def sync(self, key: str) -> None:
+        pod = self.pods.objects.get(key)
+        if not pod or "nodeName" not in pod["spec"]:
+            return
+        node = self.nodes.objects.get(pod["spec"]["nodeName"])
+        if not self.concerns(pod, node):
+            return
+        due = parse_time(pod["metadata"]["creationTimestamp"]) + _UNKNOWN_NODE_SECONDS
+        if not node and pod["metadata"]["uid"] not in self._stranded and not is_leaving(pod) and due > self.clock.now():
+            self.enqueue_at(key, due)  # its node may be about to register
+            return
+        if not has_finished(pod) and node:
+            await self.write_status("pods", pod, pod["status"] | {"phase": "Failed"})
+        elif not has_finished(pod):
+            await self.mark_disrupted(pod, "DeletionByPodGC", "PodGC: node no longer exists", phase="Failed")
+        await self.delete("pods", pod, gracePeriodSeconds=0)

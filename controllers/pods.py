@@ -1,0 +1,62 @@
+"""What controllers ask about pods."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from ..registry.meta.objects import Object, labels_of
+from ..registry.meta.selector_syntax import parse_label_selector
+from ..registry.meta.selectors import Selector
+from ..registry.meta.times import parse_time
+from ..registry.strategies.core.pod_conditions import has_finished
+from ..registry.strategies.podspec.containers import is_sidecar
+from .runtime.conditions import true_condition
+from .runtime.owners import is_leaving
+
+
+@dataclass(frozen=True)
+class PodFilter:
+    """The pods that a test means. What is left out matches any, and a name may have `*` and `?`."""
+
+    namespace: str | None
+    name: str | None
+    labels: Selector
+
+    @classmethod
+    def parse(cls, namespace: str | None, name: str | None, labels: str) -> "PodFilter":
+        """Raises ValueError."""
+        return cls(namespace, name, parse_label_selector(labels))
+
+    def matches(self, obj: Object) -> bool:
+        meta = obj["metadata"]
+        return (
+            self.namespace in (None, meta["namespace"])
+            and (self.name is None or fnmatchcase(meta["name"], self.name))
+            and self.labels.matches(labels_of(obj))
+        )
+
+
+def by_node(pod: Object) -> Iterable[Hashable]:
+    return (pod["spec"].get("nodeName", ""),)
+
+
+def is_active(pod: Object) -> bool:
+    return not has_finished(pod) and not is_leaving(pod)
+
+
+def available_from(pod: Object, min_ready_seconds: int) -> float:
+    """When the pod will have been Ready for long enough. Never, if it is not Ready."""
+    ready = true_condition(pod, "Ready")
+    if ready and not min_ready_seconds:
+        return 0
+    since = ready and ready.get("lastTransitionTime")
+    return parse_time(since) + min_ready_seconds if since else float("inf")
+
+
+def lasting_containers(pod: Object) -> list[Object]:
+    """Those that run for as long as the pod does."""
+    return [*pod["spec"]["containers"], *filter(is_sidecar, pod["spec"].get("initContainers", ()))]
+
+
+def container_statuses(pod: Object) -> list[Object]:
+    return [*pod["status"].get("containerStatuses", ()), *pod["status"].get("initContainerStatuses", ())]

@@ -1,0 +1,1 @@
+"""The scheduler: puts each pod on the best node that it fits."""

@@ -1,0 +1,1 @@
+"""Deployment: rolls from one ReplicaSet to the next."""
