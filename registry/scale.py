@@ -73,6 +73,10 @@ class Scale(Handler):
             before["metadata"]["managedFields"] = owners
         scale = await update.make(before)
         errors.refuse_invalid(Qualified("autoscaling", "Scale"), scale["metadata"]["name"], self.validate(scale))
+        if (uid := scale["metadata"].get("uid")) and uid != (stored := old["metadata"]["uid"]):
+            why = f"Precondition failed: UID in precondition: {uid}, UID in object meta: {stored}"
+            where = Qualified(self.resource.group, f"{self.resource.plural}/scale")
+            raise errors.conflict(where, old["metadata"]["name"], why)
         parent = holder = clone(old)
         *steps, last = paths[old["apiVersion"]]
         for step in steps:

@@ -1,11 +1,13 @@
 """Values as the real server prints its internal structs: with Go's field names, and with every field."""
 
+import re
 from typing import Any
 
 from .decode import shape
 from .node import Field, Node
 from .table import named
 
+_CAPITALS = re.compile("^(api|cel|.)")
 _ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0}
 
 
@@ -20,7 +22,11 @@ def _printed(node: Node, value: Any) -> Any:
         return [_printed(node.item, item) for item in value]
     if node.kind != "struct" or not node.name.startswith("io.k8s.api."):  # the types of metadata print as JSON
         return value
-    return {name[0].upper() + name[1:]: _field(field, value.get(name)) for name, field in node.fields.items()}
+    return {_go_name(name): _field(field, value.get(name)) for name, field in node.fields.items()}
+
+
+def _go_name(name: str) -> str:
+    return _CAPITALS.sub(lambda match: match[0].upper(), name)
 
 
 def _field(field: Field, value: Any) -> Any:

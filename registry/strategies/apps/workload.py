@@ -16,7 +16,8 @@ from ...schema.table import named
 from ...table import wide
 from ..base import Strategy
 from ..podspec.defaults import default_template
-from ..podspec.template import drop_disabled_fields, template_warnings
+from ..podspec.disabled import drop_disabled_fields
+from ..podspec.template import template_warnings
 
 SPEC = Path("spec")
 SELECTOR = SPEC / "selector"
@@ -52,7 +53,7 @@ class WorkloadStrategy(Strategy):
     def prepare_for_update(self, obj: Object, old: Object) -> None:
         super().prepare_for_update(obj, old)
         if template := self.template(obj):
-            drop_disabled_fields(template, self.template(old))
+            drop_disabled_fields(template)
 
     def validate(self, obj: Object) -> Errors:
         return self.validate_spec(obj, None)
@@ -77,7 +78,7 @@ class WorkloadStrategy(Strategy):
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
         if obj["metadata"]["generation"] != old["metadata"]["generation"]:
             yield from self.spec_warnings(obj)
-            yield from template_warnings(self.template(obj), Path(*self.template_at), self.template(old))
+            yield from template_warnings(self.template(obj), Path(*self.template_at))
 
     def spec_warnings(self, obj: Object) -> Iterator[str]:
         """About the spec apart from its template, whenever it is new."""

@@ -7,7 +7,7 @@ from ...meta.field import Errors, Path, forbidden, invalid, not_supported, requi
 from ...meta.objects import Object
 from ...meta.quantity import Quantity
 from ...meta.rules import chosen, each, one_of, present, present_and_formatted
-from ..podspec.resources import validate_container_resource_name
+from ..podspec.resource_names import validate_container_resource_name
 from .reference import validate_reference
 
 # Each type, and the field that holds its source.

@@ -18,7 +18,7 @@ def count_indexes(text: str, completions: int) -> int:
 
 def first_overlap(left: str, right: str, completions: int) -> int | None:
     """The first index in both sets. Fragments that cannot be read are passed over."""
-    lefts, rights = _intervals(left, completions), _intervals(right, completions)
+    lefts, rights = intervals(left, completions), intervals(right, completions)
     one, other = next(lefts, None), next(rights, None)
     while one and other:
         if one[0] <= other[1] and other[0] <= one[1]:
@@ -30,7 +30,7 @@ def first_overlap(left: str, right: str, completions: int) -> int | None:
     return None
 
 
-def _intervals(text: str, completions: int) -> Iterator[tuple[int, int]]:
+def intervals(text: str, completions: int) -> Iterator[tuple[int, int]]:
     for fragment in text.split(","):
         with suppress(ValueError):
             yield _interval(fragment, completions)

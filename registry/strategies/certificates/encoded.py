@@ -4,10 +4,13 @@ import base64
 
 from cryptography import x509
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa
 
 from ...meta.gotext import quote
 from ...meta.pem import pem_blocks
+
+MIN_RSA_BITS = 1024
 
 
 def request_fault(encoded: str) -> str:
@@ -27,6 +30,11 @@ def _signature_fault(request: x509.CertificateSigningRequest) -> str:
     """The library's own check refuses SHA-1, which the real server takes in a request."""
     key, digest, scheme = request.public_key(), request.signature_hash_algorithm, request.signature_algorithm_parameters
     signed = request.signature, request.tbs_certrequest_bytes
+    if isinstance(digest, hashes.MD5):
+        return "x509: cannot verify signature: insecure algorithm MD5-RSA"
+    if isinstance(key, rsa.RSAPublicKey) and key.key_size < MIN_RSA_BITS:
+        advice = "see https://go.dev/pkg/crypto/rsa#hdr-Minimum_key_size"
+        return f"crypto/rsa: {key.key_size}-bit keys are insecure ({advice})"
     try:
         if isinstance(key, rsa.RSAPublicKey) and digest and not isinstance(scheme, ec.ECDSA):
             fault = "crypto/rsa: verification error"

@@ -3,10 +3,11 @@
 from ...bootstrap.flow_control import API_VERSION, STATUS_MANAGER, dangling
 from ...client import Client
 from ...fieldmanager.fieldset import FieldSet
-from ...meta.field import Errors, Path, invalid
+from ...meta.field import Errors, FieldError, Path, invalid
 from ...meta.objects import Object, same
 from ...meta.rules import each, present, unique_by
 from ...request import API_SERVER
+from ...schema.go_structs import go_struct
 from ...self_reporting import SelfReportingStore, lacks_condition
 from ..base import Strategy
 
@@ -66,4 +67,10 @@ def validate_fixed_spec(obj: Object, fixed: dict[str, Object]) -> Errors:
     """The server relies on a few objects, which it knows by name."""
     name = obj["metadata"].get("name", "")
     if name in fixed and not same(obj["spec"], fixed[name]):
-        yield invalid(SPEC, obj["spec"], f"spec of '{name}' must equal the fixed value")
+        yield fixed_spec_error(obj, f"spec of '{name}'")
+
+
+def fixed_spec_error(obj: Object, what: str) -> FieldError:
+    return invalid(
+        SPEC, go_struct(f"flowcontrol.v1.{obj['kind']}Spec", obj["spec"]), f"{what} must equal the fixed value"
+    )

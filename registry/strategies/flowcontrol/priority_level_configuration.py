@@ -10,7 +10,7 @@ from ...meta.objects import Object, annotations_of, dig
 from ...meta.rules import in_range, one_of
 from ...table import AGE, NAME, Column, age
 from ..base import set_defaults
-from .base import SPEC, FlowControlStatusStrategy, FlowControlStrategy, validate_fixed_spec
+from .base import SPEC, FlowControlStatusStrategy, FlowControlStrategy, fixed_spec_error, validate_fixed_spec
 
 MAX_QUEUES = 10_000_000
 MAX_HASH_BITS = 60  # of the hash from which a flow's hand of queues is dealt
@@ -45,7 +45,7 @@ class PriorityLevelStrategy(FlowControlStrategy):
         if not is_exempt:
             yield from validate_fixed_spec(obj, FIXED_LEVELS)
         elif spec["type"] != "Exempt" or "limited" in spec:
-            yield invalid(SPEC, spec, "spec of 'exempt' except the 'spec.exempt' field must equal the fixed value")
+            yield fixed_spec_error(obj, "spec of 'exempt' except the 'spec.exempt' field")
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         spec = obj["spec"]
