@@ -40,10 +40,17 @@ class Mutation(AsyncExitStack):
         mutable = Mutable(obj, self._namespace_of(obj), self._username, operations=self._operations)
         if mutable.exempt:
             return [Mutated(obj)]
-        with _reported(), _placed(mutable):
-            changes = await self.system.mutate(mutable)
+        # Mutators see the object in its namespace, though a manifest that names none stays without.
+        lent = "" if metadata_text(obj, "namespace") else metadata_text(mutable.namespace, "name")
+        if lent:
+            obj["metadata"] = (obj.get("metadata") or {}) | {"namespace": lent}
+        with _reported():
+            results = [Mutated(obj, await self.system.mutate(mutable))]
             generated = await self.system.expand(mutable)
-        return [Mutated(obj, changes), *(Mutated(made.mutable.obj, made.changes, made.template) for made in generated)]
+        results += (Mutated(made.mutable.obj, made.changes, made.template) for made in generated)
+        for result in results if lent else ():
+            del result.obj["metadata"]["namespace"]
+        return results
 
     def _namespace_of(self, obj: Object) -> Object | None:
         if _kind(obj) in self._cluster_scoped:
@@ -96,17 +103,6 @@ def _cluster_scoped(objects: list[Object]) -> Iterator[tuple[str, str]]:
     for obj in objects:
         if obj["kind"] == "CustomResourceDefinition" and dig(obj, "spec", "scope") == "Cluster":
             yield str(dig(obj, "spec", "group")), str(dig(obj, "spec", "names", "kind"))
-
-
-@contextmanager
-def _placed(mutable: Mutable) -> Iterator[None]:
-    """Mutators see the object in its namespace, though a manifest that names none stays without."""
-    if not mutable.namespace or metadata_text(mutable.obj, "namespace"):
-        yield
-        return
-    mutable.obj["metadata"] = (mutable.obj.get("metadata") or {}) | {"namespace": mutable.namespace["metadata"]["name"]}
-    yield
-    del mutable.obj["metadata"]["namespace"]
 
 
 @contextmanager

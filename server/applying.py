@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import orjson
+
 from ..registry.client import Client
 from ..registry.meta import errors
 from ..registry.meta.errors import ApiError
@@ -10,13 +12,15 @@ from ..registry.meta.objects import Object
 from ..registry.registry import Registry
 from ..registry.request import ADMIN
 from ..registry.resources import Resource
+from ..registry.schema.body import JSON, read_object
 
 if TYPE_CHECKING:
     from .instance import Instance
 
 MANAGER = "kubesim"
 # What other objects cannot be created without goes first, wherever it stands in the files.
-_FOUNDATIONS = ("Namespace", "CustomResourceDefinition", "PriorityClass", "RuntimeClass", "ServiceAccount")
+_AWAITED = ("Namespace", "CustomResourceDefinition")  # until it has its service account, or is established
+_FOUNDATIONS = (*_AWAITED, "PriorityClass", "RuntimeClass", "ServiceAccount")
 
 
 async def apply_all(
@@ -31,7 +35,9 @@ async def apply_all(
     """The stored objects, in the order given. An ApiError has a note that names the object."""
     registry, results = instance.registry, {}
     client = Client(registry, ADMIN, manager)
-    for index, obj in sorted(enumerate(objects), key=lambda entry: _rank(entry[1])):
+    ordered = sorted(enumerate(objects), key=lambda entry: _rank(entry[1]))
+    last_awaited = [index for index, obj in ordered if obj.get("kind") in _AWAITED][-1:]
+    for index, obj in ordered:
         try:
             resource, obj = locate(registry, obj, namespace)
             if not obj["metadata"].get("name"):
@@ -43,7 +49,7 @@ async def apply_all(
         except ApiError as error:
             error.add_note(f"applying {obj.get('kind')} {quote(str((obj.get('metadata') or {}).get('name', '')))}")
             raise
-        if obj["kind"] == "Namespace":  # its pods will need the default service account
+        if index in last_awaited:
             await instance.controllers.settle()
     return [results[index] for index in range(len(objects))]
 
@@ -69,6 +75,7 @@ def locate(registry: Registry, obj: Object, namespace: str) -> tuple[Resource, O
 async def _apply_client_side(client: Client, resource: Resource, obj: Object) -> Object:
     from ..manifests.merge.apply import client_side_apply
 
+    read_object(orjson.dumps(obj), JSON, resource.endpoints[""].codec, "Strict", [])  # kubectl refuses unknown fields
     while True:
         try:
             remote = await client.get(resource, obj["metadata"].get("namespace", ""), obj["metadata"]["name"])
@@ -79,5 +86,5 @@ async def _apply_client_side(client: Client, resource: Resource, obj: Object) ->
         try:
             return await client.update(resource, client_side_apply(obj, remote))
         except ApiError as error:
-            if error.code != 409 or "resourceVersion" in obj["metadata"] or errors.MODIFIED not in error.message:
+            if error.code != 409 or obj["metadata"].get("resourceVersion") or errors.MODIFIED not in error.message:
                 raise

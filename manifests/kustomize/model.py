@@ -3,9 +3,9 @@
 from typing import Annotated, Any, Self
 
 import pydantic
-import re2
 from pydantic.alias_generators import to_camel
 
+from ...registry.meta.regex import compile_regex
 from ..errors import ManifestError
 
 Pairs = dict[str, Annotated[str, pydantic.BeforeValidator(lambda value: "" if value is None else value)]]
@@ -49,9 +49,7 @@ def _describe(problem: Any) -> str:
 
 def regex(pattern: str) -> Any:
     """A user's regular expression, in Go's syntax."""
-    options = re2.Options()
-    options.log_errors = False
     try:
-        return re2.compile(pattern, options)
-    except re2.error as error:
-        raise ManifestError(f"{pattern!r} is not a valid regular expression") from error
+        return compile_regex(pattern)
+    except ValueError as error:
+        raise ManifestError(str(error)) from error

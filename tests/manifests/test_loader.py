@@ -119,3 +119,23 @@ def test_a_cluster_stores_nothing_from_a_folder_with_a_faulty_file(bare, tmp_pat
         bare.apply(tmp_path)
 
     assert bare.list("configmaps") == []
+
+
+@pytest.mark.parametrize("server_side", [True, False])
+def test_a_namespace_and_a_definition_may_follow_the_objects_that_need_them(server_side, bare):
+    schema = {"openAPIV3Schema": {"type": "object"}}
+    spec = {"group": "example.com", "scope": "Namespaced", "names": {"kind": "Widget", "plural": "widgets"}}
+    objects = [
+        {"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a", "namespace": "shop"}},
+        {
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": "widgets.example.com"},
+            "spec": spec | {"versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}]},
+        },
+        {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}},
+    ]
+
+    stored = bare.apply({"apiVersion": "v1", "kind": "List", "items": objects}, server_side=server_side)
+
+    assert [obj["metadata"]["name"] for obj in stored] == ["a", "widgets.example.com", "shop"]

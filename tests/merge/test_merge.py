@@ -4,6 +4,7 @@ import subprocess
 import pytest
 import yaml
 
+from kubesim import ApiError
 from kubesim.manifests.loader import ManifestError
 from kubesim.manifests.merge.apply import find_conflicts, merge_objects
 
@@ -139,6 +140,16 @@ def test_a_client_side_apply_keeps_what_others_added_and_writes_nothing_twice(ba
 
     assert {port["port"] for port in stored["spec"]["ports"]} == {2, 3, 4}
     assert bare.apply(service("web", 2, 4), server_side=False) == stored
+
+
+def test_a_client_side_apply_refuses_unknown_fields_and_a_stale_version(bare):
+    stale = bare.apply(service("web", 1), server_side=False)
+    bare.apply(service("web", 2), server_side=False)
+
+    with pytest.raises(ApiError, match='unknown field "spek"'):
+        bare.apply(service("web", 3) | {"spek": {}}, server_side=False)
+    with pytest.raises(ApiError, match="the object has been modified"):
+        bare.apply(stale, server_side=False)
 
 
 def test_a_client_side_apply_stores_what_kubectl_stores(bare):

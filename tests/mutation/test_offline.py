@@ -127,7 +127,7 @@ def test_generated_objects_are_mutated_and_expanded_in_turn():
     cron_job = {
         "apiVersion": "batch/v1",
         "kind": "CronJob",
-        "metadata": {"name": "a"},
+        "metadata": {"name": "a", "namespace": "shop"},
         "spec": {"jobTemplate": job_spec},
     }
     rules = [
