@@ -26,6 +26,11 @@ TABLE = (
     Entry("deployment", "workloads.deployment.controller:Deployments", ("deployments.apps",)),
     Entry("replicaset", "workloads.replica_set:ReplicaSets", ("replicasets.apps",)),
     Entry("replicationcontroller", "workloads.replica_set:ReplicationControllers", ("replicationcontrollers",)),
+    Entry("statefulset", "workloads.stateful_set.controller:StatefulSets", ("statefulsets.apps",)),
+    Entry("daemonset", "workloads.daemon_set:DaemonSets", ("daemonsets.apps",)),
+    Entry("job", "workloads.job.controller:Jobs", ("jobs.batch", "pods"), (b'"kind":"Job"', b"/job-tracking")),
+    Entry("cronjob", "workloads.job.cron_job:CronJobs", ("cronjobs.batch",)),
+    Entry("ttl-after-finished", "workloads.job.ending:TimeToLive", ("jobs.batch",), (b'"ttlSecondsAfterFinished"',)),
     Entry(
         "garbagecollector",
         "housekeeping.garbage_collector:GarbageCollector",
@@ -65,6 +70,17 @@ TABLE = (
     Entry("endpointslice", "network.endpoint_slice:EndpointSliceController", ("services",), (b'"selector"',)),
     Entry("endpointslicemirroring", "network.mirroring:MirroringController", ("endpoints",)),
     Entry("service", "network.load_balancer:LoadBalancerController", ("services",), (b'"LoadBalancer"',)),
+    Entry("persistentvolume-binder", "volumes.binder:Binder", (_CLAIMS,)),
+    Entry("persistentvolume-binder", "volumes.reclaimer:Reclaimer", (_VOLUMES,)),
+    Entry("provisioner", "volumes.provisioner:Provisioner", (_CLAIMS, _VOLUMES), seed="volumes.provisioner:seed"),
+    Entry("pvc-protection", "volumes.protection:ClaimProtection", (_CLAIMS,)),
+    Entry("pv-protection", "volumes.protection:VolumeProtection", (_VOLUMES,)),
+    Entry(
+        "volumeattributesclass-protection",
+        "volumes.protection:AttributesClassProtection",
+        ("volumeattributesclasses.storage.k8s.io",),
+    ),
+    Entry("ephemeral-volume", "volumes.ephemeral:EphemeralVolumeController", ("pods",), (b'"ephemeral"',)),
 )
 
 

@@ -1,0 +1,1 @@
+"""Controllers that bind, provision and reclaim storage. No data is kept."""

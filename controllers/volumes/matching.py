@@ -1,0 +1,111 @@
+"""Which volume suits which claim, and the words that the volume controllers share."""
+
+from collections.abc import Hashable, Iterator
+from typing import TYPE_CHECKING
+
+from ...registry.admission.default_classes import STORAGE_CLASSES, class_of_claim
+from ...registry.meta.gotext import quote
+from ...registry.meta.objects import Object, annotations_of, dig, labels_of
+from ...registry.meta.quantity import Quantity
+from ...registry.meta.selectors import Selector
+from ...registry.records import key_for
+from ...storage.record import key_of
+from ..nodes.placement import matches_any_term
+from ..runtime.owners import is_leaving
+
+if TYPE_CHECKING:
+    from ...registry.registry import Registry
+
+CLAIMS, VOLUMES = "persistentvolumeclaims", "persistentvolumes"
+BOUND_BY_CONTROLLER = "pv.kubernetes.io/bound-by-controller"
+PROVISIONED_BY = "pv.kubernetes.io/provisioned-by"
+SELECTED_NODE = "volume.kubernetes.io/selected-node"
+STORAGE_PROVISIONER = "volume.kubernetes.io/storage-provisioner"
+
+
+def annotated(obj: Object, annotations: dict[str, str]) -> Object:
+    return obj | {"metadata": obj["metadata"] | {"annotations": annotations_of(obj) | annotations}}
+
+
+def requested(claim: Object) -> Quantity:
+    return Quantity.parse(claim["spec"]["resources"]["requests"]["storage"])
+
+
+def capacity(volume: Object) -> Quantity:
+    return Quantity.parse(volume["spec"]["capacity"]["storage"])
+
+
+def by_claim(volume: Object) -> Iterator[str]:
+    if reference := volume["spec"].get("claimRef"):
+        yield key_of(reference.get("namespace", ""), reference.get("name", ""))
+
+
+def is_reserved_for(volume: Object, claim: Object) -> bool:
+    uid = dig(volume, "spec", "claimRef", "uid")
+    return key_for(claim) in by_claim(volume) and uid in (None, claim["metadata"]["uid"])
+
+
+def by_class_if_free(volume: Object) -> Iterator[Hashable]:
+    if "claimRef" not in volume["spec"] and volume["status"].get("phase") == "Available":
+        yield class_of_claim(volume)
+
+
+def mismatches(volume: Object, claim: Object, *, any_class: bool = False) -> Iterator[str]:
+    offered, wanted = volume["spec"], claim["spec"]
+    if is_leaving(volume):
+        yield f"the volume is marked for deletion {quote(volume['metadata']['name'])}"
+    if capacity(volume) < requested(claim):
+        yield "requested PV is too small"
+    if not any_class and class_of_claim(volume) != class_of_claim(claim):
+        yield "storageClassName does not match"
+    if offered.get("volumeAttributesClassName", "") != wanted.get("volumeAttributesClassName", ""):
+        yield "volumeAttributesClassName does not match"
+    if offered.get("volumeMode") != wanted.get("volumeMode"):
+        yield "incompatible volumeMode"
+    if not set(wanted["accessModes"]) <= set(offered["accessModes"]):
+        yield "incompatible accessMode"
+
+
+def waits_for_consumer(registry: "Registry", claim: Object) -> bool:
+    storage_class = registry.mirror(STORAGE_CLASSES).get("", class_of_claim(claim))
+    return dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer"
+
+
+def is_reachable(volume: Object, node: Object) -> bool:
+    selector = dig(volume, "spec", "nodeAffinity", "required")
+    return selector is None or matches_any_term(selector, node)
+
+
+def reserved_volumes(registry: "Registry", claim: Object) -> list[Object]:
+    """Those whose `claimRef` already names the claim, and that suit it."""
+    return [
+        volume
+        for volume in registry.mirror(VOLUMES).lookup(by_claim, key_for(claim))
+        if is_reserved_for(volume, claim) and not any(mismatches(volume, claim, any_class=True))
+    ]
+
+
+def free_volumes(registry: "Registry", claim: Object, node: Object | None) -> list[Object]:
+    """Those that suit the claim, and the node if one is given. The one that wastes least is first."""
+    selector = Selector.of(claim["spec"].get("selector") or {})
+    suitable = (
+        volume
+        for volume in registry.mirror(VOLUMES).lookup(by_class_if_free, class_of_claim(claim))
+        if not any(mismatches(volume, claim))
+        and selector.matches(labels_of(volume))
+        and (node is None or is_reachable(volume, node))
+    )
+    return sorted(suitable, key=lambda found: (len(found["spec"]["accessModes"]), capacity(found), key_for(found)))
+
+
+def claim_name(pod: Object, volume: Object) -> str | None:
+    if "ephemeral" in volume:
+        return f"{pod['metadata']['name']}-{volume['name']}"
+    name: str | None = dig(volume, "persistentVolumeClaim", "claimName")
+    return name
+
+
+def claims_of(pod: Object) -> Iterator[str]:
+    """Their keys. It serves as an index of pods."""
+    names = (claim_name(pod, volume) for volume in pod["spec"].get("volumes", ()))
+    return (key_of(pod["metadata"]["namespace"], name) for name in names if name)

@@ -1,0 +1,75 @@
+"""Keeps the phase of a volume that is not bound, and applies its reclaim policy once its claim has gone."""
+
+from ...registry.meta.gotext import quote
+from ...registry.meta.objects import Object, annotations_of, dig
+from ...registry.records import key_for
+from ..runtime.controller import Controller
+from .matching import BOUND_BY_CONTROLLER, CLAIMS, PROVISIONED_BY, VOLUMES, by_claim
+
+
+class Reclaimer(Controller[str]):
+    component = "persistentvolume-controller"
+
+    def watch(self) -> None:
+        self._volumes = self.follow(VOLUMES)
+        self._claims = self.observe(CLAIMS, self._claim_changed)
+
+    def _claim_changed(self, old: Object | None, new: Object | None) -> None:
+        for volume in self._volumes.lookup(by_claim, key_for(new or old or {})):
+            self.enqueue(key_for(volume))
+
+    async def sync(self, key: str) -> None:
+        volume = self._volumes.objects.get(key)
+        if volume is None:
+            return
+        uid = dig(volume, "spec", "claimRef", "uid")
+        claim = self._claims.objects.get(next(by_claim(volume), ""))
+        if not uid:
+            await self._set_phase(volume, "Available")
+        elif claim is None or claim["metadata"]["uid"] != uid:
+            await self._release(volume)
+        elif claim["spec"].get("volumeName", key) != key:
+            is_disposable = PROVISIONED_BY in annotations_of(volume) and _policy(volume) == "Delete"
+            await (self._release(volume) if is_disposable else self._unbind(volume))
+
+    async def _set_phase(self, volume: Object, phase: str, **details: str) -> Object:
+        if volume["status"].get("phase") == phase:
+            return volume
+        return await self.write_status(VOLUMES, volume, {"phase": phase, **details})
+
+    async def _release(self, volume: Object) -> None:
+        if volume["status"].get("phase") != "Failed":
+            volume = await self._set_phase(volume, "Released")
+        has_provisioner = annotations_of(volume).get(PROVISIONED_BY) or "csi" in volume["spec"]
+        if _policy(volume) == "Recycle":
+            await self._unbind(volume)
+            self.events.normal(volume, "VolumeRecycled", "Volume recycled")
+        elif _policy(volume) == "Delete" and not has_provisioner:
+            if not (why := _undeletable(volume)):
+                await self.delete(VOLUMES, volume)
+            elif volume["status"]["phase"] != "Failed":
+                await self._set_phase(volume, "Failed", message=why)
+                self.events.warning(volume, "VolumeFailedDelete", why)
+
+    async def _unbind(self, volume: Object) -> None:
+        """A reservation that a user made is kept, for the next claim of that name."""
+        annotations, spec = dict(annotations_of(volume)), dict(volume["spec"])
+        reference = spec.pop("claimRef")
+        if annotations.pop(BOUND_BY_CONTROLLER, None) is None:
+            spec["claimRef"] = reference | {"uid": ""}
+        meta = volume["metadata"] | {"annotations": annotations}
+        await self.client.update(VOLUMES, volume | {"metadata": meta, "spec": spec})
+
+
+def _policy(volume: Object) -> str:
+    policy: str = volume["spec"]["persistentVolumeReclaimPolicy"]
+    return policy
+
+
+def _undeletable(volume: Object) -> str:
+    """Why the controller manager could not delete it. Of the built-in sources it only ever deletes one."""
+    path = dig(volume, "spec", "hostPath", "path")
+    if path is None:
+        name = quote(key_for(volume))
+        return f"error getting deleter volume plugin for volume {name}: no deletable volume plugin matched"
+    return "" if "/tmp/" in path[:-1] else f"host_path deleter only supports /tmp/.+ but received provided {path}"
