@@ -110,7 +110,10 @@ async def _track(request: Request, obj: Object, old: Object | None) -> Object:
     if sent_entries is not None:
         shaped["metadata"]["managedFields"] = sent_entries
     live, now = old and _as_served(endpoint, old), endpoint.resource.registry.clock.timestamp()
-    entries = await _converting(lambda: endpoint.field_manager.update(live, shaped, request.manager, now))
+    try:
+        entries = await _converting(lambda: endpoint.field_manager.update(live, shaped, request.manager, now))
+    except errors.ApiError:  # an earlier manager's version cannot hold the object; the write goes on untracked
+        entries = None
     if entries:
         obj["metadata"]["managedFields"] = entries
     else:

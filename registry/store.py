@@ -210,7 +210,7 @@ class Store(Handler):
         yield from self.strategy.validate_update(obj, old)
 
     def _refuse(self, obj: Object, found: Errors) -> None:
-        kind = Qualified(self.hub.rpartition("/")[0], self.resource.kind)
+        kind = Qualified(self.hub.rpartition("/")[0], obj["kind"])
         refuse_invalid(kind, obj["metadata"].get("name", ""), found)
 
     async def modify(self, request: Request, change: Callable[[Object], Awaitable[None]]) -> Reply:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from aiohttp import web
 
 from ..registry import intake
+from ..registry.custom.resource import CustomResource
 from ..registry.handler import Connector
 from ..registry.listing import ListOptions, named
 from ..registry.meta import errors
@@ -36,6 +37,8 @@ class ResourceApi:
     def locate(self, target: Target) -> Endpoint | None:
         access = target.access
         resource = self._catalog.at(access.group, access.version, access.resource)
+        if isinstance(resource, CustomResource):
+            return _locate_custom(target, resource)
         endpoint = resource and resource.endpoints.get(access.subresource)
         if resource is None or endpoint is None or (target.beyond and not isinstance(endpoint.handler, Connector)):
             return None
@@ -84,6 +87,21 @@ class ResourceApi:
             resource = stream.request.endpoint.resource
             if self._catalog.at(resource.group, resource.version, resource.plural) is not resource:
                 stream.watch.end()
+
+
+def _locate_custom(target: Target, resource: CustomResource) -> Endpoint | None:
+    """The real server routes these by hand, and so refuses in other ways."""
+    access = target.access
+    if bool(target.namespace) != resource.namespaced and (target.namespace or access.verb not in ("list", "watch")):
+        return None
+    endpoint = resource.endpoints.get(access.subresource)
+    if endpoint is None:
+        raise errors.not_found(resource.qualified, target.name)
+    if access.verb not in endpoint.verbs:
+        raise errors.method_not_supported(resource.qualified, access.verb)
+    if access.verb in ("update", "patch") and not target.name:
+        raise errors.bad_request("name must be provided")
+    return endpoint
 
 
 def _allowed(request: Request, verb: str) -> bool:

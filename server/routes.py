@@ -105,9 +105,9 @@ class Routes:
         if steps[0] in health.HEALTH_PATHS:
             return health.health(http, steps)
         if steps[0] == "openapi":
-            from .openapi.serve import OpenApi
+            from .openapi.serve import serve_openapi
 
-            return self._registry.part(OpenApi).serve(http, steps[1:])
+            return serve_openapi(self._registry, http)
         if steps == ["version"]:
             return health.version()
         return object_response({"paths": self._paths()}) if steps == [""] else None

@@ -14,11 +14,11 @@ from ..meta.metadata import METADATA, validate_annotations, validate_labels
 from ..meta.objects import Object, dig
 from ..schema.errors import DecodeError
 from ..schema.json_text import parse_json
+from .definition import REVIEW_VERSIONS
 
 if TYPE_CHECKING:
     from ..registry import Registry
 
-REVIEW_VERSIONS = ("v1", "v1beta1")
 _TIMEOUT_SECONDS = 30
 
 

@@ -12,6 +12,7 @@ from ..meta.objects import Object, condition_of, dig
 DEFINITIONS = "customresourcedefinitions.apiextensions.k8s.io"
 CLEANUP_FINALIZER = "customresourcecleanup.apiextensions.k8s.io"
 APPROVAL = "api-approved.kubernetes.io"
+REVIEW_VERSIONS = ("v1", "v1beta1")  # of ConversionReview
 
 _KEPT_OUTLINES = 4096
 # By the hash and the length of a record, so that clusters started from one snapshot parse it once and none is held.

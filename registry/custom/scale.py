@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, cast
 
 from ..fieldmanager.values import go_type
+from ..fieldmanager.versions import describe
 from ..handler import Update
 from ..meta import errors
 from ..meta.field import Errors, Path, invalid
@@ -64,6 +65,11 @@ class CustomScale(Scale):
             made = await update.make(scale)
             if made["spec"].get("replicas") == _UNSET:
                 raise errors.bad_request(f"{self._field} cannot be empty")
+            if update.is_apply and made["spec"] != dig(scale, "spec"):
+                raise errors.unclassified(  # as the real server does, by a fault of its own
+                    f"failed to convert new object ({describe(made)}) to proper version: "
+                    "request to convert CR to an invalid group/version: autoscaling/v1"
+                )
             return made
 
         return await super().scaled(old, Update(make, update.check))

@@ -5,6 +5,7 @@ from ..meta.objects import Object, dig, split_api_version
 from ..schema.errors import DecodeError
 from ..scheme import Scheme
 from .fieldset import FieldSet
+from .typed.check import mismatch
 from .typed.compare import Changes, compare
 from .typed.layout import Layout, layout_of
 
@@ -36,8 +37,12 @@ class Versions:
 
     def changes(self, old: Object, new: Object, api_version: str) -> Changes:
         """What a write changes as one version sees it, apart from the fields that the endpoint resets."""
-        found = compare(self.layout(api_version), self.convert(old, api_version), self.convert(new, api_version))
+        layout, old, new = self.layout(api_version), self.convert(old, api_version), self.convert(new, api_version)
+        found = compare(layout, old, new)
         if api_version != self.api_version and not self.codec.typed:
+            for age, obj in (("old", old), ("new", new)):
+                if fault := mismatch(layout, obj, allow_duplicates=True):
+                    raise unclassified(f"failed to convert {age} object: {fault}")
             return found  # a custom resource's endpoint names its reset fields for its own version only
         return Changes(self.reset_fields.cut_from(found.written), self.reset_fields.cut_from(found.removed))
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..meta.errors import ApiError, bad_request, invalid, too_large, unclassified
+from ..meta.errors import ApiError, bad_request, internal_error, invalid, refuse_invalid, too_large, unclassified
 from ..meta.field import Path
 from ..meta.field import invalid as invalid_value
 from ..meta.gotext import dump_json, plain, quote
-from ..meta.objects import Object, Qualified
+from ..meta.objects import Object, Qualified, dig
 from ..schema.decode import decode
 from ..schema.errors import DecodeError
 from ..schema.json_text import parse_json
@@ -167,9 +167,23 @@ def _decode_text(patched: Any, codec: Codec, unknown: list[str]) -> Object:
     api_version, kind = patched.get("apiVersion") or "", patched.get("kind") or (codec.kind if codec.typed else "")
     if api_version.count("/") > 1:
         raise DecodeError(f"unexpected GroupVersion string: {api_version}")
-    if (api_version, kind) != (codec.api_version, codec.kind):
+    if not codec.typed:
+        _refuse_other_type(patched, api_version, kind, codec)
+    elif (api_version, kind) != (codec.api_version, codec.kind):
         raise DecodeError(
             f"no kind {quote(kind)} is registered for version {quote(api_version)} "
             'in scheme "pkg/api/legacyscheme/scheme.go:30"'
         )
     return codec.decode(patched, unknown)
+
+
+def _refuse_other_type(patched: Object, api_version: str, kind: str, codec: Codec) -> None:
+    """A custom resource decodes whatever it claims to be, and then fails validation."""
+    if not kind:
+        raise DecodeError(f"Object 'Kind' is missing in '{dump_json(patched, sort_keys=True).decode()}'")
+    if not api_version:
+        raise internal_error("Object 'apiVersion' is missing in 'object has no apiVersion field'")
+    claims = (("kind", kind, codec.kind), ("apiVersion", api_version, codec.api_version))
+    faults = (invalid_value(Path(key), found, f"must be {wanted}") for key, found, wanted in claims if found != wanted)
+    name = plain(dig(patched, "metadata", "name") or "")
+    refuse_invalid(Qualified(api_version.rpartition("/")[0], kind), name, faults)

@@ -3,8 +3,8 @@
 import calendar
 import re
 from collections.abc import Callable
+from ipaddress import IPv6Address
 
-from ...meta import names
 from ...meta.addresses import parse_cidr, parse_ip
 from ...meta.regex import compile_regex
 from ...meta.times import parse_exact_duration
@@ -60,6 +60,14 @@ def _is_hostname(text: str) -> bool:
     return len(data) <= 255 and max(map(len, data.split(b"."))) <= 63 and _matching(_HOSTNAME)(text)
 
 
+def _is_ipv6(text: str) -> bool:
+    """Unlike in an IPv4 address, a dotted part may have no leading zeros."""
+    try:
+        return not IPv6Address(text).scope_id
+    except ValueError:
+        return False
+
+
 def _is_date(text: str) -> bool:
     match = re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", text, re.ASCII)
     return bool(match and 1 <= int(match[3]) <= calendar.monthrange(int(match[1]), int(match[2]))[1])
@@ -111,12 +119,10 @@ _CHECKS: dict[str, Check] = {
     "hexcolor": _matching(f"#?(?:{_HEX}{{3}}){{1,2}}"),
     "hostname": _is_hostname,
     "ipv4": lambda text: "." in text and parse_ip(text) is not None,
-    "ipv6": lambda text: ":" in text and parse_ip(text) is not None,
+    "ipv6": _is_ipv6,
     "isbn": lambda text: _is_isbn10(text) or _is_isbn13(text),
     "isbn10": _is_isbn10,
     "isbn13": _is_isbn13,
-    "k8slongname": lambda text: not names.dns_subdomain(text),
-    "k8sshortname": lambda text: not names.dns_label(text),
     "mac": _mac(),
     "password": lambda text: True,
     "rgbcolor": _matching(rf"rgb\({_BYTE},{_BYTE},{_BYTE}\)"),

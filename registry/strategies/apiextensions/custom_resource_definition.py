@@ -79,6 +79,8 @@ class DefinitionStrategy(Strategy):
         if kind := spec["names"]["kind"]:
             set_defaults(spec["names"], singular=kind.lower(), listKind=f"{kind}List")
         set_defaults(spec, conversion={"strategy": "None"})
+        if spec["conversion"].get("webhook") == {"conversionReviewVersions": None}:
+            del spec["conversion"]["webhook"]
         if (service := dig(spec, "conversion", "webhook", "clientConfig", "service")) is not None:
             set_defaults(service, port=443)
         if not obj["status"].get("storedVersions"):

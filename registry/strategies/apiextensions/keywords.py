@@ -129,13 +129,13 @@ def _validate_keyed_list(keys: list[str], items: Any, path: Path) -> Errors:
     is_object = items.get("type") == "object"
     if not is_object:
         yield invalid(path / "items" / "type", items.get("type", ""), f"must be object {_IN_A_MAP}")
-    elif not items.get("properties", {}).keys() >= set(keys):
-        yield invalid(path / LIST_KEYS, keys, "entries must all be names of item properties")
-    if is_object and len(set(keys)) < len(keys):
+    elif len(set(keys)) < len(keys):
         yield invalid(path / LIST_KEYS, keys, "must not contain duplicate entries")
     for key in keys:
         field, its_path = items.get("properties", {}).get(key), (path / "items" / "properties")[key]
         if field is None:
+            if is_object:
+                yield invalid(path / LIST_KEYS, keys, "entries must all be names of item properties")
             continue
         if is_object and field.get("type") in ("array", "object"):
             yield invalid(its_path / "type", "object", f"must be a scalar type {_IN_A_MAP}")

@@ -7,36 +7,14 @@ from .defaults import validate_defaults
 from .keywords import UNSUPPORTED, all_nodes, validate_keywords
 from .structural import validate_structure
 
-# Those that a root may have beside /status, with the real server's names for them.
-_ALLOWED_WITH_STATUS = {
-    **{
-        name[0].lower() + name[1:]: name
-        for name in [
-            "Description",
-            "Type",
-            "Format",
-            "Title",
-            "Maximum",
-            "ExclusiveMaximum",
-            "Minimum",
-            "ExclusiveMinimum",
-            "MaxLength",
-            "MinLength",
-            "Pattern",
-            "MaxItems",
-            "MinItems",
-            "UniqueItems",
-            "MultipleOf",
-            "Required",
-            "Items",
-            "Properties",
-            "ExternalDocs",
-            "Example",
-        ]
-    },
-    PRESERVE: "XPreserveUnknownFields",
-    RULES: "XValidations",
-}
+# The keywords that a root may have beside /status, as the real server names them.
+_ALLOWED_WITH_STATUS = (
+    "Description Type Format Title Maximum ExclusiveMaximum Minimum ExclusiveMinimum MaxLength MinLength Pattern "
+    "MaxItems MinItems UniqueItems MultipleOf Required Items Properties ExternalDocs Example XPreserveUnknownFields "
+    "XValidations"
+)
+_ROOT_KEYWORDS = {PRESERVE, RULES, *(name[0].lower() + name[1:] for name in _ALLOWED_WITH_STATUS.split())}
+_UNREADABLE = frozenset({"$schema", *UNSUPPORTED})
 
 
 def validate_schema(schema: Object, path: Path, has_status: bool, old: Object | None) -> Errors:
@@ -62,11 +40,8 @@ def _validate_root_with_status(schema: Object, path: Path) -> Errors:
     condition = "at the root of the schema if the status subresource is enabled"
     if schema.get("type", "object") != "object":
         yield invalid(path / "type", schema["type"], f'only "object" is allowed as the type {condition}')
-    elif any(value != [] for key, value in schema.items() if key not in _ALLOWED_WITH_STATUS):
-        yield invalid(path, schema, f"only [{' '.join(_ALLOWED_WITH_STATUS.values())}] fields are allowed {condition}")
-
-
-_UNREADABLE = frozenset({"$schema", *UNSUPPORTED})
+    elif any(value != [] for key, value in schema.items() if key not in _ROOT_KEYWORDS):
+        yield invalid(path, schema, f"only [{_ALLOWED_WITH_STATUS}] fields are allowed {condition}")
 
 
 def _is_unreadable(node: Object) -> bool:

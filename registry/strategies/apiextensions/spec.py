@@ -3,7 +3,7 @@
 import base64
 import ssl
 
-from ...custom.definition import holds
+from ...custom.definition import REVIEW_VERSIONS, holds
 from ...custom.schema.extensions import check_kind
 from ...meta import names
 from ...meta.field import Errors, Path, forbidden, invalid, required
@@ -14,7 +14,6 @@ from .keywords import all_nodes
 from .versions import label, schema_of, validate_versions
 
 SPEC = Path("spec")
-_REVIEW_VERSIONS = ("v1", "v1beta1")
 
 
 def validate_spec(spec: Object, old_crd: Object | None) -> Errors:
@@ -78,8 +77,8 @@ def _validate_review_versions(versions: list[str], path: Path) -> Errors:
         else:
             yield from formatted(version, path[index], names.dns_1035_label)
         seen.add(version)
-    if seen.isdisjoint(_REVIEW_VERSIONS):
-        yield invalid(path, versions, f"must include at least one of {', '.join(_REVIEW_VERSIONS)}")
+    if seen.isdisjoint(REVIEW_VERSIONS):
+        yield invalid(path, versions, f"must include at least one of {', '.join(REVIEW_VERSIONS)}")
 
 
 def _needs_valid_bundle(old_crd: Object | None) -> bool:

@@ -44,14 +44,20 @@ def validate_versions(versions: list[Object], old_versions: list[Object]) -> Err
         yield from _validate_deprecation(version, path / "deprecationWarning")
         own = {part: version.get(part) for part in _PARTS if part not in shared}
         yield from _validate_parts(own, path, "schema", [version], old_schemas)
-    shown = [{key: version[key] for key in ("name", "served", "storage")} for version in versions]
+    shown = [_as_go_prints(version, shared) for version in versions]
     if len({version["name"] for version in versions}) < len(versions):
         yield invalid(_VERSIONS, shown, "must contain unique version names")
     if sum(version["storage"] for version in versions) != 1:
-        yield invalid(_VERSIONS, shown or None, "must have exactly one version marked as storage version")
+        yield invalid(_VERSIONS, shown, "must have exactly one version marked as storage version")
     if first.get("name"):
         yield from label(first["name"], _SPEC / "version")
     yield from _validate_parts(shared, _SPEC, "validation", versions, old_schemas)
+
+
+def _as_go_prints(version: Object, shared: Object) -> Object:
+    fields = {key: version.get(key, False) for key in ("name", "served", "storage", "deprecated")}
+    fields |= {key: None if key in shared else version.get(key) for key in ("deprecationWarning", *_PARTS)}
+    return {key[0].upper() + key[1:]: value for key, value in fields.items()}
 
 
 def _validate_parts(parts: Object, path: Path, schema_key: str, users: list[Object], old_schemas: Object) -> Errors:
