@@ -27,17 +27,17 @@ class Reclaimer(Controller[str]):
         if not uid:
             await self._set_phase(volume, "Available")
         elif claim is None or claim["metadata"]["uid"] != uid:
-            await self._release(volume)
+            await self._reclaim(volume)
         elif claim["spec"].get("volumeName", key) != key:
             is_disposable = PROVISIONED_BY in annotations_of(volume) and _policy(volume) == "Delete"
-            await (self._release(volume) if is_disposable else self._unbind(volume))
+            await (self._reclaim(volume) if is_disposable else self._unbind(volume))
 
     async def _set_phase(self, volume: Object, phase: str, **details: str) -> Object:
         if volume["status"].get("phase") == phase:
             return volume
         return await self.write_status(VOLUMES, volume, {"phase": phase, **details})
 
-    async def _release(self, volume: Object) -> None:
+    async def _reclaim(self, volume: Object) -> None:
         if volume["status"].get("phase") != "Failed":
             volume = await self._set_phase(volume, "Released")
         has_provisioner = annotations_of(volume).get(PROVISIONED_BY) or "csi" in volume["spec"]
