@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from .registry.admission.hooks import Admission, Denied
     from .registry.meta.errors import ApiError
     from .server.control.snapshot import Snapshot
+    from .storage.errors import StorageError
 
-__all__ = ["Admission", "ApiError", "Cluster", "Denied", "ManifestError", "Snapshot"]
+__all__ = ["Admission", "ApiError", "Cluster", "Denied", "ManifestError", "Snapshot", "StorageError"]
 _HOMES = {
     "Admission": ".registry.admission.hooks",
     "ApiError": ".registry.meta.errors",
@@ -18,6 +19,7 @@ _HOMES = {
     "Denied": ".registry.admission.hooks",
     "ManifestError": ".manifests.errors",
     "Snapshot": ".server.control.snapshot",
+    "StorageError": ".storage.errors",
 }
 
 

@@ -52,7 +52,9 @@ def main() -> None:
     for place, (heading, commands) in enumerate(_COMMANDS.items()):
         group = Group(heading, sort_key=place)
         for order, (code, summary) in enumerate(commands.items()):
-            app.command(f"{__package__}.{code}", name=code.partition(":")[2], group=group, help=summary, sort_key=order)
+            name = code.partition(":")[2]
+            text = None if name in sys.argv[1:2] else summary  # its own help is its docstring
+            app.command(f"{__package__}.{code}", name=name, group=group, help=text, sort_key=order)
     try:
         app(exit_on_error=False, print_error=False)
     except CycloptsError as error:

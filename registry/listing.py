@@ -14,7 +14,7 @@ from ..storage.record import Record, key_of
 from .meta import errors
 from .meta.field import Errors, Path, forbidden, invalid, not_supported
 from .meta.gotext import quote
-from .meta.objects import Object, Qualified
+from .meta.objects import Object
 from .meta.selectors import EVERYTHING, Requirement, Selector
 
 _MATCH = Path("resourceVersionMatch")
@@ -112,11 +112,12 @@ def parse_revision(text: str) -> int:
     return int(text)
 
 
-def requested_revision(resource: Qualified, text: str) -> int:
+def requested_revision(text: str, *, watch: bool = False) -> int:
     try:
         return parse_revision(text)
     except ValueError as error:
-        raise errors.invalid(resource, "", [invalid(Path("resourceVersion"), text, str(error))]) from None
+        why = str(invalid(Path("resourceVersion"), text, str(error)))
+        raise (errors.unclassified(why) if watch else errors.bad_request(f"invalid resource version: {why}")) from None
 
 
 def refuse_future(log: Log, revision: int) -> None:
@@ -158,11 +159,7 @@ def _position(log: Log, options: ListOptions) -> tuple[int, str]:
         if options.resource_version not in ("", "0"):
             raise errors.bad_request("specifying resource version is not allowed when using continue")
         return position
-    try:
-        wanted = parse_revision(options.resource_version)
-    except ValueError as error:
-        why = invalid(Path("resourceVersion"), options.resource_version, str(error))
-        raise errors.bad_request(f"invalid resource version: {why}") from None
+    wanted = requested_revision(options.resource_version)
     refuse_future(log, wanted)
     exact = options.match == "Exact" or (not options.match and options.limit > 0)
     return (wanted if exact and wanted else log.revision), ""

@@ -65,7 +65,7 @@ class Store(Handler):
 
     async def get(self, request: Request) -> Reply:
         if version := request.query.get("resourceVersion"):
-            refuse_future(self.log, requested_revision(self.resource.qualified, version))
+            refuse_future(self.log, requested_revision(version))
         return Reply(self.record(request))
 
     async def list(self, request: Request, options: ListOptions) -> Page:
@@ -73,9 +73,7 @@ class Store(Handler):
 
     async def watch(self, request: Request, options: ListOptions) -> Watch:
         selection = self._selection(request, options)
-        return Watch(
-            self.log, selection, options, requested_revision(self.resource.qualified, options.resource_version)
-        )
+        return Watch(self.log, selection, options, requested_revision(options.resource_version, watch=True))
 
     def _selection(self, request: Request, options: ListOptions) -> Selection:
         fields, label = options.fields, self.resource.strategy.field_label

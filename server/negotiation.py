@@ -37,7 +37,7 @@ def _quality(choice: Choice) -> float:
 
 
 @lru_cache(maxsize=256)
-def negotiate(accept: str) -> Form:
+def negotiate(accept: str, streams: bool = False) -> Form:
     for media_type, parameters in choices(accept or JSON):
         if media_type not in (JSON, YAML, "*/*", "application/*"):
             continue
@@ -47,10 +47,10 @@ def negotiate(accept: str) -> Form:
             return Form(media_type)
         if kind in (TABLE, METADATA, METADATA_LIST) and group == "meta.k8s.io" and version in ("v1", "v1beta1"):
             return Form(media_type, kind, f"{group}/{version}")
-    raise not_acceptable(accept)
+    raise not_acceptable(accept, streams)
 
 
-def not_acceptable(accept: str) -> ApiError:
+def not_acceptable(accept: str, streams: bool = False) -> ApiError:
     protobuf = "application/vnd.kubernetes.protobuf"
     if protobuf in accept:
         return ApiError(406, "NotAcceptable", f"kubesim does not answer in protobuf; accept {JSON} too")
@@ -58,5 +58,5 @@ def not_acceptable(accept: str) -> ApiError:
         return ApiError(
             406, "NotAcceptable", f"only the following media types are accepted: {JSON}, {YAML}, {protobuf}"
         )
-    available = f"{JSON}, {YAML}, {protobuf}, {JSON};stream=watch, {protobuf};stream=watch"
+    available = f"{JSON}, {YAML}, {protobuf}" + (f", {JSON};stream=watch, {protobuf};stream=watch" if streams else "")
     return ApiError(406, "NotAcceptable", f"406: Not Acceptable\n\nAvailable representations: {available}", {})

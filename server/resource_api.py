@@ -57,7 +57,7 @@ class ResourceApi:
             raise errors.method_not_allowed()
         if isinstance(handler, Connector):
             return text_response((await handler.connect(request)).text)
-        form = negotiate(http.headers.get("Accept", ""))
+        form = negotiate(http.headers.get("Accept", ""), verb in ("list", "watch"))
         if verb == "watch":
             return await self._watch(http, request, form)
         if verb in ("list", "deletecollection"):
@@ -172,8 +172,10 @@ async def _patch(target: Target, request: Request) -> Reply:
     styles = [JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, APPLY_PATCH]
     if not request.endpoint.resource.scheme.codecs[request.endpoint.resource.api_version].typed:
         styles.remove(STRATEGIC_PATCH)
-    if style not in styles:
-        raise errors.unsupported_media_type(styles)
+        if style not in styles:
+            raise errors.unsupported_media_type(styles)
+    elif style not in styles:  # for built-in kinds, the real server's router refuses it first
+        raise errors.ApiError(415, "UnsupportedMediaType", "415: Unsupported Media Type", {})
     body = await target.body()
     _set_options(target.http, request, "PatchOptions", is_apply=style == APPLY_PATCH)
     return await intake.patch(request, style, body)

@@ -2,8 +2,8 @@
 
 import os
 import sqlite3
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +17,25 @@ from .record import Change, Record
 COMPACTED = "compacted"
 _ROWS_PER_STATEMENT = 512
 _HEADER = b"SQLite format 3\0"
+# POSIX drops a process's locks on a file when it closes any descriptor of it, so one that is held here is never opened.
+_held_here: dict[str, object] = {}
 
 
 class Database:
-    def __init__(self, connection: aiosqlite.Connection) -> None:
+    def __init__(self, connection: aiosqlite.Connection, cleanup: ExitStack) -> None:
         self._connection = connection
+        self._cleanup = cleanup
         self._run = connection.execute_fetchall  # one trip to the connection's thread; a cursor takes three
 
     @classmethod
     async def open(cls, path: Path | None) -> "Database":
         """In memory, or in a file that is then held exclusively. A file that is refused is left as it was."""
-        if path is not None:
-            _check_header(path)
-        connection = aiosqlite.connect(path or ":memory:", isolation_level=None, timeout=0)
-        database = cls(await connection)
+        with ExitStack() as cleanup:
+            if path is not None:
+                cleanup.enter_context(_holding(path))
+                _check_header(path)
+            connection = await aiosqlite.connect(path or ":memory:", isolation_level=None, timeout=0)
+            database = cls(connection, cleanup.pop_all())
         try:
             await (database._create() if path is None else database._claim_file(path))
         except BaseException:
@@ -123,6 +128,18 @@ class Database:
         await self._connection.close()
         # aiosqlite reports the close just before its thread ends, and offers no way to wait for that.
         self._connection._thread.join()
+        self._cleanup.close()
+
+
+@contextmanager
+def _holding(path: Path) -> Iterator[None]:
+    name, claim = os.path.realpath(path), object()
+    if _held_here.setdefault(name, claim) is not claim:
+        raise StorageError(f"{path} is in use by another server")
+    try:
+        yield
+    finally:
+        del _held_here[name]
 
 
 def _check_header(path: Path) -> None:
