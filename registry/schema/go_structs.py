@@ -3,6 +3,9 @@
 import re
 from typing import Any
 
+from ..meta.field import FieldError, Path, invalid
+from ..meta.objects import same
+from ..meta.rules import IMMUTABLE
 from .decode import shape
 from .node import Field, Node
 from .table import named
@@ -22,7 +25,8 @@ def _printed(node: Node, value: Any) -> Any:
         return [_printed(node.item, item) for item in value]
     if node.kind != "struct" or not node.name.startswith("io.k8s.api."):  # the types of metadata print as JSON
         return value
-    return {_go_name(name): _field(field, value.get(name)) for name, field in node.fields.items()}
+    fields = {_go_name(name): _field(field, value.get(name)) for name, field in node.fields.items()}
+    return (fields.pop("Metadata", None) or {}) | fields  # which is embedded
 
 
 def _go_name(name: str) -> str:
@@ -33,3 +37,9 @@ def _field(field: Field, value: Any) -> Any:
     if value is None:
         return None if field.pointer else _ZEROS.get(field.node.kind)
     return _printed(field.node, value)
+
+
+def immutable_struct(type_name: str, value: Any, old: Any, path: Path) -> list[FieldError]:
+    return (
+        [] if same(value, old) else [invalid(path, None if value is None else go_struct(type_name, value), IMMUTABLE)]
+    )

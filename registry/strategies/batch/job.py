@@ -12,7 +12,7 @@ from ...meta.objects import Object, condition_of, dig, same
 from ...meta.rules import IMMUTABLE, immutable
 from ...meta.selectors import format_label_selector
 from ...meta.times import parse_time
-from ...schema.go_structs import go_struct
+from ...schema.go_structs import immutable_struct
 from ...table import AGE, NAME, Column, age, since
 from ..apps.workload import (
     SELECTOR,
@@ -32,8 +32,8 @@ from .job_store import JobStore
 
 UID_LABEL, NAME_LABEL = "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"
 
-_FIXED_FIELDS = ("completionMode", "podFailurePolicy", "backoffLimitPerIndex", "managedBy", "successPolicy")
-_POLICY_TYPES = {"podFailurePolicy": "batch.v1.PodFailurePolicy", "successPolicy": "batch.v1.SuccessPolicy"}
+_FIXED_FIELDS = ("completionMode", "backoffLimitPerIndex", "managedBy")
+_FIXED_POLICIES = {"podFailurePolicy": "batch.v1.PodFailurePolicy", "successPolicy": "batch.v1.SuccessPolicy"}
 _PLACEMENT = ("nodeSelector", "tolerations", "schedulingGates", "affinity")
 
 
@@ -145,9 +145,9 @@ def _validate_changes(spec: Object, old: Object) -> Errors:
     if not same(*templates):
         yield invalid(TEMPLATE, spec["template"], IMMUTABLE)
     for name in _FIXED_FIELDS:
-        if not same(value := spec.get(name), before.get(name)):
-            shown = go_struct(_POLICY_TYPES[name], value) if isinstance(value, dict) else value
-            yield invalid(SPEC / name, shown, IMMUTABLE)
+        yield from immutable(spec.get(name), before.get(name), SPEC / name)
+    for name, type_name in _FIXED_POLICIES.items():
+        yield from immutable_struct(type_name, spec.get(name), before.get(name), SPEC / name)
 
 
 def _without_placement(template: Object) -> Object:

@@ -71,6 +71,5 @@ def validate_fixed_spec(obj: Object, fixed: dict[str, Object]) -> Errors:
 
 
 def fixed_spec_error(obj: Object, what: str) -> FieldError:
-    return invalid(
-        SPEC, go_struct(f"flowcontrol.v1.{obj['kind']}Spec", obj["spec"]), f"{what} must equal the fixed value"
-    )
+    shown = go_struct(f"flowcontrol.v1.{obj['kind']}Spec", obj["spec"])
+    return invalid(SPEC, shown, f"{what} must equal the fixed value")

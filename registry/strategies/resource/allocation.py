@@ -5,7 +5,8 @@ from ...meta.addresses import canonical, parse_cidr
 from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invalid
 from ...meta.metadata import validate_conditions
 from ...meta.objects import Object, dig
-from ...meta.rules import at_most_bytes, at_most_items, formatted, immutable, present, present_and_one_of, unique_by
+from ...meta.rules import at_most_bytes, at_most_items, formatted, present, present_and_one_of, unique_by
+from ...schema.go_structs import immutable_struct
 from ..base import StatusStrategy, drop, keep_metadata
 from ..podspec.node_selector import validate_node_selector
 from ..podspec.storage_sources import validate_csi_driver_name
@@ -19,6 +20,7 @@ MAX_ADDRESSES = 16
 
 _ALLOCATION = Path("status", "allocation")
 _RESERVED = Path("status", "reservedFor")
+_DEVICE_AS_SHOWN: Object = {"Driver": {}, "Pool": {}, "Device": {}, "ShareID": {}}  # Go cannot print its interned names
 
 DeviceId = tuple[str, str, str]
 
@@ -40,7 +42,7 @@ class ClaimStatusStrategy(StatusStrategy):
         yield from _validate_reservations(obj, old)
         yield from _validate_reports(obj["status"]["devices"], Path("status", "devices"), _allocated(obj))
         if allocation and before:
-            yield from immutable(allocation, before, _ALLOCATION)
+            yield from immutable_struct("resource.v1.AllocationResult", allocation, before, _ALLOCATION)
         elif allocation:
             yield from _validate_allocation(allocation, RequestNames(obj["spec"]["devices"]))
 
@@ -99,11 +101,10 @@ def _validate_reports(reports: list[Object], path: Path, allocated: set[DeviceId
     seen = set()
     for index, report in enumerate(reports):
         device = _identify(report)
-        shown = dict(zip(("Driver", "Pool", "Device", "ShareID"), (*device, ""), strict=True))
         if device not in allocated:
-            yield invalid(path[index], shown, "must be an allocated device in the claim")
+            yield invalid(path[index], _DEVICE_AS_SHOWN, "must be an allocated device in the claim")
         if device in seen:
-            yield duplicate(path[index] / "deviceID", shown)
+            yield duplicate(path[index] / "deviceID", _DEVICE_AS_SHOWN)
         seen.add(device)
         yield from _validate_report(report, path[index])
 

@@ -35,10 +35,10 @@ def validate_attribute_name(name: str, path: Path) -> Errors:
     domain, slash, identifier = name.rpartition("/")
     if "/" in domain:
         return
-    if slash:
-        yield from (
-            validate_csi_driver_name(domain, path) if domain else [required(path, "the domain must not be empty")]
-        )
+    if domain:
+        yield from validate_csi_driver_name(domain, path)
+    elif slash:
+        yield required(path, "the domain must not be empty")
     if identifier:
         yield from at_most_bytes(identifier, path, MAX_ID_BYTES)
         yield from formatted(identifier, path, names.c_identifier)

@@ -37,12 +37,10 @@ class RequestNames:
     """Validates what refers to the requests of one claim, by `request` or `request/alternative`."""
 
     def __init__(self, devices: Object) -> None:
-        requests = devices.get("requests") or ()
-        self._known = {request["name"] for request in requests} | {
-            f"{request['name']}/{other['name']}"
-            for request in requests
-            for other in request.get("firstAvailable") or ()
-        }
+        self._known: set[str] = set()
+        for request in devices.get("requests") or ():
+            alternatives = (f"{request['name']}/{other['name']}" for other in request.get("firstAvailable") or ())
+            self._known.update((request["name"], *alternatives))
 
     def validate(self, name: str, path: Path) -> Errors:
         parts = name.split("/")

@@ -5,7 +5,7 @@ from typing import Any
 from ...fieldmanager.fieldset import FieldSet
 from ...meta.field import Errors, Path
 from ...meta.objects import Object, dig
-from ...meta.rules import immutable
+from ...schema.go_structs import immutable_struct
 from ...table import AGE, NAME, Column, age
 from ..base import Strategy, drop
 from .admin_access import validate_admin_access
@@ -43,7 +43,7 @@ class ClaimSpecStrategy(Strategy):
         # The real server reports each fault twice: as on a create, and as on an update.
         yield from super().validate_create(obj)
         yield from self.validate_metadata_update(obj, old)
-        yield from immutable(obj["spec"], old["spec"], SPEC)
+        yield from immutable_struct(f"resource.v1.{self.resource.kind}Spec", obj["spec"], old["spec"], SPEC)
         yield from self.validate(obj)
 
 

@@ -24,6 +24,7 @@ _DISABLED_IN_DEVICES = (
     *("taints", "consumesCounters", "nodeName", "nodeSelector", "allNodes"),
     *("bindingConditions", "bindingFailureConditions", "bindsToNode", "allowMultipleAllocations"),
 )
+_VALUE_TYPES = ("int", "bool", "string", "version")
 _ONE_PLACE = "exactly one of `nodeName`, `nodeSelector`, `allNodes`, `perDeviceNodeSelection` is required"
 _NUMBER = "(0|[1-9][0-9]*)"
 _PRERELEASE = f"({_NUMBER}|[0-9]*[a-zA-Z-][0-9a-zA-Z-]*)"
@@ -93,11 +94,10 @@ def _validate_place(spec: Object) -> Errors:
         yield invalid(SPEC / "nodeName", "", "must be either unset or set to a non-empty string")
     if selector := spec.get("nodeSelector"):
         yield from validate_node_selector(selector, SPEC / "nodeSelector")
-        if len(selector["nodeSelectorTerms"] or ()) != 1:
-            shown = go_struct("core.v1.NodeSelector", selector)["NodeSelectorTerms"]
-            yield invalid(
-                SPEC / "nodeSelector" / "nodeSelectorTerms", shown, "must have exactly one node selector term"
-            )
+        if len((terms := selector["nodeSelectorTerms"]) or ()) != 1:
+            shown = terms and [go_struct("core.v1.NodeSelectorTerm", term) for term in terms]
+            path = SPEC / "nodeSelector" / "nodeSelectorTerms"
+            yield invalid(path, shown, "must have exactly one node selector term")
     if spec.get("allNodes") is False:
         yield invalid(SPEC / "allNodes", False, "must be either unset or set to true")
     given = [f"`{name}`" for name in ("nodeName", "nodeSelector", "allNodes") if spec.get(name)]
@@ -129,11 +129,12 @@ def _validate_attribute(attribute: Object, path: Path) -> Errors:
         yield from at_most_bytes(attribute.get(name), path / name, MAX_VALUE_BYTES)
     if "version" in attribute and not _is_semver(attribute["version"]):
         yield invalid(path / "version", attribute["version"], "must be a string compatible with semver.org spec 2.0.0")
-    values = chosen(attribute, ("bool", "int", "string", "version"))
+    values = chosen(attribute, _VALUE_TYPES)
     if not values:
         yield required(path, "exactly one value must be specified")
     elif len(values) > 1:
-        yield invalid(path, attribute, "exactly one value must be specified")
+        shown = {f"{name.title()}Value": attribute.get(name) for name in _VALUE_TYPES}
+        yield invalid(path, shown, "exactly one value must be specified")
 
 
 ENDPOINTS = {"": SliceStrategy}
