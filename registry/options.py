@@ -1,12 +1,33 @@
-"""Validation of the options that come with a write."""
+"""The options that come with a request."""
 
-from .meta.errors import refuse_invalid
+import re
+from collections.abc import Mapping
+
+from .meta.errors import bad_request, refuse_invalid
 from .meta.field import Errors, Path, forbidden, invalid, not_supported, required
+from .meta.gotext import quote
 from .meta.metadata import validate_manager
 from .meta.objects import Object, Qualified
 from .meta.rules import one_of
 
 _POLICY = Path("propagationPolicy")
+
+
+def flag(query: Mapping[str, str], name: str) -> bool | None:
+    """Anything but 0 and false is true, as in Go's API."""
+    value = query.get(name)
+    return None if value is None else value.lower() not in ("0", "false")
+
+
+def integer(query: Mapping[str, str], name: str) -> int | None:
+    value = query.get(name)
+    if value is None:
+        return None
+    if not re.fullmatch(r"[+-]?[0-9]+", value):
+        raise bad_request(f"strconv.ParseInt: parsing {quote(value)}: invalid syntax")
+    if len(value) > 20 or not -(2**63) <= int(value) < 2**63:
+        raise bad_request(f"strconv.ParseInt: parsing {quote(value)}: value out of range")
+    return int(value)
 
 
 def check_write_options(kind: str, options: Object, *, is_apply: bool = False) -> None:

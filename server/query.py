@@ -1,34 +1,15 @@
 """Options from a request's query string."""
 
-import re
-
 from multidict import MultiMapping
 
 from ..registry.listing import ListOptions
 from ..registry.meta import errors
-from ..registry.meta.gotext import quote
 from ..registry.meta.objects import Object, Qualified
 from ..registry.meta.selector_syntax import parse_field_selector, parse_label_selector
 from ..registry.meta.selectors import SelectorError
+from ..registry.options import flag, integer
 
 Query = MultiMapping[str]
-
-
-def flag(query: Query, name: str) -> bool | None:
-    """Anything but 0 and false is true, as in Go's API."""
-    value = query.get(name)
-    return None if value is None else value.lower() not in ("0", "false")
-
-
-def integer(query: Query, name: str) -> int | None:
-    value = query.get(name)
-    if value is None:
-        return None
-    if not re.fullmatch(r"[+-]?[0-9]+", value):
-        raise errors.bad_request(f"strconv.ParseInt: parsing {quote(value)}: invalid syntax")
-    if len(value) > 20 or not -(2**63) <= int(value) < 2**63:
-        raise errors.bad_request(f"strconv.ParseInt: parsing {quote(value)}: value out of range")
-    return int(value)
 
 
 def list_options(query: Query, *, watch: bool) -> ListOptions:

@@ -68,7 +68,7 @@ class ResourceApi:
             return encoded_response(await encode_page(request, page, form), 200, form.media_type)
         reply = await (handler.get(request) if verb == "get" else _WRITES[verb](target, request))
         if reply.record is None and reply.obj is None:
-            return text_response(reply.text)
+            return text_response(reply.text, reply.code)
         return encoded_response(await encode_reply(request, reply, form), reply.code, form.media_type)
 
     async def _watch(self, http: web.BaseRequest, request: Request, form: Form) -> web.StreamResponse:

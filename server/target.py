@@ -5,8 +5,8 @@ from aiohttp import web
 from ..registry.meta import errors
 from ..registry.meta.selector_syntax import parse_field_selector
 from ..registry.meta.selectors import SelectorError
+from ..registry.options import flag
 from ..registry.request import Access, User
-from .query import flag
 
 MAX_BODY_BYTES = 3 * 2**20
 _NOT_YET_KNOWN = User("")

@@ -3,7 +3,7 @@
 from ...meta.objects import Object, condition_of
 
 
-def set_condition(pod: Object, now: str, kind: str, status: str, **details: str) -> None:
+def set_condition(pod: Object, now: str, kind: str, status: str, **details: str | int) -> None:
     """Add or replace a condition. Its transition time moves only if its status does."""
     found = condition_of(pod, kind)
     since = found["lastTransitionTime"] if found and found["status"] == status else now
@@ -15,8 +15,12 @@ def set_condition(pod: Object, now: str, kind: str, status: str, **details: str)
         conditions.append(condition)
 
 
+def holds(pod: Object, kind: str) -> bool:
+    return (condition_of(pod, kind) or {}).get("status") == "True"
+
+
 def is_ready(pod: Object) -> bool:
-    return (condition_of(pod, "Ready") or {}).get("status") == "True"
+    return holds(pod, "Ready")
 
 
 def has_finished(pod: Object) -> bool:

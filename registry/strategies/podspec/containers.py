@@ -6,6 +6,7 @@ from ...meta.field import Path
 from ...meta.objects import Object
 
 CONTAINER_LISTS = ("initContainers", "containers", "ephemeralContainers")
+STATUS_LISTS = ("containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses")
 
 
 def all_containers(spec: Object) -> list[Object]:
@@ -20,3 +21,7 @@ def containers_with_paths(spec: Object, path: Path) -> Iterator[tuple[Object, Pa
 
 def is_sidecar(init_container: Object) -> bool:
     return init_container.get("restartPolicy") == "Always"
+
+
+def is_windows(spec: Object) -> bool:
+    return spec.get("os") == {"name": "windows"}

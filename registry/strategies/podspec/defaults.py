@@ -6,8 +6,9 @@ from ...meta.objects import Object, dig
 from ...meta.quantity import Quantity
 from ..base import set_defaults
 from ..core.claim_spec import default_claim_spec
-from .containers import all_containers
+from .containers import STATUS_LISTS, all_containers
 from .images import default_pull_policy
+from .resource_names import is_huge_pages
 from .usage import container_totals, is_pod_level_resource
 
 PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
@@ -64,7 +65,8 @@ def default_pod(pod: Object) -> None:
             resources["requests"] = resources["limits"] | resources.get("requests", {})
         if spec.get("hostNetwork"):
             for port in container.get("ports", ()):
-                set_defaults(port, hostPort=port["containerPort"] or None)
+                if port["containerPort"]:
+                    port.setdefault("hostPort", port["containerPort"])
     if spec.get("resources"):
         _default_pod_resources(pod, spec["resources"])
     set_defaults(spec, enableServiceLinks=True)
@@ -144,7 +146,7 @@ def _default_pod_resources(pod: Object, resources: Object) -> None:
     requests, limits = resources.get("requests", {}), resources.get("limits", {})
     if requests or limits:
         totals = container_totals(pod, "limits").items()
-        pages = {name: str(total) for name, total in totals if name.startswith("hugepages-") and name not in requests}
+        pages = {name: str(total) for name, total in totals if is_huge_pages(name) and name not in requests}
         limits = pages | limits
     if limits:
         totals = container_totals(pod, "requests").items()
@@ -160,7 +162,7 @@ def _default_status(status: Object) -> None:
         status["podIPs"] = [{"ip": address}]
     elif addresses and addresses[0]["ip"]:
         status["podIP"] = addresses[0]["ip"]
-    for field in ("initContainerStatuses", "containerStatuses", "ephemeralContainerStatuses"):
+    for field in STATUS_LISTS:
         for report in status.get(field, ()):
             round_amounts(report.get("allocatedResources"))
             _round_resources(report)

@@ -2,21 +2,27 @@
 
 from collections.abc import Iterator
 
-from ...meta.field import Errors, Path
+from ...meta.field import Errors, Path, forbidden
 from ...meta.metadata import validate_annotations, validate_labels
-from ...meta.objects import Object
-from ...meta.rules import present
-
-
-def drop_disabled_fields(template: Object, old: Object | None = None) -> None:
-    template["spec"].pop("hostnameOverride", None)
+from ...meta.objects import Object, annotations_of, labels_of
+from .annotations import validate_pod_annotations
+from .profiles import validate_profiles_agree
+from .spec import validate_spec
+from .warnings import pod_warnings
 
 
 def validate_template(template: Object, path: Path, old: Object | None = None) -> Errors:
-    yield from validate_labels(template["metadata"].get("labels"), path / "labels")
-    yield from validate_annotations(template["metadata"].get("annotations"), path / "annotations")
-    yield from present(template["spec"].get("containers"), path / "spec" / "containers")
+    spec, annotations = template["spec"], annotations_of(template)
+    yield from validate_labels(labels_of(template), path / "labels")
+    if annotations:
+        yield from validate_annotations(annotations, path / "annotations")
+        yield from validate_pod_annotations(annotations, spec, path / "annotations")
+    yield from validate_spec(spec, path / "spec", old and old["spec"], {})
+    if annotations:
+        yield from validate_profiles_agree(annotations, spec, path / "spec")
+    if spec.get("ephemeralContainers"):
+        yield forbidden(path / "spec" / "ephemeralContainers", "ephemeral containers not allowed in pod template")
 
 
-def template_warnings(template: Object | None, path: Path, old: Object | None = None) -> Iterator[str]:
-    yield from ()
+def template_warnings(template: Object | None, path: Path) -> Iterator[str]:
+    return pod_warnings(template, path, is_template=True) if template else iter(())

@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from ...meta.objects import Object, condition_of
 from ...meta.quantity import Quantity
 from .containers import is_sidecar
+from .resource_names import is_huge_pages
 
 Amounts = dict[str, Quantity]
 
-_QOS_RESOURCES = ("cpu", "memory")
+QOS_RESOURCES = ("cpu", "memory")
 
 
 def parse_amounts(texts: Mapping[str, str] | None) -> Amounts:
@@ -24,7 +25,7 @@ def max_amounts(first: Amounts, second: Amounts) -> Amounts:
 
 
 def is_pod_level_resource(name: str) -> bool:
-    return name in _QOS_RESOURCES or name.startswith("hugepages-")
+    return name in QOS_RESOURCES or is_huge_pages(name)
 
 
 def pod_requests(pod: Object, *, overhead: bool = True, use_status: bool = False) -> Amounts:
@@ -91,7 +92,7 @@ def qos_class(pod: Object) -> str:
     for holder in holders:
         own_limits = _counted(holder, "limits")
         requests, limits = add_amounts(requests, _counted(holder, "requests")), add_amounts(limits, own_limits)
-        all_limited = all_limited and len(own_limits) == len(_QOS_RESOURCES)
+        all_limited = all_limited and len(own_limits) == len(QOS_RESOURCES)
     if not requests and not limits:
         return "BestEffort"
     return "Guaranteed" if all_limited and requests == limits else "Burstable"
@@ -99,4 +100,4 @@ def qos_class(pod: Object) -> str:
 
 def _counted(holder: Object, side: str) -> Amounts:
     amounts = _declared(holder, side)
-    return {name: amount for name, amount in amounts.items() if name in _QOS_RESOURCES and amount.sign > 0}
+    return {name: amount for name, amount in amounts.items() if name in QOS_RESOURCES and amount.sign > 0}

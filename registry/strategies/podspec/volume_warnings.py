@@ -68,16 +68,16 @@ def volume_warnings(volumes: list[Object], path: Path) -> Iterator[str]:
 
 
 def _overlap_warnings(volume: Object, label: str, sources: list[Object]) -> Iterator[str]:
-    tree, position = _Folder(), 0
+    tree, position, subject = _Folder(), 0, f"volume {quote(volume['name'])} ({label})"
     for source in sources:
         if not source:
-            yield f"volume {quote(volume['name'])} (Projected) has no sources provided"
+            yield f"{subject} has no sources provided"
         for kind in source.keys() & _LABELS:
             origin = "" if source is volume else _describe(source)
             for item in [source[kind]] if kind == "serviceAccountToken" else source[kind].get("items", ()):
                 file, position = (item["path"].rstrip("/"), origin), position + 1
                 for other in tree.add(file, position):
-                    yield f"volume {quote(volume['name'])} ({label}): overlapping paths: {_show(file)} with {_show(other)}"
+                    yield f"{subject}: overlapping paths: {_show(file)} with {_show(other)}"
 
 
 def _describe(holder: Object) -> str:

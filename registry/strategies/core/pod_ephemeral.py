@@ -1,0 +1,34 @@
+"""`pods/ephemeralcontainers`: adds containers for debugging to a pod that exists."""
+
+from ...fieldmanager.fieldset import FieldSet
+from ...meta.field import Errors, Path, forbidden
+from ...meta.gotext import quote
+from ...meta.objects import Object, annotations_of
+from ..base import keep_metadata
+from ..podspec.annotations import MIRROR
+from .pod_rules import SPEC, PodWriteStrategy, difference, equivalent, validate_annotations_update
+
+_FIELD = "ephemeralContainers"
+
+
+class EphemeralContainersStrategy(PodWriteStrategy):
+    reset_fields = FieldSet.all_but(f"spec.{_FIELD}")
+
+    def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
+        assert old is not None
+        obj |= {"spec": old["spec"] | {_FIELD: obj["spec"].get(_FIELD, [])}, "status": old["status"]}
+        keep_metadata(obj, old)
+
+    def validate_update(self, obj: Object, old: Object) -> Errors:
+        if MIRROR in annotations_of(old):
+            yield forbidden(Path(""), "static pods do not support ephemeral containers")
+            return
+        yield from super().validate_update(obj, old)
+        yield from validate_annotations_update(obj, old)
+        containers = {container["name"]: container for container in obj["spec"][_FIELD]}
+        for before in old["spec"].get(_FIELD, ()):
+            after, subject = containers.get(before["name"]), f"existing ephemeral containers {quote(before['name'])}"
+            if after is None:
+                yield forbidden(SPEC / _FIELD, f"{subject} may not be removed\n")
+            elif not equivalent(after, before):
+                yield forbidden(SPEC / _FIELD, f"{subject} may not be changed\n{difference(before, after)}")

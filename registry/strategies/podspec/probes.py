@@ -1,0 +1,56 @@
+"""Probes and lifecycle hooks."""
+
+from ...meta import names
+from ...meta.field import Errors, FieldError, Path, forbidden, invalid, required
+from ...meta.objects import Object
+from ...meta.rules import chosen, formatted, non_negative, one_of, port_number_or_name
+from .defaults import HOOKS, PROBES
+from .fields import require
+
+_ACTIONS = ("exec", "httpGet", "tcpSocket", "grpc", "sleep")
+_COUNTS = ("initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold")
+_GRACE = "terminationGracePeriodSeconds"
+
+
+def validate_hooks_and_probes(container: Object, path: Path, grace: int) -> list[FieldError]:
+    errors: list[FieldError] = []
+    if lifecycle := container.get("lifecycle"):
+        for hook in chosen(lifecycle, HOOKS):
+            errors += _validate_handler(lifecycle[hook], path / "lifecycle" / hook, grace)
+    for name in PROBES:
+        if name in container:
+            errors += _validate_handler(container[name], path / name, grace)
+            errors += _validate_timing(container[name], path / name, for_readiness=name == "readinessProbe")
+    return errors
+
+
+def _validate_timing(probe: Object, path: Path, *, for_readiness: bool) -> Errors:
+    for name in _COUNTS:
+        yield from non_negative(probe.get(name), path / name)
+    if probe.get(_GRACE, 1) <= 0:
+        yield invalid(path / _GRACE, probe[_GRACE], "must be greater than 0")
+    if not for_readiness and probe["successThreshold"] != 1:
+        yield invalid(path / "successThreshold", probe["successThreshold"], "must be 1")
+    if for_readiness and _GRACE in probe:
+        yield invalid(path / _GRACE, probe[_GRACE], "must not be set for readinessProbes")
+
+
+def _validate_handler(handler: Object, path: Path, grace: int) -> Errors:
+    if not (actions := chosen(handler, _ACTIONS)):
+        yield required(path, "must specify a handler type")
+        return
+    yield from _validate_action(actions[0], handler[actions[0]], path / actions[0], grace)
+    for surplus in actions[1:]:
+        yield forbidden(path / surplus, "may not specify more than 1 handler type")
+
+
+def _validate_action(kind: str, action: Object, path: Path, grace: int) -> Errors:
+    if kind == "exec":
+        yield from require(action, path, "command")
+    elif kind != "sleep":
+        yield from port_number_or_name(action["port"], path / "port")
+        yield from one_of(action.get("scheme"), path / "scheme", ("HTTP", "HTTPS"))
+        for header in action.get("httpHeaders", ()):
+            yield from formatted(header["name"], path / "httpHeaders", names.http_header)
+    elif not 0 <= action["seconds"] <= grace:
+        yield invalid(path, action["seconds"], f"must be non-negative and less than {_GRACE} ({grace})")

@@ -1,0 +1,84 @@
+"""The rules of a whole pod spec, in the real server's order."""
+
+from ...meta import names
+from ...meta.field import Errors, FieldError, Path, duplicate, forbidden
+from ...meta.metadata import validate_labels
+from ...meta.objects import Object
+from ...meta.rules import formatted, in_range, present_and_one_of
+from .affinity import validate_affinity, validate_spread
+from .annotations import MIRROR
+from .container_rules import Surroundings, validate_containers
+from .fields import Rule, among, in_format, list_of, struct, validate_fields
+from .network import validate_dns_config, validate_host_alias, validate_host_network_ports
+from .operating_system import validate_host_process, validate_os
+from .resources import validate_overhead, validate_pod_claims, validate_pod_resources
+from .security import validate_pod_security, validate_user_namespace
+from .tolerations import validate_tolerations
+from .volumes import validate_volumes
+
+
+def validate_spec(spec: Object, path: Path, old_spec: Object | None, pod_meta: Object) -> list[FieldError]:
+    """`pod_meta` is empty for a template."""
+    errors, volumes = validate_volumes(spec.get("volumes", []), path / "volumes", pod_meta.get("name", ""))
+    claims = spec.get("resourceClaims", [])
+    if MIRROR in pod_meta.get("annotations", ()):
+        errors += [forbidden(Path(""), "static pods do not support resource claims")] * len(claims)
+    elif claims:
+        errors += validate_pod_claims(claims, path / "resourceClaims")
+    claim_names = {claim["name"] for claim in claims} - {""}
+    errors += validate_containers(Surroundings(spec, volumes, claim_names), path)
+    if "resources" in spec:
+        errors += validate_pod_resources(spec, path / "resources", claim_names)
+    if spec.get("hostNetwork"):
+        errors += validate_host_network_ports(spec, path)
+    errors += validate_fields(spec, path, _POLICIES)
+    errors += validate_pod_security(spec, path / "securityContext", old_spec)
+    if "affinity" in spec:
+        errors += validate_affinity(spec["affinity"], path / "affinity")
+    errors += validate_dns_config(spec.get("dnsConfig"), path / "dnsConfig", spec["dnsPolicy"])
+    errors += validate_fields(spec, path, _GATES_AND_SPREAD)
+    errors += validate_host_process(spec, path)
+    if spec.get("hostUsers") is False:
+        errors += validate_user_namespace(spec, path)
+    errors += validate_fields(spec, path, _PLAIN_FIELDS)
+    if "os" in spec:
+        errors += validate_os(spec, path)
+    return errors
+
+
+def validate_preemption_policy(policy: str, path: Path) -> list[FieldError]:
+    return present_and_one_of(policy, path, ("PreemptLowerPriority", "Never"))
+
+
+def _validate_scheduling_gates(gates: list[Object], path: Path) -> Errors:
+    seen = set()
+    for index, gate in enumerate(gates):
+        yield from formatted(gate["name"], path[index], names.qualified_name)
+        if gate["name"] in seen:
+            yield duplicate(path[index], gate["name"])
+        seen.add(gate["name"])
+
+
+_POLICIES: dict[str, Rule] = {
+    "restartPolicy": among("Always", "OnFailure", "Never"),
+    "dnsPolicy": among("ClusterFirstWithHostNet", "ClusterFirst", "Default", "None"),
+    "nodeSelector": validate_labels,
+}
+_GATES_AND_SPREAD: dict[str, Rule] = {
+    "readinessGates": list_of(struct(conditionType=in_format(names.qualified_name))),
+    "schedulingGates": _validate_scheduling_gates,
+    "topologySpreadConstraints": validate_spread,
+}
+_PLAIN_FIELDS: dict[str, Rule] = {
+    "serviceAccountName": in_format(names.dns_subdomain),
+    "nodeName": in_format(names.dns_subdomain),
+    "activeDeadlineSeconds": lambda seconds, path: in_range(seconds, path, 1, 2**31 - 1),
+    "hostname": in_format(names.dns_label),
+    "subdomain": in_format(names.dns_label),
+    "tolerations": validate_tolerations,
+    "hostAliases": list_of(validate_host_alias),
+    "priorityClassName": in_format(names.dns_subdomain),
+    "runtimeClassName": in_format(names.dns_subdomain),
+    "preemptionPolicy": validate_preemption_policy,
+    "overhead": validate_overhead,
+}
