@@ -43,6 +43,8 @@ class Manager:
             await bootstrap.plant(registry, seeds, "kube-controller-manager")
         await add_nodes(registry, self._nodes)
         for entry in entries:
+            if entry.serve:
+                _load(entry.serve)(self._plane)
             if not registry.fresh and self._has_trigger(entry):
                 await self._run(entry)
             else:

@@ -12,6 +12,7 @@ class Entry(NamedTuple):
     marks: tuple[bytes, ...] = ()  # if given, only an object whose JSON has one of these is a trigger
     # `module:function`. Given the Plane, it yields what the controller would make in a new cluster, with all defaults.
     seed: str = ""
+    serve: str = ""  # `module:function`, called with the Plane at every start, for one that adds to the API
 
 
 _CLAIMS, _VOLUMES = "persistentvolumeclaims", "persistentvolumes"
@@ -29,6 +30,8 @@ TABLE = (
     Entry("statefulset", "workloads.stateful_set.controller:StatefulSets", ("statefulsets.apps",)),
     Entry("daemonset", "workloads.daemon_set:DaemonSets", ("daemonsets.apps",)),
     Entry("job", "workloads.job.controller:Jobs", ("jobs.batch", "pods"), (b'"kind":"Job"', b"/job-tracking")),
+    Entry("horizontalpodautoscaling", "autoscaling.controller:Autoscalers", ("horizontalpodautoscalers.autoscaling",)),
+    Entry("metrics-server", "", (), seed="autoscaling.api:seed", serve="autoscaling.api:serve"),
     Entry("cronjob", "workloads.job.cron_job:CronJobs", ("cronjobs.batch",)),
     Entry("ttl-after-finished", "workloads.job.ending:TimeToLive", ("jobs.batch",), (b'"ttlSecondsAfterFinished"',)),
     Entry(

@@ -1,4 +1,4 @@
-"""The hashes in the names of ReplicaSets and revisions. They are a real cluster's, so the same manifest gives the same names."""
+"""The hashes in the names of ReplicaSets and revisions. A manifest gets the names that a real cluster gives it."""
 
 import re
 from itertools import groupby
@@ -106,5 +106,6 @@ def _quantity(text: str) -> str:
         amount, scale, kept = digits, len(str(quantity.nanos)) - len(str(digits)) - 9 if digits else 0, digits != 0
     return (
         f"{{i:(resource.int64Amount){{value:(int64){amount} scale:(resource.Scale){scale}}} "
-        f"d:(resource.infDecAmount){{Dec:(*inf.Dec)<nil>}} s:(string){text * kept} Format:(resource.Format){quantity.format}}}"
+        f"d:(resource.infDecAmount){{Dec:(*inf.Dec)<nil>}} "
+        f"s:(string){text * kept} Format:(resource.Format){quantity.format}}}"
     )

@@ -107,6 +107,38 @@ class Panel:
 
         self._registry.part(Outcomes).clear()
 
+    async def set_usage(
+        self,
+        cpu: str | float | None = None,
+        memory: str | float | None = None,
+        name: str | None = None,
+        namespace: str | None = None,
+        labels: str = "",
+        container: str | None = None,
+        total: bool = False,
+    ) -> None:
+        """Set what each pod that matches uses or, with `total`, what the Ready ones among them use together."""
+        from ...controllers.autoscaling.usage import Usage
+        from ...controllers.pods import PodFilter
+
+        pods = PodFilter.parse(namespace, name, labels)
+        self._registry.part(Usage).set({"cpu": cpu, "memory": memory}, pods, container, total)
+
+    async def set_metric(
+        self, metric: str, value: str | float, name: str | None = None, namespace: str | None = None, labels: str = ""
+    ) -> None:
+        """Set what autoscalers read for a Pods, Object or External metric."""
+        from ...controllers.autoscaling.usage import Usage
+        from ...controllers.pods import PodFilter
+
+        self._registry.part(Usage).set_metric(metric, value, PodFilter.parse(namespace, name, labels))
+
+    async def clear_usage(self) -> None:
+        """Forget all usage and metrics."""
+        from ...controllers.autoscaling.usage import Usage
+
+        self._registry.part(Usage).clear()
+
     async def set_logs(self, pod: str, text: str, namespace: str = "default", container: str = "") -> None:
         """Set what `kubectl logs` prints for a pod, or for one of its containers."""
         from ...registry.strategies.core.pod_log import PodLogs

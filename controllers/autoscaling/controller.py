@@ -1,0 +1,185 @@
+"""HorizontalPodAutoscaler. It looks when something has changed, or when a window or a policy's period runs out."""
+
+import math
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from ...registry.meta.errors import ApiError
+from ...registry.meta.gotext import plain
+from ...registry.meta.objects import Object, labels_of, split_api_version
+from ...registry.meta.selector_syntax import parse_label_selector
+from ...registry.meta.selectors import Selector, SelectorError
+from ...registry.meta.times import format_time
+from ...registry.records import key_for
+from ...registry.resources import Resource
+from ..runtime.controller import Controller
+from .calculator import Calculator
+from .damping import Damper
+from .review import ABLE, ACTIVE, Review
+from .usage import Usage
+
+_AUTOSCALERS = "horizontalpodautoscalers.autoscaling"
+_PERIOD = 15
+_PATIENCE = 5000  # writes, after which it stops waiting for the other controllers to finish
+
+
+@dataclass
+class _Memory:
+    damper: Damper | None = None
+    selector: Selector | None = None
+    is_waiting: bool = False
+    is_due: bool = False
+    # It scales once in a period, as a real one does, unless a test changes its spec or the load.
+    resting_until: float = 0
+    acted_on: object = None
+
+
+def _by_target(hpa: Object) -> Iterable[Hashable]:
+    target = hpa["spec"]["scaleTargetRef"]
+    return ((hpa["metadata"]["namespace"], target["kind"], target["name"]),)
+
+
+class Autoscalers(Controller[str]):
+    component = "horizontal-pod-autoscaler"
+
+    def watch(self) -> None:
+        self._memories: dict[str, _Memory] = {}
+        self._observed: set[str] = set()
+        self._usage = self.registry.part(Usage)
+        self._usage.listeners.append(self._review_all)
+        self.registry.catalog.listeners.append(self._review_all)
+        self._autoscalers = self.registry.mirror(_AUTOSCALERS)
+        self.observe(_AUTOSCALERS, self._autoscaler_changed)
+        self._pods = self.observe("pods", self._pod_changed)
+
+    def _review_all(self) -> None:
+        for key in self._autoscalers.objects:
+            self.enqueue(key)
+
+    def _autoscaler_changed(self, old: Object | None, new: Object | None) -> None:
+        if old and not new:
+            self._memories.pop(key_for(old), None)
+        for hpa in filter(None, (old, new)):
+            self._review_those_of(*_by_target(hpa))
+
+    def _target_changed(self, old: Object | None, new: Object | None) -> None:
+        target = new or old or {}
+        self._review_those_of((target["metadata"].get("namespace"), target["kind"], target["metadata"]["name"]))
+
+    def _review_those_of(self, target: Hashable) -> None:
+        for hpa in self._autoscalers.lookup(_by_target, target):
+            self.enqueue(key_for(hpa))
+
+    def _pod_changed(self, old: Object | None, new: Object | None) -> None:
+        pod = new or old or {}
+        for key in map(key_for, self._autoscalers.in_namespace(pod["metadata"]["namespace"])):
+            if (
+                key in self._memories
+                and (selector := self._memories[key].selector)
+                and selector.matches(labels_of(pod))
+            ):
+                self.enqueue(key)
+
+    def size(self, key: str) -> int:
+        return self._autoscalers.objects.get(key, {}).get("status", {}).get("currentReplicas") or 0
+
+    async def sync(self, key: str) -> None:
+        if (hpa := self._autoscalers.objects.get(key)) is None:
+            return
+        memory, now = self._memories.setdefault(key, _Memory()), self.clock.now()
+        if now < memory.resting_until and memory.acted_on == (hpa["spec"], self._usage.version):
+            self.enqueue_at(key, memory.resting_until)
+        elif memory.is_due:
+            memory.is_due = False
+            await self._review(hpa, memory, Review(hpa, now))
+        elif not memory.is_waiting:
+            # Half-made pods would give it readings that a real one, which looks so seldom, hardly ever sees.
+            memory.is_waiting = True
+            self.plane.defer(_PATIENCE, partial(self._call, key, memory))
+
+    def _call(self, key: str, memory: _Memory) -> None:
+        memory.is_waiting, memory.is_due = False, True
+        self.enqueue(key)
+
+    async def _review(self, hpa: Object, memory: _Memory, review: Review) -> None:
+        try:
+            resource = self._resource_of(hpa["spec"]["scaleTargetRef"])
+            scale = await self.client.get(
+                resource, hpa["metadata"]["namespace"], hpa["spec"]["scaleTargetRef"]["name"], "scale"
+            )
+        except (ApiError, LookupError) as error:
+            review.refuse(
+                ABLE, "FailedGetScale", "the HPA controller was unable to get the target's current scale: {}", error
+            )
+        else:
+            await self._scale(hpa, memory, review, resource, scale)
+        if await self.write_status(_AUTOSCALERS, hpa, review.status) is not hpa:
+            for reason, message in review.warnings:
+                self.events.warning(hpa, reason, message)
+
+    def _resource_of(self, target: Object) -> Resource:
+        catalog, group = self.registry.catalog, split_api_version(target.get("apiVersion", ""))[0]
+        served = (resource for version in catalog.versions(group) for resource in catalog.resources(group, version))
+        if (found := next((resource for resource in served if resource.kind == target["kind"]), None)) is None:
+            raise LookupError(f'no matches for kind "{target["kind"]}" in group "{group}"')
+        if found.storage not in self._observed:
+            self._observed.add(found.storage)
+            self.registry.mirror(found.storage).observers.append(self._target_changed)
+        return found
+
+    async def _scale(self, hpa: Object, memory: _Memory, review: Review, resource: Resource, scale: Object) -> None:
+        key, current = key_for(hpa), scale["spec"].get("replicas", 0)
+        damper = memory.damper = memory.damper or Damper(current)
+        damper.begin(review.now)
+        wanted = review.bounded(current)
+        memory.selector = self._selector(hpa, scale, review) if wanted is None else None
+        if memory.selector:
+            pods = [
+                pod
+                for pod in self._pods.in_namespace(hpa["metadata"]["namespace"])
+                if memory.selector.matches(labels_of(pod))
+            ]
+            wanted = review.measured(current, Calculator(self._usage, scale, pods, review.now), damper)
+        if damper.due < math.inf:
+            self.enqueue_at(key, damper.due)
+        if wanted is not None and (wanted == current or await self._rescale(hpa, review, resource, wanted)):
+            review.status["desiredReplicas"] = wanted
+            if wanted != current:
+                damper.note_change(review.now, wanted - current)
+                memory.resting_until, memory.acted_on = review.now + _PERIOD, (hpa["spec"], self._usage.version)
+
+    async def _rescale(self, hpa: Object, review: Review, resource: Resource, replicas: int) -> bool:
+        namespace, name = hpa["metadata"]["namespace"], hpa["spec"]["scaleTargetRef"]["name"]
+        news = f"New size: {replicas}; reason: {review.why}"
+        self.enqueue_at(key_for(hpa), review.now + _PERIOD)
+        try:
+            await self.client.patch(resource, namespace, name, {"spec": {"replicas": replicas}}, subresource="scale")
+        except ApiError as error:
+            review.note(
+                ABLE, False, "FailedUpdateScale", f"the HPA controller was unable to update the target scale: {error}"
+            )
+            review.warnings.append(("FailedRescale", f"{news}; error: {error}"))
+            return False
+        review.note(
+            ABLE, True, "SucceededRescale", f"the HPA controller was able to update the target scale to {replicas}"
+        )
+        review.status["lastScaleTime"] = format_time(review.now)
+        self.events.normal(hpa, "SuccessfulRescale", news)
+        return True
+
+    def _selector(self, hpa: Object, scale: Object, review: Review) -> Selector | None:
+        try:
+            selector = parse_label_selector(scale["status"].get("selector", ""))
+        except SelectorError as error:
+            why = f"couldn't convert selector into a corresponding internal selector object: {error}"
+            review.refuse(ACTIVE, "InvalidSelector", "{}", why)
+            return None
+        rivals = sorted(map(key_for, self._autoscalers.lookup(_by_target, *_by_target(hpa))))
+        if not selector:
+            review.note(ACTIVE, False, "InvalidSelector", "the HPA target's scale is missing a selector")
+            review.warnings.append(("SelectorRequired", "selector is required"))
+        elif len(rivals) > 1:
+            why = f"pods by selector {selector} are controlled by multiple HPAs: {plain(rivals)}"
+            review.refuse(ACTIVE, "AmbiguousSelector", "{}", why)
+        return selector if selector and len(rivals) == 1 else None

@@ -1,0 +1,1 @@
+"""Job, its time to live, and CronJob."""

@@ -1,0 +1,1 @@
+"""StatefulSet: pods with lasting names and claims."""
