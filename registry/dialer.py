@@ -2,7 +2,7 @@
 
 import base64
 import ssl
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import aiohttp
 
@@ -21,6 +21,24 @@ class DialError(Exception):
 
 class DialTimeout(DialError):
     pass
+
+
+class Answer(NamedTuple):
+    code: int
+    body: bytes
+    content_type: str
+
+
+def _connection_fault(error: aiohttp.ClientConnectorError) -> str:
+    """The common ones in Go's words, which people search for."""
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        why = getattr(error.certificate_error, "verify_message", "")
+        if "issuer" in why or "self-signed" in why or "signature" in why:
+            why = "certificate signed by unknown authority"
+        return f"tls: failed to verify certificate: x509: {why}"
+    if isinstance(error.os_error, ConnectionRefusedError):
+        return f"dial tcp {error.host}:{error.port}: connect: connection refused"
+    return str(error)
 
 
 class Dialer:
@@ -44,8 +62,8 @@ class Dialer:
         timeout: float,
         query: str = "",
         minimum_tls: ssl.TLSVersion = ssl.TLSVersion.TLSv1_2,
-    ) -> tuple[int, bytes]:
-        """POST JSON to a client config (`url` or `service`, and `caBundle`). Returns the code and the body."""
+    ) -> Answer:
+        """POST JSON to a client config (`url` or `service`, and `caBundle`)."""
         url, server_name = self._locate(config)
         try:
             async with self._session.post(
@@ -62,9 +80,11 @@ class Dialer:
                     answer += chunk
                     if len(answer) > MAX_ANSWER_BYTES:
                         raise DialError(f"the answer is longer than {MAX_ANSWER_BYTES} bytes")
-                return response.status, bytes(answer)
+                return Answer(response.status, bytes(answer), response.headers.get("Content-Type", ""))
         except TimeoutError:
             raise DialTimeout("context deadline exceeded") from None
+        except aiohttp.ClientConnectorError as error:
+            raise DialError(_connection_fault(error)) from error
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise DialError(str(error)) from error
 

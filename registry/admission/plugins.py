@@ -34,6 +34,9 @@ _PLUGINS = {
     "DenyServiceExternalIPs": (".optional.denials", _OFF),
     "GatekeeperMutation": ("..mutation.plugin", _ON),
     "PythonHooks": (".hooks", _ON),
+    "MutatingAdmissionWebhook": (".webhooks.plugin", _ON),
+    "ValidatingAdmissionPolicy": (".policies.plugin", _ON),
+    "ValidatingAdmissionWebhook": (".webhooks.plugin", _ON),
     "ResourceQuota": (".resource_quota", _ON),
     "AlwaysDeny": (".optional.denials", _OFF),
 }

@@ -68,7 +68,7 @@ def _varint(data: bytes, position: int) -> tuple[int, int]:
     raise DecodeError("proto: integer overflow" if position + 10 <= len(data) else "unexpected EOF")
 
 
-def _records(data: bytes) -> Iterator[tuple[int, int, Any]]:
+def wire_fields(data: bytes) -> Iterator[tuple[int, int, Any]]:
     """Each field's number, wire type and content."""
     position, end = 0, len(data)
     while position < end:
@@ -93,7 +93,7 @@ def _records(data: bytes) -> Iterator[tuple[int, int, Any]]:
 def _parts(data: bytes, *defaults: Any) -> list[Any]:
     """Fields 1, 2 and so on of a small message. Each default says whether a number or bytes are expected."""
     parts = list(defaults)
-    for number, wire_type, content in _records(data):
+    for number, wire_type, content in wire_fields(data):
         if number <= len(parts):
             _expect(_VARINT if isinstance(defaults[number - 1], int) else _BYTES, wire_type, str(number))
             parts[number - 1] = content
@@ -120,7 +120,7 @@ def _layout(node: Node) -> _Layout:
 def _struct(layout: _Layout, data: bytes, result: Object, depth: int) -> Object:
     if depth > MAX_DEPTH:
         raise DecodeError("proto: exceeded max depth")
-    for number, wire_type, content in _records(data):
+    for number, wire_type, content in wire_fields(data):
         entry = layout.get(number)
         if isinstance(entry, dict):
             _expect(_BYTES, wire_type, str(number))
@@ -137,7 +137,7 @@ def _add_field(result: Object, name: str, node: Node, wire_type: int, content: A
         item = None
     expected = _WIRE_TYPES.get((item or node).kind, _BYTES)
     if item and expected == _VARINT and wire_type == _BYTES:
-        result.setdefault(name, []).extend(_value(item, number, depth) for number in _unpacked(content))
+        result.setdefault(name, []).extend(_value(item, number, depth) for number in unpacked(content))
         return
     _expect(expected, wire_type, name)
     if item:
@@ -151,7 +151,7 @@ def _add_field(result: Object, name: str, node: Node, wire_type: int, content: A
         result[name] = _value(node, content, depth)
 
 
-def _unpacked(data: bytes) -> Iterator[int]:
+def unpacked(data: bytes) -> Iterator[int]:
     position = 0
     while position < len(data):
         number, position = _varint(data, position)
@@ -212,7 +212,7 @@ def _embedded_json(data: bytes) -> Any:
 
 
 def _wrapped_strings(data: bytes) -> list[str]:
-    return [_text(content) for number, wire_type, content in _records(data) if (number, wire_type) == (1, _BYTES)]
+    return [_text(content) for number, wire_type, content in wire_fields(data) if (number, wire_type) == (1, _BYTES)]
 
 
 _SCALARS: dict[str, Callable[[Any], Any]] = {

@@ -1,0 +1,87 @@
+"""Which policies a request meets, with which parameters, and what follows from their verdicts."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ...meta.errors import ApiError
+from ...meta.objects import Object
+from ..dynamic.conditions import inputs_of
+from ..dynamic.matching import Criteria, find_namespace
+from ..dynamic.review import describe
+from ..plugin import Attributes
+from .parameters import Misconfigured, find_parameters, parameter_resource
+from .policy import Failure, Policy
+
+_CODES = {"Forbidden": 403, "RequestEntityTooLarge": 413, "Invalid": 422}
+
+
+class Binding:
+    def __init__(self, obj: Object) -> None:
+        self.name: str = obj["metadata"]["name"]
+        self.spec: Object = obj["spec"]
+        match = self.spec.get("matchResources") or {}
+        self.criteria = Criteria(match, match.get("resourceRules"), match.get("excludeResourceRules", ()))
+
+
+class _Denial(NamedTuple):
+    by: str
+    failure: Failure
+
+
+def policies_of(objects: Collection[Object]) -> list[Policy]:
+    return sorted(map(Policy, objects), key=lambda policy: policy.name)
+
+
+def bindings_by_policy(objects: Collection[Object]) -> dict[str, list[Binding]]:
+    bindings: dict[str, list[Binding]] = {}
+    for binding in sorted(map(Binding, objects), key=lambda binding: binding.name):
+        bindings.setdefault(binding.spec["policyName"], []).append(binding)
+    return bindings
+
+
+async def enforce(policies: list[Policy], bindings: dict[str, list[Binding]], attributes: Attributes) -> None:
+    """Every policy has its say, since each may warn. The first denial is the answer."""
+    denials = []
+    for policy in policies:
+        if policy.name in bindings:
+            denials += await _consult(policy, bindings[policy.name], attributes)
+    if denials:
+        by, failure = denials[0]
+        message = f"{by} denied request: {failure.message}"
+        error = attributes.forbid(message, [{"message": message}])
+        raise ApiError(_CODES[failure.reason], failure.reason, error.message, error.details)
+
+
+async def _consult(policy: Policy, bindings: list[Binding], attributes: Attributes) -> list[_Denial]:
+    title = f"ValidatingAdmissionPolicy '{policy.name}'"
+    try:
+        endpoint = policy.criteria.match(attributes)
+        if endpoint is None:
+            return []
+        source = parameter_resource(endpoint.resource.registry, policy.spec.get("paramKind"))
+    except (ApiError, Misconfigured) as error:
+        return [_Denial(title, failure) for failure in policy.on_error(f"failed to configure policy: {error}")]
+    denials, inputs = [], None
+    for binding in bindings:
+        by = f"{title} with binding '{binding.name}'"
+        try:
+            if not binding.criteria.match(attributes):
+                continue
+            parameters = await find_parameters(source, binding.spec.get("paramRef"), attributes.namespace)
+        except (ApiError, Misconfigured) as error:
+            denials += (_Denial(by, failure) for failure in policy.on_error(f"failed to configure binding: {error}"))
+            continue
+        inputs = inputs or inputs_of(attributes, await describe(attributes, endpoint))
+        actions, namespace = binding.spec["validationActions"], _namespace_of(attributes)
+        for failure in (
+            failure for each in parameters for failure in policy.judge(inputs | {"params": each}, namespace)
+        ):
+            if "Deny" in actions or failure.always_denies:
+                denials.append(_Denial(by, failure))
+            elif "Warn" in actions:
+                attributes.request.warnings.append(f"Validation failed for {by}: {failure.message}")
+    return denials
+
+
+def _namespace_of(attributes: Attributes) -> Object | None:
+    return find_namespace(attributes) if attributes.request.endpoint.resource.namespaced else None
