@@ -56,7 +56,7 @@ async def _ask(name: str, provider: Provider | None, keys: list[str], dialer: Di
     address = {"url": provider.url, "caBundle": provider.ca_bundle}
     timeout = min(provider.timeout or DEFAULT_TIMEOUT, MAX_TIMEOUT)
     try:
-        _, body = await dialer.call(address, orjson.dumps(request), timeout, minimum_tls=ssl.TLSVersion.TLSv1_3)
+        _, body, _ = await dialer.call(address, orjson.dumps(request), timeout, minimum_tls=ssl.TLSVersion.TLSv1_3)
         response = dig(orjson.loads(body), "response")
     except (DialError, orjson.JSONDecodeError) as error:
         return MutationError(f"failed to send external data request to provider {name}: {error}")
