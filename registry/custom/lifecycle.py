@@ -32,14 +32,16 @@ class Lifecycle:
         self._registry = registry
         self._serving = registry.part(Serving)
         self._naming = asyncio.Lock()  # or two definitions could both take one name
+        self._unsettled: dict[str, None] = {}  # those that have changed, and those that wait for a name to be free
         self._cleaning: dict[str, bool] = {}  # by name: whether the running task must look again
         self._waiting: dict[str, Callable[[], None]] = {}  # by name: how to stop listening for the last object
 
-    def wake(self) -> None:
+    def wake(self, name: str) -> None:
         """After any change to a definition."""
+        self._unsettled[name] = None
         if not self._naming.locked() and self._next_status():
             self._registry.spawn(self.update_statuses())
-        for name in {*self._waiting, *(name for name, found in self._serving.stored.items() if _is_leaving(found))}:
+        if name in self._waiting or _is_leaving(self._serving.stored.get(name)):
             self._start_cleanup(name)
 
     async def update_statuses(self) -> None:
@@ -48,11 +50,16 @@ class Lifecycle:
                 await self._write(*pending)
 
     def _next_status(self) -> tuple[Definition, Object] | None:
-        everyone, now = self._serving.stored.values(), self._registry.clock.timestamp()
-        for definition in everyone:
-            status = wanted_status(definition, everyone, now)
-            if status != definition.outline["status"]:
+        stored, now = self._serving.stored, self._registry.clock.timestamp()
+        for name in list(self._unsettled):
+            definition = stored.get(name)
+            if (
+                definition
+                and (status := wanted_status(definition, stored.values(), now)) != definition.outline["status"]
+            ):
                 return definition, status
+            if definition is None or definition.names == definition.spec["names"]:
+                del self._unsettled[name]
         return None
 
     def _start_cleanup(self, name: str) -> None:
@@ -96,7 +103,7 @@ class Lifecycle:
         except ApiError as error:
             why = f"could not issue all deletes: {error}"
             await self._report(definition, condition("Terminating", True, "InstanceDeletionFailed", why))
-            self._waiting[name] = registry.clock.call_later(_RETRY_SECONDS, self.wake).cancel
+            self._waiting[name] = registry.clock.call_later(_RETRY_SECONDS, lambda: self.wake(name)).cancel
             return
         if registry.log.count(name):
             self._waiting[name] = registry.log.listen(name, on_object)
@@ -142,6 +149,6 @@ class Lifecycle:
             await log.write(DEFINITIONS, record.key, record, None if released and not meta["finalizers"] else build)
 
 
-def _is_leaving(definition: Definition) -> bool:
-    meta = definition.outline["metadata"]
+def _is_leaving(definition: Definition | None) -> bool:
+    meta = definition.outline["metadata"] if definition else {}
     return "deletionTimestamp" in meta and CLEANUP_FINALIZER in meta.get("finalizers", ())

@@ -41,8 +41,8 @@ class Serving:
         for record in log.records(DEFINITIONS):
             self.stored[record.key] = Definition.stored_in(record)
             self._serve(record.key)
-        if self.stored:
-            self._tend()
+        for name in self.stored:
+            self._tend(name)
 
     def _on_change(self, change: Change) -> None:
         if change.after:
@@ -50,26 +50,26 @@ class Serving:
         else:
             del self.stored[change.key]
         self._serve(change.key)
-        self._tend()
+        self._tend(change.key)
 
-    def _tend(self) -> None:
+    def _tend(self, name: str) -> None:
         from .lifecycle import Lifecycle
 
-        self._registry.part(Lifecycle).wake()
+        self._registry.part(Lifecycle).wake(name)
 
     def _serve(self, name: str) -> None:
-        catalog, family, definition = self._registry.catalog, self.families.get(name), self._in_force(name)
-        if not (family and definition and family.definition.fingerprint == definition.fingerprint):
-            if family:
-                catalog.remove(self.families.pop(name).resources.values())
-            if definition is None:
+        catalog, old, definition = self._registry.catalog, self.families.pop(name, None), self._in_force(name)
+        if definition:
+            is_same = old is not None and old.definition.fingerprint == definition.fingerprint
+            family = self.families[name] = old if old and is_same else Family(self._registry, definition)
+            if family is not old:
+                family.index_fields()
+            elif family.terminating == definition.holds("Terminating"):
                 return
-            family = self.families[name] = Family(self._registry, definition)
-            family.index_fields()
-        elif family.terminating == definition.holds("Terminating"):
-            return
-        family.set_terminating(definition.holds("Terminating"))
-        catalog.add(filter(self._is_reachable, family.resources.values()))
+            family.set_terminating(definition.holds("Terminating"))
+            catalog.add(filter(self._is_reachable, family.resources.values()))
+        if old and old is not self.families.get(name):
+            catalog.remove(old.resources.values())
 
     def _in_force(self, name: str) -> Definition | None:
         stored = self.stored.get(name)

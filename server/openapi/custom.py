@@ -60,9 +60,11 @@ def _publish(schemas: Schemas, source: Object) -> Object:
 
 
 def _spell_out_int_or_string(schema: Object) -> None:
+    if _INT_OR_STRING in (schema.get("anyOf"), schema.get("allOf", [{}])[0].get("anyOf")):
+        return
     if "anyOf" not in schema:
         schema["anyOf"] = _INT_OR_STRING
-    elif schema["anyOf"] != _INT_OR_STRING:
+    else:
         schema["allOf"] = [{"anyOf": _INT_OR_STRING}, *schema.get("allOf", ())]
 
 
@@ -73,6 +75,7 @@ def _loosen_for_v2(schema: Object, nullable: bool) -> None:
             schema.pop(key, None)
         if nullable or schema.get("type") in ("object", "array"):
             schema.pop("type", None)
-    properties = schema.get("properties", {})
-    if required := [key for key in schema.pop("required", ()) if not properties.get(key, {}).get("nullable")]:
+    properties, values = schema.get("properties", {}), schema.get("additionalProperties")
+    required = [key for key in schema.pop("required", ()) if not properties.get(key, {}).get("nullable")]
+    if required and not (isinstance(values, dict) and values.get("nullable")):
         schema["required"] = required
