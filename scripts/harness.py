@@ -5,14 +5,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
-from parity.client import Server
+from parity.client import Api, Server
 from parity.kubelet import kubelet
 from reference import SERVICE_RANGE, Running, find_program, reference
+
+Get = Callable[[str], Any]
 
 
 def server_at(kubeconfig: Path) -> Server:
@@ -25,6 +28,14 @@ def real_cluster(controllers: bool) -> Iterator[Running]:
         if controllers:
             stack.enter_context(kubelet(server_at(running.kubeconfig)))
         yield running
+
+
+@contextlib.contextmanager
+def real_documents() -> Iterator[Get]:
+    """A function that reads a path from a fresh real server."""
+    with reference() as running:
+        api = Api(server_at(running.kubeconfig), "")
+        yield lambda path: api.get(path).body
 
 
 @contextlib.contextmanager

@@ -1,13 +1,10 @@
-"""Record the default roles and bindings of a real kube-apiserver into registry/bootstrap/roles.json.
-
-kube-apiserver and etcd must be on PATH, or in the folder K8S_PROGRAMS. Run it as `python scripts/record_roles.py`.
-"""
+"""Record the default roles and bindings of a real kube-apiserver into registry/bootstrap/roles.json."""
 
 import json
 import time
 from pathlib import Path
 
-from generate_schema.server import Get, real_server
+from harness import Get, real_documents
 
 TARGET = Path(__file__).parents[1] / "registry" / "bootstrap" / "roles.json"
 KINDS = ("ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding")
@@ -25,7 +22,7 @@ def facts(get: Get, kind: str) -> list[dict]:
 
 
 def main() -> None:
-    with real_server() as get:
+    with real_documents() as get:
         objects, before = [], None
         while not objects or objects != before:  # the server is still making them when it first answers
             time.sleep(3)

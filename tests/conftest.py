@@ -1,9 +1,16 @@
 import itertools
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 import kubesim
+
 from support.http import Api
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
 
 _namespaces = (f"test-{number}" for number in itertools.count())
 

@@ -2,11 +2,12 @@
 
     python scripts/generate_schema
 
-It needs kube-apiserver and etcd, on PATH or in $K8S_PROGRAMS, and runs both on loopback for a few seconds.
+It runs the real server (see reference.py) on loopback for a few seconds.
 """
 
 import json
 import re
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,10 @@ from typing import Any
 from facts import META, Row, Table
 from gotypes import GoType, Program
 
-from server import Get, find_program, real_server
+sys.path.append(str(Path(__file__).parents[1]))
+
+from harness import Get, real_documents
+from reference import find_program
 
 OUTPUT = Path(__file__).parents[2] / "registry" / "schema"
 API_PACKAGES = ("io.k8s.api.", "io.k8s.apiextensions-apiserver.pkg.apis.", "io.k8s.kube-aggregator.pkg.apis.")
@@ -81,7 +85,7 @@ def compact(value: Any) -> str:
 
 
 def main() -> None:
-    with real_server() as get:
+    with real_documents() as get:
         schemas, groups = served_schemas(get), list(served_resources(get))
     structs = {go_type.name: go_type for go_type in Program(find_program("kube-apiserver")).named_structs()}
     rows = type_rows(schemas, structs)

@@ -70,4 +70,4 @@ class Colours(RuleBasedStateMachine):
 
 
 TestColours = Colours.TestCase
-TestColours.settings = settings(max_examples=10, stateful_step_count=30, deadline=None, derandomize=True, database=None)
+TestColours.settings = settings(max_examples=10, stateful_step_count=30)
