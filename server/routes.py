@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from aiohttp import web
 
 from ..registry.authorization import openid
+from ..registry.bootstrap.api_services import refuse_if_aggregated
 from ..registry.builtin import BuiltinResource
 from ..registry.meta import errors
 from ..registry.meta.errors import ApiError
@@ -121,9 +122,11 @@ class Routes:
 
     def _not_found(self, access: Access) -> web.Response:
         """Below a built-in group it is a Status, and elsewhere plain text."""
-        root, group, *_ = [*access.path.strip("/").split("/"), ""]
+        root, group, version, *_ = [*access.path.strip("/").split("/"), "", ""]
+        if root == "apis":
+            refuse_if_aggregated(self._registry, group, version)
         catalog = self._registry.catalog
-        served = (resource for version in catalog.versions(group) for resource in catalog.resources(group, version))
+        served = (resource for known in catalog.versions(group) for resource in catalog.resources(group, known))
         if root == "api" or (root == "apis" and isinstance(next(served, None), BuiltinResource)):
             return error_response(errors.no_such_path())
         return text_response("404 page not found\n", 404)

@@ -1,8 +1,9 @@
-"""An APIService for each built-in group version."""
+"""An APIService for each built-in group version, and what is said of those that name another server."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ..meta.errors import ApiError
 from ..meta.objects import Object
 from .placeholder import NOW
 
@@ -69,3 +70,10 @@ def local_service(group: str, version: str, priorities: tuple[int, int], managed
         "metadata": {"name": f"{version}.{group}", "labels": {AUTOMANAGED: managed}},
         "spec": spec,
     }
+
+
+def refuse_if_aggregated(registry: "Registry", group: str, version: str) -> None:
+    """For a path that nothing serves: says why, if an APIService claims it."""
+    claimed = registry.mirror("apiservices.apiregistration.k8s.io").get("", f"{version}.{group}")
+    if claimed and "service" in claimed["spec"]:
+        raise ApiError(503, "ServiceUnavailable", f"{group}/{version}: {NOT_PROXIED['message']}")

@@ -40,6 +40,6 @@ def _field(field: Field, value: Any) -> Any:
 
 
 def immutable_struct(type_name: str, value: Any, old: Any, path: Path) -> list[FieldError]:
-    return (
-        [] if same(value, old) else [invalid(path, None if value is None else go_struct(type_name, value), IMMUTABLE)]
-    )
+    if same(value, old):
+        return []
+    return [invalid(path, None if value is None else go_struct(type_name, value), IMMUTABLE)]

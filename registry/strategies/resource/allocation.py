@@ -32,13 +32,13 @@ class ClaimStatusStrategy(StatusStrategy):
         status["devices"] = [device for device in status.get("devices") or () if _identify(device) not in released]
         # The features behind these fields are off.
         drop(status.get("allocation", {}), "allocationTimestamp")
-        for device in (*_results(obj), *status["devices"]):
+        for device in (*results_of(obj), *status["devices"]):
             drop(device, "bindingConditions", "bindingFailureConditions", "shareID", "consumedCapacity")
 
     def validate_status(self, obj: Object, old: Object) -> Errors:
         allocation, before = obj["status"].get("allocation"), old["status"].get("allocation")
-        if not any(result.get("adminAccess") for result in _results(old)):
-            yield from validate_admin_access(self.registry, obj, _results(obj), _ALLOCATION / "devices" / "results")
+        if not any(result.get("adminAccess") for result in results_of(old)):
+            yield from validate_admin_access(self.registry, obj, results_of(obj), _ALLOCATION / "devices" / "results")
         yield from _validate_reservations(obj, old)
         yield from _validate_reports(obj["status"]["devices"], Path("status", "devices"), _allocated(obj))
         if allocation and before:
@@ -47,7 +47,7 @@ class ClaimStatusStrategy(StatusStrategy):
             yield from _validate_allocation(allocation, RequestNames(obj["spec"]["devices"]))
 
 
-def _results(claim: Object) -> list[Object]:
+def results_of(claim: Object) -> list[Object]:
     return dig(claim, "status", "allocation", "devices", "results") or []
 
 
@@ -56,7 +56,7 @@ def _identify(device: Object) -> DeviceId:
 
 
 def _allocated(claim: Object) -> set[DeviceId]:
-    return set(map(_identify, _results(claim)))
+    return set(map(_identify, results_of(claim)))
 
 
 def _validate_device_id(device: Object, path: Path) -> Errors:

@@ -29,8 +29,12 @@ def default_requests(devices: Object) -> None:
     for demand in demands(devices):
         if demand.setdefault("allocationMode", "ExactCount") == "ExactCount":
             set_defaults(demand, count=1)
-        for toleration in demand.get("tolerations") or ():
-            set_defaults(toleration, operator="Equal")
+        default_tolerations(demand)
+
+
+def default_tolerations(holder: Object) -> None:
+    for toleration in holder.get("tolerations") or ():
+        set_defaults(toleration, operator="Equal")
 
 
 class RequestNames:

@@ -9,8 +9,8 @@ from ...schema.go_structs import immutable_struct
 from ...table import AGE, NAME, Column, age
 from ..base import Strategy, drop
 from .admin_access import validate_admin_access
-from .allocation import ClaimStatusStrategy
-from .requests import default_requests, demands, validate_requests
+from .allocation import ClaimStatusStrategy, results_of
+from .requests import default_requests, default_tolerations, demands, validate_requests
 
 SPEC = Path("spec")
 
@@ -51,6 +51,11 @@ class ClaimStrategy(ClaimSpecStrategy):
     devices_at = ("spec", "devices")
     reset_fields = FieldSet.of("status")
     columns = (NAME, Column("State"), AGE)
+
+    def default(self, obj: Object) -> None:
+        super().default(obj)
+        for result in results_of(obj):
+            default_tolerations(result)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         states = {
