@@ -46,6 +46,8 @@ async def convert_by_webhook(
 
 
 def _converted_objects(answer: Any, review: Object) -> list[Any]:
+    if type(answer) is not dict:
+        raise _Fault("failed: the answer is not a JSON object")
     is_v1, response = review["apiVersion"].endswith("/v1"), dig(answer, "response")
     if is_v1 and describe_type(answer) != describe_type(review):
         raise _Fault(f"failed: expected webhook response of {describe_type(review)}, got {describe_type(answer)}")

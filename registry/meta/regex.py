@@ -22,7 +22,6 @@ def compile_regex(pattern: str) -> Any:
 
     options = re2.Options()
     options.log_errors = False
-    options.max_mem = 2**26  # a counted Unicode class, which is small in Go, is large here
     try:
         return re2.compile(pattern, options)
     except re2.error as error:

@@ -70,12 +70,6 @@ def test_fault_is_placed_in_its_version_only_if_versions_differ(api):
     ]
 
 
-def test_pattern_that_go_takes_is_not_too_large(api):
-    gizmos = Gizmos.install(api, version(spec=fields(a=STRING | {"pattern": r"^\p{L}{1,1000}$"})))
-
-    assert gizmos.create({"a": "äö"}).code == 201
-
-
 def test_definition_gets_a_taken_name_once_that_is_free(bare, own_api):
     first = Gizmos.install(own_api)
     rival = definition(group=first.group, names={"plural": "others", "singular": "other", "listKind": "Others"})

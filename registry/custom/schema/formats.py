@@ -13,8 +13,8 @@ Check = Callable[[str], bool]
 
 _HEX = "[0-9a-fA-F]"
 _LETTER = r"a-zA-Z0-9\p{S}\p{L}"
-_LABEL = rf"[{_LETTER}](?:[-{_LETTER}]{{0,61}}[{_LETTER}])?"
-_HOSTNAME = rf"[{_LETTER}]-?[{_LETTER}]{{0,62}}|(?:{_LABEL}\.)+[a-zA-Z\p{{L}}]{{2,63}}"
+_LABEL = rf"[{_LETTER}](?:[-{_LETTER}]*[{_LETTER}])?"
+_HOSTNAME = rf"[{_LETTER}]-?[{_LETTER}]*|(?:{_LABEL}\.)+[a-zA-Z\p{{L}}]{{2,}}"
 _ATOM = r"[-a-zA-Z0-9!#$%&'*+/=?^_`{|}~\x{80}-\x{10ffff}]+"
 _QUOTED = r'"(?:[^"\\]|\\.)+"'
 _MAILBOX = rf"(?:{_ATOM}(?:\.{_ATOM})*|{_QUOTED})@[ \t]*(?:{_ATOM}(?:\.{_ATOM})*|\[[0-9a-fA-F:.]+\])"

@@ -5,7 +5,7 @@ from typing import Any
 from ...custom.schema.checking import check_value
 from ...custom.schema.extensions import check_embedded, check_identity
 from ...custom.schema.pruning import Pruner
-from ...custom.schema.structure import EMBEDDED, IDENTITY, RULES, Schema
+from ...custom.schema.structure import EMBEDDED, IDENTITY, INT_OR_STRING, RULES, Schema
 from ...meta.field import Errors, FieldError, Path, invalid
 from ...meta.gotext import aggregate
 from ...meta.objects import Object, clone
@@ -20,22 +20,21 @@ def validate_defaults(schema: Object, path: Path) -> list[FieldError]:
 
     def visit(node: Object, path: Path, steps: Steps) -> None:
         is_resource = node is schema or bool(node.get(EMBEDDED))
+        steps = () if is_resource else steps
         if "default" in node:
-            found.extend(
-                _validate_default(node | {EMBEDDED: is_resource}, path / "default", () if is_resource else steps)
-            )
+            found.extend(_validate_default(node | {EMBEDDED: is_resource}, path / "default", steps))
         for keyword, place, child in children(node):
             if keyword in ("items", "properties"):
                 in_identity = place in IDENTITY if is_resource else bool(steps)
-                inner = () if not in_identity else (place,) if is_resource else (*steps, place)
-                visit(child, path_to(path, keyword, place), inner)
+                visit(child, path_to(path, keyword, place), (*steps, place) if in_identity else ())
 
     visit(schema, path, ())
     return found
 
 
 def _validate_default(node: Object, path: Path, steps: Steps) -> Errors:
-    schema, default = Schema(node), node["default"]
+    # The real server does not hold a default to int-or-string.
+    schema, default = Schema(node | {INT_OR_STRING: False}), node["default"]
     if steps:
         found = list(_validate_as_identity(default, path, steps))
     else:
