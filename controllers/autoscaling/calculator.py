@@ -113,7 +113,7 @@ class Calculator:
         missing: dict[str, int],
         ratio_of: Callable[[dict[str, int]], float],
     ) -> int:
-        """Pods that tell nothing count against the change: as idle on the way up, and as `missing` has them on the way down."""
+        """Pods that tell nothing count against the change: as idle on the way up, else as `missing` has them."""
         first = ratio_of(ready)
         assumed = dict.fromkeys([*unready, *missing], 0) if first > 1 else missing if first < 1 else {}
         ratio = ratio_of(ready | assumed)
@@ -155,9 +155,8 @@ class Calculator:
         metric, target, subject = source["metric"]["name"], source["target"], source.get("describedObject")
         value = self._usage.of_metric(metric, self._namespace, subject["name"] if subject else "")
         if value is None:
-            raise NoMetric(
-                f"unable to get metric {metric}: no metrics returned from {'custom' if subject else 'external'} metrics API"
-            )
+            source_name = "custom" if subject else "external"
+            raise NoMetric(f"unable to get metric {metric}: no metrics returned from {source_name} metrics API")
         about = f"{subject['kind']} metric {metric}" if subject else f"external metric {metric}(nil)"
         if "averageValue" in target and (target["type"] == "AverageValue" or "value" not in target):
             exact, running = value / _amount(target["averageValue"]), max(self._running, 1)

@@ -43,12 +43,12 @@ class Choice:
         """After `best` has found nothing among this many nodes."""
         if not count:
             return "no nodes available to schedule pods"
-        hopeless = count if self.claims.obstacle else self._hopeless
-        prospects = _summary(count, _listed(Counter({_HOPELESS: hopeless, _NO_VICTIMS: count - hopeless})))
+        if self.claims.obstacle:
+            return f"{_summary(count, self.claims.obstacle)} not found"  # so the real scheduler ends it
+        prospects = _summary(count, _listed(Counter({_HOPELESS: self._hopeless, _NO_VICTIMS: count - self._hopeless})))
         if self._spec.get("preemptionPolicy") == "Never":
             prospects = "not eligible due to preemptionPolicy=Never."
-        reasons = _summary(count, self.claims.obstacle or _listed(self._reasons))
-        return f"{reasons} no new claims to deallocate, preemption: {prospects}"
+        return f"{_summary(count, _listed(self._reasons))} no new claims to deallocate, preemption: {prospects}"
 
     def _fits(self, node: Object) -> bool:
         reasons, hopeless = self._objections(node)

@@ -103,7 +103,7 @@ def _quantity(text: str) -> str:
     if quantity.format == "BinarySI":
         amount, scale, kept = quantity.value, 0, digits % 8 != 0
     else:
-        amount, scale, kept = digits, len(str(quantity.nanos)) - len(str(digits)) - 9 if digits else 0, digits != 0
+        amount, scale, kept = digits, len(str(quantity.nanos)) - len(str(digits)) - 9 if digits else 0, True
     return (
         f"{{i:(resource.int64Amount){{value:(int64){amount} scale:(resource.Scale){scale}}} "
         f"d:(resource.infDecAmount){{Dec:(*inf.Dec)<nil>}} "
