@@ -59,7 +59,12 @@ async def _attempt(store: "Store", request: Request, record: Record, admit: bool
         if marked.record is None:
             return marked
         record, old = marked.record, await store.read(marked.record)
-    await store.remove(request, record)
+    try:
+        await store.remove(request, record)
+    except Outdated:
+        # A kubelet that saw the mark may have been quicker to remove the pod, which this request has still deleted.
+        if grace is None or store.find(request):
+            raise
     if not request.dry_run:
         old["metadata"]["resourceVersion"] = str(store.log.revision)
     return _answer(store, request, old, gone=True)
