@@ -58,8 +58,9 @@ class NamespaceController(Controller[str]):
     async def sync(self, key: str) -> None:
         if not self._terminating(key):
             return
-        refusals = []
-        for resource, records in _next_to_go(self._content(key)).items():
+        refusals, content = [], self._content(key)
+        # What protects a pod, such as a NetworkPolicy, must outlast it.
+        for resource, records in (_pods_in(content) or content).items():
             try:
                 await self.each(records, partial(self._remove, resource))
             except ApiError as error:
@@ -77,7 +78,9 @@ class NamespaceController(Controller[str]):
 
     async def _conclude(self, namespace: Object, refusals: list[ApiError]) -> None:
         name = namespace["metadata"]["name"]
-        troubles = dict(_troubles(_next_to_go(self._content(name)), refusals))
+        left = self._content(name)
+        # The real controller reports nothing as remaining while it waits for pods.
+        troubles = dict(_troubles({} if _pods_in(left) else left, refusals))
         conditions = namespace["status"].get("conditions") or []
         for kind, all_well in _ALL_WELL.items():
             reason, message = troubles.get(kind, all_well)
@@ -90,9 +93,8 @@ class NamespaceController(Controller[str]):
             await self.client.update("namespaces", namespace | {"spec": {"finalizers": others}}, "finalize")
 
 
-def _next_to_go(content: Content) -> Content:
-    """What protects a pod, such as a NetworkPolicy, must outlast it."""
-    return {resource: records for resource, records in content.items() if resource.storage == "pods"} or content
+def _pods_in(content: Content) -> Content:
+    return {resource: records for resource, records in content.items() if resource.storage == "pods"}
 
 
 def _troubles(left: Content, refusals: list[ApiError]) -> Iterator[tuple[str, tuple[str, str]]]:

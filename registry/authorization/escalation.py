@@ -26,8 +26,13 @@ def escalation(registry: "Registry", user: User, namespace: str, rules: list[Obj
         return f"the rules combine to more than {MAX_PERMISSIONS} permissions, which are too many to check"
     grants = list(registry.part(Grants).of(user, namespace))
     held = [rule for grant in grants for rule in grant.rules or ()]
-    granted = (access for rule in rules for access in accesses_of(rule, user))
-    lacking = _summarize(access for access in granted if not any(rule_allows(rule, access) for rule in held))
+    for_any_name = [rule for rule in held if not rule.get("resourceNames")]
+    granted = ((access, bool(rule.get("resourceNames"))) for rule in rules for access in accesses_of(rule, user))
+    lacking = _summarize(
+        (access, named)
+        for access, named in granted
+        if not any(rule_allows(rule, access) for rule in (held if named else for_any_name))
+    )
     if not lacking:
         return ""
     who = f"user {quote(user.name)} (groups={_quoted(user.groups)})"
@@ -36,15 +41,15 @@ def escalation(registry: "Registry", user: User, namespace: str, rules: list[Obj
     return f"{why}; resolution errors: [{missing}]" if missing else why
 
 
-def _summarize(accesses: Iterable[Access]) -> list[str]:
-    """A line for each resource with all its verbs, and one for each path and verb."""
+def _summarize(accesses: Iterable[tuple[Access, bool]]) -> list[str]:
+    """A line for each resource with all its verbs, and one for each path and verb. The flag is for a name."""
     lines, verbs = set(), dict[str, list[str]]()
-    for access in accesses:
+    for access, named in accesses:
         if access.path:
             lines.add(f"{{NonResourceURLs:[{quote(access.path)}], Verbs:[{quote(access.verb)}]}}")
             continue
         target = f"APIGroups:[{quote(access.group)}], Resources:[{quote(full_resource(access))}]"
-        if access.name:
+        if named:
             target += f", ResourceNames:[{quote(access.name)}]"
         verbs.setdefault(target, []).append(access.verb)
     return sorted(lines | {f"{{{target}, Verbs:{_quoted(listed)}}}" for target, listed in verbs.items()})

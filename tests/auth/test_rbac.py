@@ -47,11 +47,12 @@ def test_rule_with_names_allows_a_list_of_only_that_name(api, selector, code):
         (rule("get", "pods/log"), 403),
         (rule("get", "pods", "*"), 403),
         (rule("get", "secrets"), 403),
+        (rule("get", "secrets", resourceNames=[""]), 201),
         (rule("get", "secrets", resourceNames=["mine"]), 201),
     ],
 )
 def test_role_may_grant_only_what_its_author_holds(api, wanted, code):
-    held = (rule("get", "pods"), rule("get", "*/scale", "apps"), rule("get", "secrets", resourceNames=["mine"]))
+    held = (rule("get", "pods"), rule("get", "*/scale", "apps"), rule("get", "secrets", resourceNames=["mine", ""]))
     grant(api, "ann", rule("create", "roles", RBAC_GROUP), *held)
     assert api.post(ROLES, {"metadata": {"name": "new"}, "rules": [wanted]}, headers=as_user("ann")).code == code
 
