@@ -20,6 +20,10 @@ class CompileError(Exception):
         return cls("compilation failed: " + "\n".join(lines))
 
 
+class PlanError(CompileError):
+    """It is well-typed, but a constant in it has no value."""
+
+
 class EvalError(Exception):
     """It has no value for this input. `&&`, `||`, `all` and `exists` may still find an answer without it."""
 

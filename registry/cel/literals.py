@@ -44,5 +44,5 @@ def _mixed(node: Node, indexes: range) -> list[Issue]:
     return [
         (node.parts[index].position, f"expected type '{first}' but found '{type_at(index)}'")
         for index in indexes[1:]
-        if (first := type_at(indexes[0])) != type_at(index) and not first.name == type_at(index).name == "type"
+        if (first := type_at(indexes[0])) != type_at(index)
     ]

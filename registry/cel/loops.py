@@ -20,7 +20,7 @@ class Loop:
         if isinstance(source, dict):
             source = plain_map(source)
         elif not isinstance(source, list):
-            raise EvalError(f"got '{kind_of(source)}', expected iterable type")
+            raise EvalError(f"got 'types.{kind_of(source).removesuffix('_type').title()}', expected iterable type")
         for key in range(len(source)) if self._paired and isinstance(source, list) else source:
             meter[first] = key
             if self._paired:

@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from . import loops, steps
-from .errors import CompileError, EvalError
+from .errors import EvalError, PlanError
 from .library.regex import compile_regex
 from .meter import Meter
 from .steps import Step, constant
@@ -57,7 +57,7 @@ def _call(node: Node, parts: list[Step]) -> Step:
         if node.name in _CONVERSIONS and parts[0].constant:
             return constant(run(Meter()))
     except EvalError as error:
-        raise CompileError(f"program instantiation failed: {error}") from None
+        raise PlanError(f"program instantiation failed: {error}") from None
     # The real server looks in a constant list as in a set, at no cost.
     if node.name == "@in" and parts[1].constant and node.parts[1].kind == LIST:
         return Step(steps.membership(runs[0], runs[1](Meter())), parts[0].cost)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from ..meta.gotext import plain
 from .errors import EvalError, no_overload
 from .functions import Overload
 from .meter import Meter, tenth
@@ -155,12 +156,15 @@ def call(overloads: Sequence[Overload], arguments: Sequence[Run]) -> Run:
 
 
 def _choose(overloads: Sequence[Overload], values: Sequence[Any]) -> Overload:
-    kinds = [kind_of(value) for value in values]
+    name, kinds = overloads[0].name, [kind_of(value) for value in values]
     for overload in overloads:
-        if overload.accepts(kinds):
+        if overload.accepts(kinds) or (name in ("_[_]", "_[?_]") and overload.params[0].name == kinds[0]):
             return overload
-    name = overloads[0].name
-    if name[0] in "_!-@" or name in ("size", "contains", "startsWith", "endsWith", "matches"):
+    if name == "_[_]":
+        raise EvalError(f"no such key: {plain(values[1])}")
+    if name == "size" or (name[0] == "_" and values[0] is None):
+        raise EvalError(f"no such overload: {name}")
+    if name[0] in "_!-@" or name in ("contains", "startsWith", "endsWith", "matches"):
         raise no_overload()
     raise EvalError(f"no such overload: {name}({', '.join(kinds)})")
 

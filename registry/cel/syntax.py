@@ -12,7 +12,7 @@ from .tree import CALL, HAS, LIST, LITERAL, LOOP, MAP, NAME, SELECT, Node
 from .values import Uint
 
 MAX_LENGTH = 100_000
-_MAX_DEPTH = 150
+_MAX_DEPTH, _MAX_NODES = 150, 10_000
 _MISSING = (
     "compilation failed: kubesim needs the package cel-expr-python for CEL, "
     "which exists for Python 3.11 to 3.14 on glibc Linux, macOS and Windows x64"
@@ -27,13 +27,29 @@ def parse(text: str, *, bindings: bool = False) -> Node:
     if len(text) > MAX_LENGTH:
         why = f"expression code point size exceeds limit: size: {len(text)}, limit {MAX_LENGTH}"
         raise CompileError(f"compilation failed: ERROR: <input>:-1:0: {why}")
+    tree = _read(text, bindings)
+    return tree if (other := _respelled(text, tree)) == text else _read(other, bindings)
+
+
+def _read(text: str, bindings: bool) -> Node:
     try:
         wrapped = _parser(bindings).compile(text, disable_check=True).serialize()
     except RuntimeError as error:
         raise reworded(text, str(error)) from None
     parsed = _message(_message(wrapped)[2])  # a cel.expr.ParsedExpr inside an Any
-    positions = (_message(entry) for entry in _repeated(parsed[3])[4])
-    return _Reader(text, {entry[1]: entry.get(2, 0) for entry in positions}).read(parsed[2], 0)
+    positions = _repeated(parsed[3])[4]
+    if len(positions) > _MAX_NODES:
+        raise CompileError(f"compilation failed: kubesim takes no expression with more than {_MAX_NODES} parts")
+    return _Reader(text, {entry[1]: entry.get(2, 0) for entry in map(_message, positions)}).read(parsed[2], 0)
+
+
+def _respelled(text: str, tree: Node) -> str:
+    """The library knows `exists_one` with two variables only as `existsOne`. A space keeps the positions."""
+    for node in tree.walk():
+        if node.kind == CALL and node.name == "exists_one" and len(node.parts) == 4:
+            start = text.rfind(node.name, 0, node.position)
+            text = text[:start] + text[start:].replace(node.name, "existsOne ", 1)
+    return text
 
 
 @cache
@@ -101,6 +117,8 @@ class _Reader:
         match number:
             case 4:
                 return Node(NAME, at, text(1)), []
+            case 5 if self._text[at : at + 2] == ".`":
+                raise CompileError.of(self._text, [(at + 1, "unsupported syntax: '`'")])
             case 5:
                 return Node(HAS if any(fields[3]) else SELECT, at, text(2)), fields[1]
             case 6:
@@ -108,6 +126,7 @@ class _Reader:
             case 7:
                 return Node(LIST, at, value=frozenset(unpacked(b"".join(fields[2])))), fields[1]
             case 8 if text(1):
+                at = self._text.find("{", at)
                 raise CompileError.of(self._text, [(at, f"undeclared reference to '{text(1)}' (in container '')")])
             case 8:
                 entries = [_message(entry) for entry in fields[2]]

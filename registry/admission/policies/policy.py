@@ -50,13 +50,19 @@ class Policy:
         try:
             if not conditions_hold(self.spec.get("matchConditions", ()), self._environment, inputs):
                 return []
-            meter = Meter()
-            meter.update(inputs, namespaceObject=namespace, variables=_Variables(self._programs.variables, meter))
-            return [*self._validate(meter), *self._annotate(meter)]
+            inputs = inputs | {"namespaceObject": namespace}
+            # Messages and annotations cannot ask the authorizer, not even through a variable.
+            limited = self._meter({name: value for name, value in inputs.items() if not name.startswith("authorizer")})
+            return [*self._validate(self._meter(inputs), limited), *self._annotate(limited)]
         except (ExpressionFailed, OutOfBudget) as error:
             return self.on_error(str(error))
         except CompileError as error:
             return self.on_error(f"compilation error: {error}")
+
+    def _meter(self, inputs: dict[str, Any]) -> Meter:
+        meter = Meter()
+        meter.update(inputs, variables=_Variables(self._programs.variables, meter))
+        return meter
 
     @cached_property
     def _programs(self) -> _Programs:
@@ -76,11 +82,11 @@ class Policy:
         values = (annotation["valueExpression"] for annotation in self.spec.get("auditAnnotations", ()))
         return _Programs(variables, validations, [environment.compile(text, STRING, NULL) for text in values])
 
-    def _validate(self, meter: Meter) -> Iterator[Failure]:
+    def _validate(self, meter: Meter, for_messages: Meter) -> Iterator[Failure]:
         for validation in self._programs.validations:
             try:
                 if evaluate(validation.test, meter) is not True:
-                    yield Failure(_message(validation, meter), validation.declared.get("reason", "Invalid"))
+                    yield Failure(_message(validation, for_messages), validation.declared.get("reason", "Invalid"))
             except ExpressionFailed as error:
                 yield from self.on_error(str(error))
 

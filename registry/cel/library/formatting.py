@@ -109,7 +109,7 @@ def _american(number: float, verb: str, precision: int) -> str:
     if verb == "f":
         return f"{number:,.{precision}f}"
     mantissa, _, exponent = f"{number:e}".partition("e")
-    return f"{mantissa}\u202f\u00d7\u202f10{exponent.removeprefix('+').translate(_SUPERSCRIPTS)}"
+    return f"{mantissa}\u00d710{exponent.removeprefix('+').translate(_SUPERSCRIPTS)}"
 
 
 def _text(meter: Meter, value: Any) -> str:

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from ...meta.addresses import Address, Network
 from ...meta.gotext import quote
-from ..errors import EvalError
+from ..errors import EvalError, no_overload
 from ..functions import Overload, declare, succeeds
 from ..meter import tenth
 
@@ -109,6 +109,8 @@ def _question(name: str, answer: Callable[[Address], bool]) -> Overload:
 
 
 def _contains_ip(cidr: _Cidr, ip: _Ip | str) -> bool:
+    if isinstance(ip, str) and not succeeds(_ip)(ip):
+        raise no_overload()
     return (_ip(ip) if isinstance(ip, str) else ip).address in cidr.network
 
 

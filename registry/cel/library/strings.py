@@ -6,7 +6,6 @@ from typing import Any
 from ..errors import EvalError
 from ..functions import declare
 from ..meter import Meter, tenth
-from ..values import kind_of
 
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
@@ -54,8 +53,8 @@ def _split(meter: Meter, text: str, separator: str, limit: int = -1) -> list[str
 
 
 def _join(meter: Meter, items: list[Any], separator: str = "") -> str:
-    if odd := [item for item in items if type(item) is not str]:
-        raise EvalError(f"join: invalid input: {kind_of(odd[0])}")
+    if any(type(item) is not str for item in items):
+        raise EvalError("no such overload: join(list)")
     size = sum(map(len, items)) + len(separator) * len(items)
     meter.spend(tenth(2 * size), len(items))
     meter.allot(size)

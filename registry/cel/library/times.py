@@ -59,9 +59,9 @@ def _offset(text: str) -> int | None:
 def _zone(name: str) -> tzinfo:
     try:
         offset = _offset(name)
-        return ZoneInfo(name or "UTC") if offset is None else timezone(timedelta(seconds=offset))
+        return ZoneInfo(name[:64] or "UTC") if offset is None else timezone(timedelta(seconds=offset))
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise EvalError(f"unknown time zone {name}") from None
+        raise EvalError(f"unknown time zone {name[:_LONGEST]}") from None
 
 
 def _calendar(name: str, read: Callable[[datetime], int]) -> Iterator[Overload]:

@@ -5,11 +5,11 @@ from collections.abc import Generator
 from dataclasses import replace
 
 from ...admission.dynamic.environment import Environment
-from ...cel.errors import CompileError
+from ...cel.errors import CompileError, PlanError
 from ...cel.escaping import RESERVED
 from ...cel.types import BOOL, DYN, NULL, STRING, Type
 from ...meta import names
-from ...meta.field import Errors, FieldError, Path, duplicate, invalid, required
+from ...meta.field import Errors, FieldError, Path, duplicate, internal, invalid, required
 from ...meta.gotext import byte_length
 from ...meta.objects import Object
 from ...meta.rules import at_most_items, formatted, one_of, present_and_formatted
@@ -54,7 +54,7 @@ def _compile(text: str, path: Path, environment: Environment, *results: Type) ->
     try:
         return environment.compile(text, *results).type
     except CompileError as error:
-        yield invalid(path, text, str(error))
+        yield internal(path, str(error)) if isinstance(error, PlanError) else invalid(path, text, str(error))
         return DYN
 
 
