@@ -77,7 +77,9 @@ async def _apply(request: Request, body: bytes) -> Reply:
             raise errors.conflict(endpoint.resource.qualified, request.name, why)
         _check_identity(request, obj)
         endpoint.codec.default(obj)
-        return await _admit(request, _in_hub(endpoint, endpoint.codec.shape(obj) if old else obj), old)
+        if old and not endpoint.resource.strategy.tells_empty_from_absent:
+            obj = endpoint.codec.shape(obj)
+        return await _admit(request, _in_hub(endpoint, obj), old)
 
     return await request.endpoint.handler.update(request, Update(make, _checker(request), is_apply=True))
 
@@ -105,7 +107,9 @@ async def _track(request: Request, obj: Object, old: Object | None) -> Object:
     sent_entries = obj["metadata"].get("managedFields")
     obj = _in_hub(endpoint, obj)
     shaped = endpoint.codec.shape(_as_served(endpoint, obj))
-    if old is not None and shaped["apiVersion"] == obj["apiVersion"]:
+    if old is None:
+        _restore_empty_lists(shaped, obj)
+    elif shaped["apiVersion"] == obj["apiVersion"] and not endpoint.resource.strategy.tells_empty_from_absent:
         obj = shaped
     if sent_entries is not None:
         shaped["metadata"]["managedFields"] = sent_entries
@@ -119,6 +123,15 @@ async def _track(request: Request, obj: Object, old: Object | None) -> Object:
     else:
         obj["metadata"].pop("managedFields", None)
     return obj
+
+
+def _restore_empty_lists(shaped: Object, sent: Object) -> None:
+    """A list that Go always prints is stored as null if it is empty, but whoever sent `[]` owns it."""
+    for name, value in shaped.items():
+        if value is None and sent.get(name) == []:
+            shaped[name] = []
+        elif type(value) is dict and type(inner := sent.get(name)) is dict and name != "metadata":
+            _restore_empty_lists(value, inner)
 
 
 async def _admit(request: Request, obj: Object, old: Object | None) -> Object:

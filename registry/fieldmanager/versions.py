@@ -16,6 +16,9 @@ class Versions:
         self.api_version = api_version
         self.codec = scheme.codecs[api_version]
         self.reset_fields = reset_fields
+        # An Event is served in two groups, and a write through one forgets the managers of the other.
+        group = split_api_version(api_version)[0]
+        self.known = {version for version in scheme.codecs if split_api_version(version)[0] == group}
 
     def layout(self, api_version: str | None = None) -> Layout:
         return layout_of(self.scheme.codecs[api_version or self.api_version].node)

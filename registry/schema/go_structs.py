@@ -1,6 +1,8 @@
 """Values as the real server prints its internal structs: with Go's field names, and with every field."""
 
+import json
 import re
+from difflib import unified_diff
 from typing import Any
 
 from ..meta.field import FieldError, Path, invalid
@@ -10,7 +12,8 @@ from .decode import shape
 from .node import Field, Node
 from .table import named
 
-_CAPITALS = re.compile("^(api|cel|.)")
+_CAPITALS = re.compile("^(api|cel|uid|gce|aws|nfs|rbd|iscsi|csi|iqn|fs|fc|pd|.)|(?<=ceph)fs|(?<=storage)os")
+_MAX_DIFF_LINES = 2000  # comparing them can take quadratic time
 _ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0}
 
 
@@ -43,3 +46,11 @@ def immutable_struct(type_name: str, value: Any, old: Any, path: Path) -> list[F
     if same(value, old):
         return []
     return [invalid(path, None if value is None else go_struct(type_name, value), IMMUTABLE)]
+
+
+def difference(old: Any, new: Any) -> str:
+    """The hunks of a unified diff, which follow the message about a struct that may not change."""
+    before, after = (
+        json.dumps(side, indent=1, ensure_ascii=False).split("\n")[:_MAX_DIFF_LINES] for side in (old, new)
+    )
+    return "".join(f"{line}\n" for line in list(unified_diff(before, after, lineterm=""))[2:])

@@ -36,6 +36,7 @@ class Strategy(Printer):
     generation_follows: tuple[str, ...] = ()
     allow_create_on_update = False
     allow_unconditional_update = True
+    tells_empty_from_absent = False  # whether an update keeps the empty lists and maps that it was sent with
     returns_deleted_object = False  # or else a delete answers with a Status
     default_propagation: str | None = "Background"  # None where garbage collection does not apply
     # Dotted paths that a field selector may name, besides the name and the namespace.

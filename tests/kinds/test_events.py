@@ -21,10 +21,11 @@ def test_an_event_is_one_object_in_both_groups(api):
     assert api.get(CORE)["items"] == []
 
 
-def test_appliers_in_the_two_groups_conflict(api):
+def test_a_write_in_one_group_forgets_the_managers_of_the_other(api):
     submit(api, "NewEvent").ok()
     body = {"apiVersion": "v1", "kind": "Event", "metadata": {"name": api.ns}, "message": "other"}
-    assert api.apply(f"{CORE}/{api.ns}", body, "second").code == 409
+    entries = api.apply(f"{CORE}/{api.ns}", body, "second").ok()["metadata"]["managedFields"]
+    assert [entry["manager"] for entry in entries] == ["second"]
 
 
 def test_an_event_goes_an_hour_after_its_last_write(bare, own_api):

@@ -91,6 +91,12 @@ def test_a_field_selector(api, kind, holds, fails):
     assert api.get(path, fieldSelector="spec.other=a").code == 400
 
 
+def test_an_empty_list_is_stored_as_null_and_still_owned(api):
+    created = submit(api, "EndpointSlice", "endpoints: []").ok()
+    assert created["endpoints"] is None
+    assert "f:endpoints" in created["metadata"]["managedFields"][0]["fieldsV1"]
+
+
 def test_the_components_are_healthy(api):
     table = api.table("/api/v1/componentstatuses", fieldSelector="metadata.name=etcd-0")
     assert [row["cells"] for row in table["rows"]] == [["etcd-0", "Healthy", "ok", ""]]

@@ -21,6 +21,7 @@ IngressClass |  | spec: {controller: example.com/other} | spec.controller: ...im
 IPAddress |  | spec: {parentRef: {name: b}} | spec.parentRef: ...immutable
 ServiceCIDR |  | spec: {cidrs: [10.7.0.0/24]} | spec.cidrs[0]: ...immutable
 StorageClass |  | parameters: {a: b} | parameters: Forbidden
+StorageClass | parameters: {} | parameters: {} | parameters: Forbidden
 VolumeAttributesClass |  | driverName: other | driverName: Forbidden
 CSIDriver |  | spec: {attachRequired: false} | spec.attachedRequired: ...immutable
 CSINode |  | spec: {drivers: [{name: example.com, nodeID: b}]} | spec.drivers: ...immutable
@@ -39,6 +40,8 @@ EndpointSlice | metadata: {labels: {a: b}} | 2
 Ingress | metadata: {labels: {a: b}} | 1
 Ingress | spec: {ingressClassName: a} | 2
 NetworkPolicy | spec: {egress: [{}]} | 2
+NetworkPolicy | spec: {ingress: []} | 2
+NetworkPolicy | metadata: {labels: {a: b}} | 1
 CSIDriver | spec: {podInfoOnMount: true} | 1
 """
 REFUSED_STATUS = """
@@ -69,7 +72,10 @@ def test_a_wrong_status_is_refused(api, kind, status, fault):
 
 @pytest.mark.parametrize(("size", "code"), [("3Gi", 200), ("1500Mi", 200), ("1Gi", 422)])
 def test_a_bound_claim_takes_any_size_above_its_capacity(api, size, code):
-    path = stored(api, "PersistentVolumeClaim", status="phase: Bound, capacity: {storage: 1Gi}")
+    stored(api, "StorageClass", "allowVolumeExpansion: true")
+    path = stored(
+        api, "PersistentVolumeClaim", "spec: {storageClassName: $ns}", "phase: Bound, capacity: {storage: 1Gi}"
+    )
     assert api.patch(path, {"spec": {"resources": {"requests": {"storage": size}}}}).code == code
 
 
@@ -81,6 +87,17 @@ def test_a_volumes_affinity_may_only_move_to_the_stable_label(api, label, code):
 
     path = stored(api, "PersistentVolume", affinity("beta.kubernetes.io/os"))
     assert api.patch(path, parse(affinity(label))).code == code
+
+
+def test_a_refused_change_to_a_claim_is_shown_as_a_diff(api):
+    refusal = api.patch(stored(api, "PersistentVolumeClaim"), {"spec": {"accessModes": ["ReadOnlyMany"]}})
+    assert '\n-  "ReadWriteOnce"\n+  "ReadOnlyMany"\n' in refusal["message"]
+
+
+def test_only_the_first_idle_update_of_a_claim_makes_a_revision(api):
+    path = stored(api, "PersistentVolumeClaim")
+    created, first, second = (reply["metadata"] for reply in (api.get(path), api.patch(path, {}), api.patch(path, {})))
+    assert created["resourceVersion"] != first["resourceVersion"] == second["resourceVersion"]
 
 
 def test_a_volume_records_when_its_phase_changed(api):

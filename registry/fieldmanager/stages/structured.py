@@ -59,7 +59,7 @@ def _check_mergeable(write: Write) -> None:
 def _current_owners(write: Write) -> Owners:
     """Without those of versions that are gone, and in line with today's schema."""
     versions = write.versions
-    owners = {owner: claim for owner, claim in write.owners.items() if claim.api_version in versions.scheme.codecs}
+    owners = {owner: claim for owner, claim in write.owners.items() if claim.api_version in versions.known}
     if not versions.codec.typed:
         for owner, claim in owners.items():
             owners[owner] = claim.holding(fit_to_schema(versions.layout(claim.api_version), claim.fields))

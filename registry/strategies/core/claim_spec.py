@@ -12,6 +12,7 @@ from ...meta.rules import formatted_if_set, one_of, present
 # In the order that tables show them.
 ACCESS_MODES = {"ReadWriteOnce": "RWO", "ReadOnlyMany": "ROX", "ReadWriteMany": "RWX", "ReadWriteOncePod": "RWOP"}
 VOLUME_MODES = ("Block", "Filesystem")
+ATTRIBUTES = "volumeAttributesClassName"
 CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class"
 
 
@@ -35,8 +36,7 @@ def validate_claim_spec(spec: Object, path: Path) -> Errors:
     yield from formatted_if_set(spec.get("storageClassName"), path / "storageClassName", names.dns_subdomain)
     yield from one_of(spec.get("volumeMode"), path / "volumeMode", VOLUME_MODES)
     yield from _validate_data_sources(spec, path)
-    attributes = spec.get("volumeAttributesClassName")
-    yield from formatted_if_set(attributes, path / "volumeAttributesClassName", names.dns_subdomain)
+    yield from formatted_if_set(spec.get(ATTRIBUTES), path / ATTRIBUTES, names.dns_subdomain)
 
 
 def validate_size(amount: str, path: Path) -> Errors:

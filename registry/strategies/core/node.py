@@ -15,6 +15,7 @@ from ..podspec.defaults import round_amounts
 from ..podspec.resource_names import validate_resource_amount
 from .namespace import cluster_field_label
 from .node_taints import validate_node_annotations, validate_taints
+from .pod_streams import NoStream
 
 _SPEC, _STATUS = Path("spec"), Path("status")
 _POD_CIDRS = _SPEC / "podCIDRs"
@@ -149,4 +150,4 @@ def _show_roles(node: Object) -> str:
     return ",".join(sorted({*roles, labels.get("kubernetes.io/role", "")} - {""})) or "<none>"
 
 
-ENDPOINTS = {"": NodeStrategy, "status": NodeStatusStrategy}
+ENDPOINTS = {"": NodeStrategy, "status": NodeStatusStrategy, "proxy": NoStream}

@@ -4,9 +4,10 @@ from ...fieldmanager.fieldset import FieldSet
 from ...meta.field import Errors, Path, forbidden
 from ...meta.gotext import quote
 from ...meta.objects import Object, annotations_of
+from ...schema.go_structs import difference
 from ..base import keep_metadata
 from ..podspec.annotations import MIRROR
-from .pod_rules import SPEC, PodWriteStrategy, difference, equivalent, validate_annotations_update
+from .pod_rules import SPEC, PodWriteStrategy, equivalent, validate_annotations_update
 
 _FIELD = "ephemeralContainers"
 

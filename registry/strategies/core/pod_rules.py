@@ -1,9 +1,6 @@
 """What the endpoints that write a Pod's spec have in common."""
 
-from difflib import unified_diff
 from typing import Any
-
-import orjson
 
 from ...meta.field import Errors, Path, forbidden
 from ...meta.objects import Object, annotations_of, dig, same
@@ -19,7 +16,6 @@ SPEC = Path("spec")
 ANNOTATIONS = Path("metadata", "annotations")
 
 _AMOUNTS = ("limits", "requests", "overhead")
-_MAX_DIFF_LINES = 2000
 
 
 class PodWriteStrategy(Strategy):
@@ -74,12 +70,3 @@ def _by_value(value: Any, key: str = "") -> Any:
     if key in _AMOUNTS:
         return {name: Quantity.parse(amount).nanos for name, amount in value.items()}
     return {name: _by_value(item, name) for name, item in value.items()}
-
-
-def difference(old: Object, new: Object) -> str:
-    """The hunks of a unified diff. The real server shows its Go structs here, and kubesim the API's fields."""
-    before, after = (
-        orjson.dumps(side, option=orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS).decode().split("\n")[:_MAX_DIFF_LINES]
-        for side in (old, new)
-    )
-    return "\n".join(list(unified_diff(before, after, lineterm=""))[2:])

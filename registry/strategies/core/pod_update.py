@@ -3,11 +3,12 @@
 from ...meta.field import Errors, Path, forbidden, invalid
 from ...meta.objects import Object, dig, same
 from ...meta.rules import in_range
+from ...schema.go_structs import difference
 from ..podspec.affinity import REQUIRED
 from ..podspec.container_rules import validate_image_padding
 from ..podspec.fields import require
 from ..podspec.tolerations import validate_tolerations
-from .pod_rules import SPEC, difference, equivalent
+from .pod_rules import SPEC, equivalent
 
 _DEADLINE = "activeDeadlineSeconds"
 _WITH_IMAGES = ("containers", "initContainers")

@@ -7,6 +7,7 @@ from ...fieldmanager.fieldset import FieldSet
 from ...meta.field import Errors, Path, invalid
 from ...meta.objects import Object
 from ...meta.rules import IMMUTABLE, present
+from ...schema.go_structs import go_struct
 from ...table import AGE, NAME, Column, age
 from ..base import StatusStrategy, Strategy
 from ..podspec.defaults import round_amounts
@@ -90,13 +91,13 @@ def _validate_no_opposites(scopes: Collection[str], path: Path, shown: object) -
 
 
 def _validate_selector(spec: Object, limited: set[str]) -> Errors:
-    selector = spec["scopeSelector"]
-    terms = selector.get("matchExpressions", ())
+    terms = spec["scopeSelector"].get("matchExpressions", ())
+    shown = go_struct("core.v1.ScopeSelector", spec["scopeSelector"])
     for term in terms:
         scope, operator, values = term["scopeName"], term["operator"], term.get("values")
         if scope not in _SCOPE_RESOURCES:
             yield invalid(_EXPRESSIONS / "scopeName", scope, "unsupported scope")
-        yield from (invalid(_EXPRESSIONS, selector, _MISAPPLIED) for _ in _out_of_scope(limited, scope))
+        yield from (invalid(_EXPRESSIONS, shown, _MISAPPLIED) for _ in _out_of_scope(limited, scope))
         if scope in _WITHOUT_VALUES and operator != "Exists":
             yield invalid(_EXPRESSIONS / "operator", operator, _ONLY_EXISTS)
         if operator in ("In", "NotIn"):

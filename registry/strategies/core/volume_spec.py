@@ -9,10 +9,10 @@ from ...meta.quantity import Quantity
 from ...meta.rules import chosen, formatted_if_set, one_of, present, present_and_formatted
 from ..podspec.defaults import default_volume_sources, round_amounts
 from ..podspec.node_selector import validate_node_selector
-from .claim_spec import VOLUME_MODES, validate_access_modes, validate_size
+from .claim_spec import ATTRIBUTES, VOLUME_MODES, validate_access_modes, validate_size
 from .volume_sources import SOURCES, validate_sources
 
-POLICY, ATTRIBUTES = "persistentVolumeReclaimPolicy", "volumeAttributesClassName"
+POLICY = "persistentVolumeReclaimPolicy"
 _INLINE = "in the context of inline volumes"
 
 

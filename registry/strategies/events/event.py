@@ -4,15 +4,19 @@ from ...meta.errors import bad_request
 from ...meta.field import Errors, Path, invalid, required
 from ...meta.objects import Object
 from ...meta.rules import immutable, present
+from ...schema.go_structs import immutable_struct
 from ..core.event import STORED_NAMES, EventStrategy
 
 _RETIRED = ("firstTimestamp", "lastTimestamp", "count", "source")
 # Each with its zero value. The real server checks the reason twice.
 _FIXED = (
-    *(("involvedObject", {}), ("reason", ""), ("message", ""), ("source", {})),
-    *(("firstTimestamp", None), ("lastTimestamp", None), ("count", 0), ("reason", ""), ("type", "")),
-    *(("eventTime", None), ("action", ""), ("related", None), ("reportingComponent", ""), ("reportingInstance", "")),
+    *(
+        (name, "")
+        for name in ("reason", "message", "reason", "type", "action", "reportingComponent", "reportingInstance")
+    ),
+    *(("firstTimestamp", None), ("lastTimestamp", None), ("eventTime", None), ("count", 0)),
 )
+_FIXED_STRUCTS = {"involvedObject": "ObjectReference", "source": "EventSource", "related": "ObjectReference"}
 
 
 class StrictEventStrategy(EventStrategy):
@@ -32,6 +36,8 @@ class StrictEventStrategy(EventStrategy):
         yield from self.validate_metadata_update(obj, old)
         if obj.get("series") != old.get("series"):
             yield from _validate_series(obj.get("series"))
+        for name, go_type in _FIXED_STRUCTS.items():
+            yield from immutable_struct(f"core.v1.{go_type}", obj.get(name), old.get(name), Path(name))
         for name, zero in _FIXED:
             path = self.reporter_path if name == "reportingComponent" else Path(name)
             yield from immutable(obj.get(name, zero), old.get(name, zero), path)

@@ -6,6 +6,7 @@ from ...meta import names, rules
 from ...meta.addresses import strict_ip
 from ...meta.field import Errors, Path, required
 from ...meta.objects import Object, Qualified
+from ...schema.go_structs import immutable_struct
 from ...table import NAME, Column, age
 from ..base import Strategy
 
@@ -33,7 +34,9 @@ class IPAddressStrategy(Strategy):
     def validate_update(self, obj: Object, old: Object) -> Errors:
         yield from self.validate_create(obj)
         yield from self.validate_metadata_update(obj, old)
-        yield from rules.immutable(obj["spec"].get("parentRef"), old["spec"]["parentRef"], _PARENT)
+        yield from immutable_struct(
+            "networking.v1.ParentReference", obj["spec"].get("parentRef"), old["spec"]["parentRef"], _PARENT
+        )
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         """The real server sends an age, for which it has no column."""

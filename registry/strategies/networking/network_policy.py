@@ -20,6 +20,7 @@ _TYPES = ("Ingress", "Egress")
 
 class NetworkPolicyStrategy(Strategy):
     generation_follows = ("spec",)
+    tells_empty_from_absent = True
     columns = (NAME, Column("Pod-Selector"), AGE)
 
     def default(self, obj: Object) -> None:
@@ -29,6 +30,10 @@ class NetworkPolicyStrategy(Strategy):
         for rule, _, _ in _rules(spec):
             for port in rule.get("ports", ()):
                 set_defaults(port, protocol="TCP")
+
+    def changes_generation(self, obj: Object, old: Object) -> bool:
+        """So `ingress: []` moves it each time that it is sent."""
+        return bool(obj["spec"] != old["spec"])
 
     def validate(self, obj: Object) -> Errors:
         spec = obj["spec"]

@@ -6,6 +6,7 @@ from ...meta import names, rules
 from ...meta.field import Errors, Path, duplicate, invalid
 from ...meta.gotext import byte_length
 from ...meta.objects import Object, dig
+from ...schema.go_structs import immutable_struct
 from ...table import AGE, NAME, Column, age
 from ..base import Strategy
 from ..podspec.storage_sources import validate_csi_driver_name
@@ -28,7 +29,9 @@ class CSINodeStrategy(Strategy):
         yield from list(self.validate_create(obj)) * 2  # the real server reports each fault twice
         before = {driver["name"]: driver for driver in _drivers(old)}
         for driver in _drivers(obj):
-            yield from rules.immutable(driver, before.get(driver["name"], driver), _DRIVERS)
+            yield from immutable_struct(
+                "storage.v1.CSINodeDriver", driver, before.get(driver["name"], driver), _DRIVERS
+            )
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         return [obj["metadata"]["name"], len(_drivers(obj)), age(obj, now)]

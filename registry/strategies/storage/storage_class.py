@@ -16,6 +16,7 @@ _BINDING, _TOPOLOGIES = Path("volumeBindingMode"), Path("allowedTopologies")
 
 
 class StorageClassStrategy(Strategy):
+    tells_empty_from_absent = True
     returns_deleted_object = True
     columns = (NAME, *map(Column, ("Provisioner", "ReclaimPolicy", "VolumeBindingMode", "AllowVolumeExpansion")), AGE)
 

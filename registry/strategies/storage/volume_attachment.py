@@ -7,6 +7,7 @@ from ...meta import names, rules
 from ...meta.field import Errors, Path, forbidden, required, too_long
 from ...meta.gotext import byte_length
 from ...meta.objects import Object, dig
+from ...schema.go_structs import immutable_struct
 from ...table import AGE, NAME, Column, age
 from ..base import Strategy, drop, keep_metadata
 from ..core.volume_spec import default_volume_spec, validate_inline_volume_spec
@@ -55,7 +56,7 @@ class AttachmentStrategy(Strategy):
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         yield from list(super().validate_create(obj)) * 2  # the real server reports each fault twice
-        yield from rules.immutable(obj["spec"], old["spec"], _SPEC)
+        yield from immutable_struct("storage.v1.VolumeAttachmentSpec", obj["spec"], old["spec"], _SPEC)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         spec = obj["spec"]

@@ -13,6 +13,7 @@ from ....request import Request
 from ....table import AGE, NAME, Column, age, wide
 from ...base import StatusStrategy, Strategy, set_defaults
 from ...networking.common import balancer_addresses, balancer_warnings
+from ..pod_streams import NoStream
 from . import changes, traits, validation
 from .allocation import KIND, Allocation
 from .ip_families import settle_families
@@ -123,4 +124,4 @@ def _external_addresses(obj: Object) -> str:
     return ",".join(addresses) or ("<pending>" if traits.is_balanced(spec) else "<none>")
 
 
-ENDPOINTS = {"": ServiceStrategy, "status": ServiceStatusStrategy}
+ENDPOINTS = {"": ServiceStrategy, "status": ServiceStatusStrategy, "proxy": NoStream}
