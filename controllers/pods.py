@@ -4,11 +4,11 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from ..registry.meta.objects import Object, labels_of
+from ..registry.meta.objects import Object, clone, labels_of
 from ..registry.meta.selector_syntax import parse_label_selector
 from ..registry.meta.selectors import Selector
 from ..registry.meta.times import parse_time
-from ..registry.strategies.core.pod_conditions import has_finished
+from ..registry.strategies.core.pod_conditions import has_finished, set_condition
 from ..registry.strategies.podspec.containers import is_sidecar
 from .runtime.conditions import true_condition
 from .runtime.owners import is_leaving
@@ -51,6 +51,14 @@ def available_from(pod: Object, min_ready_seconds: int) -> float:
         return 0
     since = ready and ready.get("lastTransitionTime")
     return parse_time(since) + min_ready_seconds if since else float("inf")
+
+
+def disrupted(pod: Object, now: str, reason: str, message: str) -> Object:
+    """Its status, with the condition that tells why it is about to be deleted."""
+    marked = {"status": clone(pod["status"])}
+    set_condition(marked, now, "DisruptionTarget", "True", reason=reason, message=message)
+    status: Object = marked["status"]
+    return status
 
 
 def lasting_containers(pod: Object) -> list[Object]:

@@ -7,7 +7,7 @@ from ...registry.meta.objects import Object
 from ...registry.meta.times import parse_time
 from ...registry.records import key_for
 from ...registry.request import User
-from ...registry.strategies.core.pod_conditions import has_finished
+from ...registry.strategies.core.pod_conditions import has_finished, is_ready
 from ...storage.record import key_of
 from ..nodes.machines import KUBELET
 from ..nodes.placement import is_node_ready
@@ -39,8 +39,18 @@ class Kubelet(Controller[str]):
             self.observe(resource, partial(self._source_changed, kind))
 
     def _pod_changed(self, old: Object | None, new: Object | None) -> None:
-        if new and "nodeName" in new["spec"]:
+        if new and "nodeName" in new["spec"] and not self._is_steady(new):
             self.enqueue(key_for(new))
+
+    def _is_steady(self, pod: Object) -> bool:
+        """Most pods are Ready and are to stay so, which takes no sync to tell."""
+        spec, status = pod["spec"], pod["status"]
+        return (
+            status.get("observedGeneration") == pod["metadata"].get("generation")
+            and is_ready(pod)
+            and not (is_leaving(pod) or "activeDeadlineSeconds" in spec or "readinessGates" in spec)
+            and self._outcomes.of(pod) == "Running"
+        )
 
     def _node_changed(self, old: Object | None, new: Object | None) -> None:
         if new and is_node_ready(new) and not (old and is_node_ready(old)):

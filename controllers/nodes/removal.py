@@ -2,11 +2,11 @@
 
 import math
 
-from ...registry.meta.objects import Object, clone
+from ...registry.meta.objects import Object
 from ...registry.meta.times import parse_time
 from ...registry.records import key_for
-from ...registry.strategies.core.pod_conditions import has_finished, set_condition
-from ..pods import by_node
+from ...registry.strategies.core.pod_conditions import has_finished
+from ..pods import by_node, disrupted
 from ..runtime.controller import Controller
 from ..runtime.owners import is_leaving
 from .placement import is_node_ready, taints_of, tolerates
@@ -36,9 +36,7 @@ class PodRemover(Controller[str]):
             self.pod_changed(pod, pod)
 
     async def mark_disrupted(self, pod: Object, reason: str, message: str, **status: str) -> None:
-        marked = clone(pod)
-        set_condition(marked, self.clock.timestamp(), "DisruptionTarget", "True", reason=reason, message=message)
-        await self.write_status("pods", pod, marked["status"] | status)
+        await self.write_status("pods", pod, disrupted(pod, self.clock.timestamp(), reason, message) | status)
 
 
 class TaintEviction(PodRemover):

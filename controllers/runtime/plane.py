@@ -3,8 +3,7 @@
 import asyncio
 import heapq
 import itertools
-import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Coroutine, Hashable
 from typing import Any
 
@@ -12,7 +11,7 @@ from ...registry.registry import Registry
 
 Item = tuple[str, Hashable]  # a controller's name, and one of its keys
 
-_TURN_SECONDS = 0.002
+_WRITERS_PER_TURN = 8
 _SPARE_SYNCS = 100
 _SYNCS_PER_OBJECT = 20
 
@@ -28,7 +27,8 @@ class Plane:
         self.progress = asyncio.Event()  # set when the last worker ends, or a key runs away
         self._deferred: list[tuple[int, int, Callable[[], object]]] = []
         self._order = itertools.count()
-        self._turn_began: float | None = None
+        self._admitted = 0  # to this turn of the event loop
+        self._line: deque[asyncio.Future[None]] = deque()
 
     def start_worker(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -56,17 +56,26 @@ class Plane:
         heapq.heappush(self._deferred, (self.registry.log.revision + writes, next(self._order), callback))
 
     async def take_turn(self) -> None:
-        """Controllers together hold the event loop for one short turn at a time, so that requests get through."""
+        """Only a few get to work in each turn of the event loop, so that requests get through."""
         while self._deferred and self._deferred[0][0] <= self.registry.log.revision:
             heapq.heappop(self._deferred)[2]()
-        while self._turn_began is not None and time.perf_counter() - self._turn_began > _TURN_SECONDS:
-            await asyncio.sleep(0)
-        if self._turn_began is None:
-            self._turn_began = time.perf_counter()
-            asyncio.get_running_loop().call_soon(self._end_turn)
+        loop = asyncio.get_running_loop()
+        if self._admitted == _WRITERS_PER_TURN:
+            self._line.append(loop.create_future())
+            await self._line[-1]
+            return
+        if not self._admitted:
+            loop.call_soon(self._next_turn)
+        self._admitted += 1
 
-    def _end_turn(self) -> None:
-        self._turn_began = None
+    def _next_turn(self) -> None:
+        self._admitted = 0
+        while self._line and self._admitted < _WRITERS_PER_TURN:
+            if not (waiter := self._line.popleft()).cancelled():
+                waiter.set_result(None)
+                self._admitted += 1
+        if self._admitted:
+            asyncio.get_running_loop().call_soon(self._next_turn)
 
 
 class Effort:

@@ -26,7 +26,7 @@ class Choice:
         self._topology = Topology(registry, occupancy, pod, self.demand.look)
         self._named = _named_nodes(self._spec)
         self._reasons: Counter[str] = Counter()
-        self._hopeless = 0  # nodes that would not fit with every other pod gone
+        self.crowded: list[Object] = []  # nodes that it might fit if other pods were gone
 
     def best(self, nodes: Iterable[Object]) -> Object | None:
         fitting = [] if self.claims.obstacle else list(islice(filter(self._fits, nodes), _ENOUGH_NODES))
@@ -45,15 +45,20 @@ class Choice:
             return "no nodes available to schedule pods"
         if self.claims.obstacle:
             return f"{_summary(count, self.claims.obstacle)} not found"  # so the real scheduler ends it
-        prospects = _summary(count, _listed(Counter({_HOPELESS: self._hopeless, _NO_VICTIMS: count - self._hopeless})))
+        crowded = len(self.crowded)
+        prospects = _summary(count, _listed(Counter({_HOPELESS: count - crowded, _NO_VICTIMS: crowded})))
         if self._spec.get("preemptionPolicy") == "Never":
             prospects = "not eligible due to preemptionPolicy=Never."
-        return f"{_summary(count, _listed(self._reasons))} no new claims to deallocate, preemption: {prospects}"
+        return f"{self.shortfall(count)} no new claims to deallocate, preemption: {prospects}"
+
+    def shortfall(self, count: int) -> str:
+        return _summary(count, _listed(self._reasons))
 
     def _fits(self, node: Object) -> bool:
         reasons, hopeless = self._objections(node)
         self._reasons.update(reasons)
-        self._hopeless += hopeless
+        if reasons and not hopeless:
+            self.crowded.append(node)
         return not reasons
 
     def _objections(self, node: Object) -> tuple[list[str], bool]:

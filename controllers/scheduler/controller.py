@@ -1,17 +1,21 @@
 """Binds each waiting pod to a node. One that fits nowhere is set aside until something changes."""
 
 from collections.abc import Collection
+from functools import partial
 from itertools import chain
 
+from ...registry.admission.default_classes import STORAGE_CLASSES
 from ...registry.meta.objects import Object, annotations_of, clone, labels_of
 from ...registry.records import key_for
 from ...registry.request import AUTHENTICATED, User
 from ...registry.strategies.core.pod_conditions import has_finished, set_condition
+from ..pods import disrupted
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
+from ..volumes.matching import CLAIMS, SELECTED_NODE, VOLUMES, annotated
 from .choice import Choice
-from .claims import CLAIMS, CLASSES, SELECTED_NODE, VOLUMES
 from .occupancy import Demand, Occupancy
+from .preemption import plan_preemption
 
 _RECONSIDER = ""  # the key that stands for all the pods that were set aside
 
@@ -30,7 +34,7 @@ class Scheduler(Controller[str]):
         self._turn = 0
         self._pods = self.observe("pods", self._pod_changed)
         self._nodes = self.observe("nodes", self._reconsider)
-        for resource in (CLAIMS, VOLUMES, CLASSES):
+        for resource in (CLAIMS, VOLUMES, STORAGE_CLASSES):
             self.observe(resource, self._reconsider)
 
     def _reconsider(self, *_: object) -> None:
@@ -78,19 +82,33 @@ class Scheduler(Controller[str]):
         return not held and spec["schedulerName"] == self.component
 
     async def _schedule(self, key: str, pod: Object) -> None:
+        self._occupancy.remove(pod["metadata"]["uid"])  # room that was kept for it
         nodes, choice = self._nodes.derived(_by_name), Choice(self.registry, self._occupancy, pod)
         self._turn = (self._turn + 1) % (len(nodes) or 1)
         node = choice.best(chain(nodes[self._turn - 1 :], nodes[: self._turn - 1]))
         if node and not choice.claims.unbound:
             await self._bind(pod, node["metadata"]["name"], choice.demand)
             return
-        self._set_aside[key] = pod["spec"].get("priority", 0)
+        self._set_aside[key] = choice.demand.priority
         if "affinity" in pod["spec"] or "topologySpreadConstraints" in pod["spec"]:
             self._sociable.add(key)
         if node:
             await self._request_volumes(choice.claims.unbound, node["metadata"]["name"])
+        elif plan := plan_preemption(self.registry, self._occupancy, pod, choice.crowded):
+            self._occupancy.put(pod["metadata"]["uid"], plan.node, choice.demand)
+            await self.each(plan.victims, partial(self._preempt, pod, plan.node))
+            await self._report(pod, choice.shortfall(len(nodes)), plan.node)
         else:
             await self._report(pod, choice.explain(len(nodes)))
+
+    async def _preempt(self, pod: Object, node: str, victim: Object) -> None:
+        why = f"{self.component}: preempting to accommodate a higher priority pod"
+        with unless_gone():
+            await self.write_status(
+                "pods", victim, disrupted(victim, self.clock.timestamp(), "PreemptionByScheduler", why)
+            )
+        await self.delete("pods", victim)
+        self.events.normal(victim, "Preempted", f"Preempted by pod {pod['metadata']['uid']} on node {node}")
 
     async def _bind(self, pod: Object, node: str, demand: Demand) -> None:
         meta = {name: pod["metadata"][name] for name in ("namespace", "name", "uid")}
@@ -109,11 +127,10 @@ class Scheduler(Controller[str]):
     async def _request_volumes(self, claims: list[Object], node: str) -> None:
         for claim in claims:
             if SELECTED_NODE not in annotations_of(claim):
-                meta = claim["metadata"] | {"annotations": annotations_of(claim) | {SELECTED_NODE: node}}
-                await self.client.update(CLAIMS, claim | {"metadata": meta})
+                await self.client.update(CLAIMS, annotated(claim, {SELECTED_NODE: node}))
 
-    async def _report(self, pod: Object, message: str) -> None:
-        marked = {"status": clone(pod["status"])}
+    async def _report(self, pod: Object, message: str, nominated: str = "") -> None:
+        marked = {"status": clone(pod["status"]) | {"nominatedNodeName": nominated}}
         details = {"reason": "Unschedulable", "message": message, "observedGeneration": pod["metadata"]["generation"]}
         set_condition(marked, self.clock.timestamp(), "PodScheduled", "False", **details)
         if await self.write_status("pods", pod, marked["status"]) is not pod:

@@ -44,6 +44,7 @@ class Demand(NamedTuple):
     amounts: dict[str, int]  # in thousandths
     ports: tuple[Port, ...]
     owner: str
+    priority: int
     look: Look
     aversion: Aversion | None
 
@@ -59,9 +60,12 @@ class Demand(NamedTuple):
         )
         terms = dig(pod["spec"], "affinity", "podAntiAffinity", REQUIRED)
         look = Look(namespace, tuple(labels_of(pod).items()), is_leaving(pod))
-        return cls(
-            amounts, ports, owner["uid"] if owner else "", look, terms and Aversion(namespace, orjson.dumps(terms))
-        )
+        aversion = Aversion(namespace, orjson.dumps(terms)) if terms else None
+        return cls(amounts, ports, owner["uid"] if owner else "", priority_of(pod), look, aversion)
+
+
+def priority_of(pod: Object) -> int:
+    return int(pod["spec"].get("priority", 0))
 
 
 @dataclass(slots=True)
@@ -74,6 +78,7 @@ class Load:
 class Occupancy:
     def __init__(self) -> None:
         self.loads: defaultdict[str, Load] = defaultdict(Load)
+        self.priorities: Counter[int] = Counter()
         # How many pods of each sort are on each node.
         self.looks: dict[Look, Counter[str]] = {}
         self.aversions: dict[Aversion, Counter[str]] = {}
@@ -84,9 +89,10 @@ class Occupancy:
         self._placed[uid] = node, demand
         self._count(node, demand, 1)
 
-    def remove(self, uid: str) -> None:
+    def remove(self, uid: str) -> tuple[str, Demand] | None:
         if placed := self._placed.pop(uid, None):
             self._count(*placed, -1)
+        return placed
 
     def _count(self, node: str, demand: Demand, step: int) -> None:
         load = self.loads[node]
@@ -96,6 +102,7 @@ class Occupancy:
             _adjust(load.ports, port, step)
         if demand.owner:
             _adjust(load.owners, demand.owner, step)
+        _adjust(self.priorities, demand.priority, step)
         _adjust_on(self.looks, demand.look, node, step)
         if demand.aversion:
             _adjust_on(self.aversions, demand.aversion, node, step)
