@@ -26,6 +26,7 @@ _COMMANDS = {
         "clock:clock": "Read or move the clock.",
         "clock:settle": "Wait until the controllers are at rest.",
         "pods:outcome": "Choose what becomes of pods.",
+        "pods:usage": "Set the usage and metrics that autoscalers read.",
         "pods:logs": "Set what `kubectl logs` prints.",
     },
     "See what happened": {

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from .console import CommandError, Namespace, Switch
+from .console import CommandError, Namespace, Repeated, Switch
 from .remote import Remote
 
 _AnyNamespace = Annotated[str | None, Parameter(alias="-n")]
@@ -46,6 +46,53 @@ def outcome(
         remote.call("clear_outcomes")
     if outcome:
         remote.call("set_outcome", outcome=outcome, name=name, namespace=namespace, labels=labels, image=image)
+
+
+def usage(
+    *,
+    cpu: str | None = None,
+    memory: str | None = None,
+    metric: Repeated = (),
+    total: Switch = False,
+    name: str | None = None,
+    namespace: _AnyNamespace = None,
+    labels: _Labels = "",
+    container: Annotated[str | None, Parameter(alias="-c")] = None,
+    clear: Switch = False,
+    remote: Remote | None = None,
+) -> None:
+    """Set what the pods that match use, for `kubectl top` and for autoscalers.
+
+    Parameters
+    ----------
+    cpu
+        Such as 250m.
+    memory
+        Such as 512Mi.
+    metric
+        NAME=VALUE, for an autoscaler's Pods, Object or External metric. May be repeated.
+    total
+        The CPU and memory are shared among the Ready pods that match, as a real load is.
+    name
+        Only the pod of this name.
+    namespace
+        Only pods in this namespace.
+    labels
+        Only pods that this label selector matches.
+    container
+        Only this container.
+    clear
+        Forget all earlier usage and metrics.
+    """
+    remote, pods = remote or Remote(), {"name": name, "namespace": namespace, "labels": labels}
+    if not (cpu or memory or metric or clear):
+        raise CommandError("give --cpu, --memory, --metric or --clear")
+    if clear:
+        remote.call("clear_usage")
+    if cpu or memory:
+        remote.call("set_usage", cpu=cpu, memory=memory, container=container, total=total, **pods)
+    for metric_name, _, value in (pair.partition("=") for pair in metric):
+        remote.call("set_metric", metric=metric_name, value=value, **pods)
 
 
 def logs(

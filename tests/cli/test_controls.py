@@ -32,7 +32,7 @@ def test_a_snapshot_is_saved_and_restored(bare, tmp_path):
     assert names(bare.list("cm")) == ["a"]
 
 
-def test_the_clock_outcomes_and_logs_are_set(kube):
+def test_the_clock_outcomes_usage_and_logs_are_set(kube):
     control(kube, "outcome", "ImagePullBackOff", "--image", "nginx:1")
     kube.apply(deployment())
     assert int(control(kube, "clock", "advance", "730d")[:4]) == kube.clock.now().year
@@ -40,7 +40,9 @@ def test_the_clock_outcomes_and_logs_are_set(kube):
     assert pod["status"]["containerStatuses"][0]["state"]["waiting"]["reason"] == "ImagePullBackOff"
     control(kube, "outcome", "--clear")
     control(kube, "logs", pod["metadata"]["name"], "hello\n")
+    control(kube, "usage", "--cpu", "250m", "-l", "app=web")
     control(kube, "settle")
+    assert kube.list("pods.metrics.k8s.io")[0]["containers"][0]["usage"]["cpu"] == "250m"
     assert kube.get("pod", pod["metadata"]["name"], subresource="log") == {"text": "hello\n"}
 
 
