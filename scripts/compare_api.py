@@ -4,6 +4,7 @@
     compare_api.py --seed 7                   every suite, with other generated scenarios than the tests have
     compare_api.py apply crd -k status        two suites, only scenarios whose name holds "status"
     compare_api.py --controllers              the suites in cluster/, with the real controller manager and scheduler
+    compare_api.py --real-controllers         the same, and those real programs run on a bare kubesim too
     compare_api.py apply --record             keep the real answers for the tests, and compare nothing
 
 Behaviour is everything but the text of errors and warnings; wording is that text.
@@ -14,7 +15,7 @@ import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import kubesim, real_cluster, server_at
+from harness import kubesim, kubesim_under_real_controllers, real_cluster, server_at
 from parity import scenarios
 from parity.compare import first_difference
 from reference import Running
@@ -54,6 +55,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="*")
     parser.add_argument("-k", default="", help="only scenarios whose name holds this text")
     parser.add_argument("--controllers", action="store_true", help="run controllers on both sides")
+    parser.add_argument("--real-controllers", action="store_true", help="run the real ones on a bare kubesim too")
     parser.add_argument("--jobs", type=int, default=8)
     parser.add_argument("--show", type=int, default=5, help="how many differences to print")
     mode = parser.add_mutually_exclusive_group()
@@ -61,6 +63,7 @@ def main() -> None:
     mode.add_argument("--record", action="store_true")
     options = parser.parse_args()
 
+    options.controllers |= options.real_controllers
     folder = "cluster" if options.controllers else "suites"
     suites = options.suites or scenarios.suites(folder)
     loaded = (entry for suite in suites for entry in scenarios.load(folder, suite, options.seed).items())
@@ -75,7 +78,8 @@ def main() -> None:
     if options.record:
         record(folder, suites, real)
         sys.exit(bool(unfinished))
-    with kubesim("--controllers", "all" if options.controllers else "none") as running:
+    simulated = kubesim("--controllers", "all" if options.controllers else "none")
+    with kubesim_under_real_controllers() if options.real_controllers else simulated as running:
         ours = play_all({name: chosen[name] for name in real}, running, options.jobs)
     sys.exit(not report(real, ours, options.show) or bool(unfinished))
 

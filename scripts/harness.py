@@ -1,6 +1,7 @@
 """Starts either server for the scripts that compare them, and gives those the tests' scenarios and support code."""
 
 import contextlib
+import ssl
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
 from parity.client import Api, Server
 from parity.kubelet import kubelet
-from reference import SERVICE_RANGE, Running, find_program, reference
+from reference import SERVICE_RANGE, Programs, Running, find_program, reference
 
 Get = Callable[[str], Any]
 
@@ -54,3 +55,13 @@ def kubesim(*flags: str) -> Iterator[Running]:
                 yield Running(kubeconfig, [process.pid], time.monotonic() - began)
             finally:
                 process.terminate()
+
+
+@contextlib.contextmanager
+def kubesim_under_real_controllers() -> Iterator[Running]:
+    with kubesim("--controllers=none", "--enable-admission-plugins=ServiceAccount") as running, Programs() as programs:
+        server, authority = server_at(running.kubeconfig), programs.work / "ca.crt"
+        authority.write_text(ssl.DER_cert_to_PEM_cert(server.tls.get_ca_certs(binary_form=True)[0]))
+        programs.start_controllers(running.kubeconfig, authority)
+        with kubelet(server):
+            yield running
