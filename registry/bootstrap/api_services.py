@@ -16,7 +16,7 @@ NOT_PROXIED = {
     "type": "Available",
     "status": "False",
     "reason": "NotProxied",
-    "message": "kubesim does not proxy to aggregated API servers, so this API is not served",
+    "message": "kubesim does not proxy to aggregated API servers",
 }
 
 # By the first label of the group.

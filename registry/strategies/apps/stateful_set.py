@@ -132,7 +132,7 @@ def _validate_pods(spec: Object, old_template: Object | None) -> Errors:
 
 def _as_run(spec: Object) -> Object:
     """The template as the controller uses it: it sets the pod's host name, and adds a volume for each claim."""
-    template = spec["template"]
+    template: Object = spec["template"]
     pod = {name: value for name, value in template["spec"].items() if name not in ("hostname", "subdomain")}
     if claimed := dict.fromkeys(claim["metadata"].get("name", "") for claim in _claims(spec)):
         pod["volumes"] = [

@@ -13,7 +13,7 @@ from ...table import AGE, NAME, Column, age
 from ..base import Strategy, drop
 from .encoded import request_fault
 from .signers import validate_signer_name
-from .status import APPROVED, DENIED, FAILED, ApprovalStrategy, SigningStrategy
+from .status import APPROVED, DENIED, FAILED, ApprovalStrategy, SigningStrategy, any_name
 
 SPEC = Path("spec")
 MIN_EXPIRATION_SECONDS = 600
@@ -29,7 +29,7 @@ _USAGES = (
 class SigningRequestStrategy(Strategy):
     """Once it is made, only its metadata can be changed here."""
 
-    name_format = staticmethod(ApprovalStrategy.name_format)
+    name_format = staticmethod(any_name)
     reset_fields = FieldSet.of("spec", "status")
     selectable = ("spec.signerName",)
     columns = (NAME, AGE, *map(Column, ("SignerName", "Requestor", "RequestedDuration", "Condition")))

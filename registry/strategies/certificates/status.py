@@ -16,10 +16,15 @@ _CONDITIONS = Path("status", "conditions")
 _CERTIFICATE = Path("status", "certificate")
 
 
+def any_name(name: str) -> list[str]:
+    """A request's name need only fit in a URL, which the store checks."""
+    return []
+
+
 class ApprovalStrategy(Strategy):
     """Sets conditions, the verdict among them, but never the certificate."""
 
-    name_format = staticmethod(lambda name: [])
+    name_format = staticmethod(any_name)
     reset_fields = FieldSet.of("spec", "status.certificate")
 
     def prepare_for_update(self, obj: Object, old: Object) -> None:
