@@ -6,16 +6,16 @@ from ..meta.gotext import dump_json, plain
 from ..meta.jsonpath import JsonPath
 from ..meta.objects import Object
 from ..schema.scalars import go_number
-from ..table import NAME, Column, since
+from ..table import NAME, Column, Printer, since
 
 _AGE = {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}
 
 
-class PrinterColumns:
+class PrinterColumns(Printer):
     """As on the real server, a path that does not parse ends the table before its column."""
 
     def __init__(self, declared: list[Object] | None) -> None:
-        self.columns = [NAME]
+        self.columns = (NAME,)
         self._paths: list[JsonPath] = []
         for column in declared or [_AGE]:
             try:
@@ -23,8 +23,8 @@ class PrinterColumns:
             except ValueError:
                 break
             about = column.get("description") or f"The value at {column['jsonPath']}"
-            self.columns.append(
-                Column(column["name"], column["type"], column.get("format", ""), column.get("priority", 0), about)
+            self.columns += (
+                Column(column["name"], column["type"], column.get("format", ""), column.get("priority", 0), about),
             )
 
     def cells(self, obj: Object, now: float) -> list[Any]:

@@ -96,4 +96,4 @@ def _outline(crd: Object) -> tuple[Object, int]:
 
 
 def holds(crd: Object, condition: str) -> bool:
-    return dig(condition_of(crd, condition), "status") == "True"
+    return bool(dig(condition_of(crd, condition), "status") == "True")

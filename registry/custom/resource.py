@@ -93,11 +93,12 @@ class CustomResource(Resource):
         return self.family.scheme
 
     def make_handler(self, endpoint: Endpoint) -> Handler:
-        from .scale import CustomScale
         from .store import CustomStore
         from .strategy import CustomStatusStrategy
 
         if endpoint.subresource == "scale":
+            from .scale import CustomScale
+
             return CustomScale(endpoint)
         return CustomStore(endpoint, CustomStatusStrategy(self) if endpoint.subresource else self.strategy)
 

@@ -67,7 +67,7 @@ class Serving:
             elif family.terminating == definition.holds("Terminating"):
                 return
             family.set_terminating(definition.holds("Terminating"))
-            catalog.add(filter(self._is_reachable, family.resources.values()))
+            catalog.add(resource for resource in family.resources.values() if self._is_reachable(resource))
         if old and old is not self.families.get(name):
             catalog.remove(old.resources.values())
 

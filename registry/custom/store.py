@@ -1,15 +1,24 @@
-"""The generic store, with the one step that custom resources add to it."""
+"""The generic store, with a definition's columns and pruning."""
 
+from functools import cached_property
 from typing import cast
 
 from ...storage.record import Record
 from ..meta.objects import Object
 from ..request import Reply, Request
 from ..store import Store
+from ..table import Printer
 from .codec import CustomCodec
+from .resource import CustomResource
 
 
 class CustomStore(Store):
+    @cached_property
+    def printer(self) -> Printer:
+        from .columns import PrinterColumns
+
+        return PrinterColumns(cast(CustomResource, self.resource).declared.get("additionalPrinterColumns"))
+
     async def commit(
         self,
         request: Request,

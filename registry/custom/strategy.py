@@ -1,7 +1,7 @@
 """The rules for custom objects, all of which come from their definition."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..fieldmanager.fieldset import FieldSet
 from ..fieldmanager.values import equal
@@ -12,8 +12,7 @@ from ..meta.metadata import FOREGROUND, ORPHAN
 from ..meta.objects import Object
 from ..request import Request
 from ..strategies.base import Strategy
-from .columns import PrinterColumns
-from .scale import check_scale_paths
+from .scale_paths import check_scale_paths
 from .schema.checking import check_value
 from .schema.correlation import Pair
 from .schema.extensions import check_embedded, check_lists
@@ -40,8 +39,6 @@ class CustomStrategy(Strategy):
         self._schema = resource.scheme.by_version[resource.api_version].schema
         self._warnings: list[str] = []
         self._scale = resource.subresources.get("scale")
-        self._table = PrinterColumns(resource.declared.get("additionalPrinterColumns"))
-        self.columns = tuple(self._table.columns)
         selectable = self._family.definition.selectable
         # A record's fields serve every version.
         self.selectable = tuple({path for paths in selectable.values() for path in paths})
@@ -74,7 +71,7 @@ class CustomStrategy(Strategy):
         if obj["kind"] != self.resource.kind:
             found = [invalid(Path("kind"), obj["kind"], f"must be {self.resource.kind}")]
         else:
-            found = [*of_metadata, *self._check_content(obj, old and Pair(obj, old, self._schema.root))]
+            found = [*of_metadata, *self._check_content(obj, Pair(obj, old, self._schema.root) if old else None)]
         if self._schema.has_list_types and (repeats := list(check_lists(obj, self._schema.root, _ROOT))):
             found += () if old and any(check_lists(old, self._schema.root, _ROOT)) else repeats
         yield from found
@@ -96,9 +93,6 @@ class CustomStrategy(Strategy):
 
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
         return _finalizer_warnings({*obj["metadata"].get("finalizers", ())} - {*old["metadata"].get("finalizers", ())})
-
-    def cells(self, obj: Object, now: float) -> list[Any]:
-        return self._table.cells(obj, now)
 
     def field_label(self, label: str) -> str:
         if label == "metadata.name" or (label == "metadata.namespace" and self.resource.namespaced):

@@ -1,5 +1,8 @@
 """The schemas of a custom resource and of its list, as the real server publishes them."""
 
+from typing import cast
+
+from ...registry.custom.resource import CustomResource
 from ...registry.meta.objects import Object
 from ...registry.resources import Resource
 from .descriptions import described
@@ -17,20 +20,20 @@ def custom_name(resource: Resource, kind: str) -> str:
 
 
 def add_custom_kinds(schemas: Schemas, resource: Resource) -> None:
-    source = resource.endpoints[""].codec.openapi_schema
+    source = cast(CustomResource, resource).scheme.by_version[resource.api_version].openapi_schema
     # A v2 client refuses the fields that a schema does not list, so it gets no list of an open object's fields.
     schema: Object = {"type": "object"}
-    if source and (schemas.v3 or not source.get(_PRESERVE)):
+    if schemas.v3 or not source.get(_PRESERVE):
         schema = _with_identity(schemas, _publish(schemas, source), "ObjectMeta")
     name = custom_name(resource, resource.kind)
     schemas.named[name] = schema
     items = {"description": f"List of {resource.plural}.", "type": "array", "items": schemas.reference(name)}
-    listing = {"description": f"{resource.list_kind} is a list of {resource.kind}", "type": "object"}
+    listing: Object = {"description": f"{resource.list_kind} is a list of {resource.kind}", "type": "object"}
     listing = _with_identity(schemas, {**listing, "required": ["items"], "properties": {"items": items}}, "ListMeta")
     schemas.named[custom_name(resource, resource.list_kind)] = listing
     for kind, published in ((resource.kind, schema), (resource.list_kind, listing)):
         published["x-kubernetes-group-version-kind"] = [group_version_kind(resource.api_version, kind)]
-        if source and _SELECTABLE in source:
+        if _SELECTABLE in source:
             published[_SELECTABLE] = source[_SELECTABLE]
 
 

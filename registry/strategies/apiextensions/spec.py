@@ -1,15 +1,10 @@
-"""The rules of a definition's spec: its group, names and conversion."""
+"""The rules of a definition's spec: its group, its names and its parts."""
 
-import base64
-import ssl
-
-from ...custom.definition import REVIEW_VERSIONS, holds
 from ...custom.schema.extensions import check_kind
 from ...meta import names
-from ...meta.field import Errors, Path, forbidden, invalid, required
-from ...meta.objects import Object, dig
-from ...meta.pem import pem_blocks
-from ...meta.rules import each, formatted, present, present_and_one_of
+from ...meta.field import Errors, Path, invalid, required
+from ...meta.objects import Object
+from ...meta.rules import each, present, present_and_one_of
 from .keywords import all_nodes
 from .versions import label, schema_of, validate_versions
 
@@ -35,7 +30,10 @@ def validate_spec(spec: Object, old_crd: Object | None) -> Errors:
     conversion, path = spec["conversion"], SPEC / "conversion"
     if preserves and conversion["strategy"] != "None":
         yield invalid(path / "strategy", conversion["strategy"], "must be None if spec.preserveUnknownFields is true")
-    yield from _validate_conversion(conversion, path, _needs_valid_bundle(old_crd))
+    if conversion != {"strategy": "None"}:
+        from .conversion import validate_conversion
+
+        yield from validate_conversion(conversion, path, old_crd)
 
 
 def validate_names(given: Object, path: Path) -> Errors:
@@ -46,57 +44,3 @@ def validate_names(given: Object, path: Path) -> Errors:
     if given["kind"] and given["kind"] == given.get("listKind"):
         yield invalid(path / "listKind", given["kind"], "kind and listKind may not be the same")
     yield from each(given.get("categories"), path / "categories", label)
-
-
-def _validate_conversion(conversion: Object, path: Path, needs_valid_bundle: bool) -> Errors:
-    """Messages name the fields as the real server's internal type does."""
-    yield from present_and_one_of(conversion["strategy"], path / "strategy", ("None", "Webhook"))
-    config, config_path = dig(conversion, "webhook", "clientConfig"), path / "webhookClientConfig"
-    versions, versions_path = dig(conversion, "webhook", "conversionReviewVersions"), path / "conversionReviewVersions"
-    if conversion["strategy"] != "Webhook":
-        for is_set, its_path in ((config is not None, config_path), (versions, versions_path)):
-            if is_set:
-                yield forbidden(its_path, "should not be set when strategy is not set to Webhook")
-        return
-    if config is None:
-        yield required(config_path, "required when strategy is set to Webhook")
-    else:
-        from ...admission.webhooks.client_config import validate_client_config
-
-        yield from validate_client_config(config, config_path)
-        if needs_valid_bundle and (fault := _bundle_fault(config.get("caBundle"))):
-            yield invalid(config_path / "caBundle", config["caBundle"], f"unable to load root certificates: {fault}")
-    yield from _validate_review_versions(versions, versions_path) if versions else [required(versions_path)]
-
-
-def _validate_review_versions(versions: list[str], path: Path) -> Errors:
-    seen = set()
-    for index, version in enumerate(versions):
-        if version in seen:
-            yield invalid(path[index], version, "duplicate version")
-        else:
-            yield from formatted(version, path[index], names.dns_1035_label)
-        seen.add(version)
-    if seen.isdisjoint(REVIEW_VERSIONS):
-        yield invalid(path, versions, f"must include at least one of {', '.join(REVIEW_VERSIONS)}")
-
-
-def _needs_valid_bundle(old_crd: Object | None) -> bool:
-    """Manifests ship with a placeholder that something fills in later, so only a working definition is held to it."""
-    if old_crd is None or not holds(old_crd, "Established"):
-        return False
-    return not _bundle_fault(dig(old_crd, "spec", "conversion", "webhook", "clientConfig", "caBundle"))
-
-
-def _bundle_fault(bundle: str | None) -> str:
-    if not bundle:
-        return ""
-    blocks = pem_blocks(base64.b64decode(bundle))
-    if not blocks:
-        return "unable to parse bytes as PEM block"
-    certificates = b"".join(block.data for block in blocks if block.type == "CERTIFICATE")
-    try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=certificates)
-    except (ssl.SSLError, ValueError):
-        return "no valid certificate authority data seen"
-    return ""
