@@ -9,7 +9,7 @@ from ..manifests.loader import ManifestError, load
 from ..manifests.merge.apply import find_conflicts, merge_objects, recorded_in
 from ..registry.meta.objects import Object
 from ..registry.schema.yaml_text import dump_yaml
-from .console import tell
+from .console import Switch, tell
 
 _File = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
@@ -19,7 +19,7 @@ def merge(
     local: _File,
     remote: _File,
     recorded: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
-    fail_on_conflict: Annotated[bool, Parameter(negative=())] = False,
+    fail_on_conflict: Switch = False,
 ) -> None:
     """Print the object that a client-side `kubectl apply` would leave, without defaults or validation.
 

@@ -11,17 +11,18 @@ from cyclopts import Parameter
 from ..manifests.loader import ManifestError, load
 from ..manifests.mutation import Mutated, Mutation, is_rule
 from ..registry.meta.objects import Object
+from ..registry.meta.terminal import harmless
 from ..registry.mutation.external_data import Placeholder
 from ..registry.mutation.walk import MISSING
 from ..registry.schema.yaml_text import dump_yaml
-from .console import harmless, tell
+from .console import Namespace, Switch, tell
 
 
 def mutate(
     *files: Annotated[str, Parameter(allow_leading_hyphen=True, required=True)],
     mutators: Annotated[list[str], Parameter(negative=(), allow_leading_hyphen=True)],
-    explain: Annotated[bool, Parameter(negative=())] = False,
-    namespace: str = "default",
+    explain: Switch = False,
+    namespace: Namespace = "default",
     user: str = "admin",
     operation: Literal["CREATE", "UPDATE"] = "CREATE",
 ) -> None:
@@ -66,7 +67,7 @@ def _comments(result: Mutated, explain: bool) -> Iterator[str]:
             f"{change.mutator} changed {change.edit.location}: {_show(change.edit.old)} -> {_show(change.edit.new)}"
             for change in result.changes
         ] or ["No mutator changed this object"]
-    return (f"# {part}\n" for line in lines for part in harmless(line).split("\n"))
+    return (f"# {harmless(line, keep='')}\n" for line in lines)
 
 
 def _show(value: Any) -> str:

@@ -14,6 +14,10 @@ _MATCH = re.compile(r"\[([^=]*)=(.*)\]", re.DOTALL)
 _INDEX = re.compile(r"[0-9]{1,9}")
 
 
+class Braced(dict[str, Any]):
+    """A map that was `{}`, or was made below one. kustomize prints it in braces, where a blank is "" and not null."""
+
+
 def steps_of(path: str) -> list[str]:
     """Dots between brackets do not split: `[a.b]` is a key, and `[name=a.b]` picks from a list."""
     steps: list[str] = []
@@ -52,7 +56,10 @@ def find(slot: Slot, steps: list[str], create: bool) -> Iterator[tuple[Slot, lis
     if value is UNSET or is_null(value):
         if not create:
             return
-        value = [] if picks else {}
+        value = [] if picks else Braced() if isinstance(slot.holder, Braced) else {}
+        slot.set(value)
+    elif value == {}:
+        value = Braced()
         slot.set(value)
     if not isinstance(value, list if picks else dict):
         raise ManifestError(f"expected a {'list' if picks else 'map'} before {step!r}")

@@ -9,7 +9,7 @@ import yaml
 from ...registry.meta.gotext import dump_json
 from ..documents import documents_in
 from ..errors import ManifestError, located
-from .field_paths import UNSET, find, look_up, steps_of
+from .field_paths import UNSET, Braced, find, look_up, steps_of
 from .fieldspec import Gvk, Slot
 from .folder import PATCHES, Folder
 from .model import Model
@@ -83,6 +83,8 @@ class Target(Model):
         for slot, rest in found:
             if rest:
                 slot.set(self._write_in_text(slot.get(), rest, value))
+            elif value == "" and slot.get() is UNSET and isinstance(slot.holder, Braced):
+                slot.set("")
             else:
                 slot.set(_fitted(slot.get(), self._spliced(slot.get(), value) if delimiter else deepcopy(value)))
 

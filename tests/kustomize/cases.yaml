@@ -130,6 +130,15 @@ cases:
       Service/db: {/spec/selector: {app: web}}
       Deployment/web: {/spec/selector: {matchLabels: {app: web}}}
       Widget/w: {/spec/selector: {app: web}}
+  a replacement makes a blank text only below an empty map:
+    files:
+      blank.yaml: "apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: w\nspec:\n  blank: ''\n  empty: {}\n"
+    kustomization:
+      resources: [blank.yaml]
+      replacements:
+        - source: {kind: Widget, fieldPath: spec.blank}
+          targets: [{select: {kind: Widget}, fieldPaths: [spec.new, spec.empty.a.b], options: {create: true}}]
+    expect: {Widget/w: {/spec: {blank: "", new: null, empty: {a: {b: ""}}}}}
   a replacement reaches into JSON text:
     kustomization:
       configMapGenerator: [{name: c, literals: ['app={"db":{"host":"old"}}'], options: {disableNameSuffixHash: true}}]

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 import kubesim
+
 from support.mutators import assign, assign_image, assign_metadata, deployment, expansion_template, modify_set, pod
 
 PODS = "/api/v1/namespaces/default/pods"

@@ -6,6 +6,7 @@ import yaml
 from kubesim.manifests.loader import ManifestError
 from kubesim.manifests.mutation import Mutation
 from kubesim.registry.mutation.system import read_rule
+
 from support.docs import run_page
 from support.files import write_files
 from support.mutators import assign, assign_image, assign_metadata, deployment, expansion_template, modify_set, pod
