@@ -79,9 +79,8 @@ def _is_started_sidecar(report: Object, sidecars: set[str]) -> bool:
 
 def _trouble(report: Object) -> str:
     """Why a container is not running, or nothing."""
-    waiting, ended = dig(report, "state", "waiting", "reason"), report["state"].get("terminated")
-    if waiting or not ended:
-        return waiting or ""
+    if not (ended := report["state"].get("terminated")):
+        return dig(report, "state", "waiting", "reason") or ""
     return ended.get("reason") or (
         f"Signal:{ended['signal']}" if "signal" in ended else f"ExitCode:{ended['exitCode']}"
     )

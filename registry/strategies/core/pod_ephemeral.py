@@ -1,6 +1,5 @@
 """`pods/ephemeralcontainers`: adds containers for debugging to a pod that exists."""
 
-from ...fieldmanager.fieldset import FieldSet
 from ...meta.field import Errors, Path, forbidden
 from ...meta.gotext import quote
 from ...meta.objects import Object, annotations_of
@@ -13,7 +12,7 @@ _FIELD = "ephemeralContainers"
 
 
 class EphemeralContainersStrategy(PodWriteStrategy):
-    reset_fields = FieldSet.all_but(f"spec.{_FIELD}")
+    """As on the real server, a writer comes to own even the fields that are discarded here."""
 
     def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
         assert old is not None

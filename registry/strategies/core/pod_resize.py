@@ -1,6 +1,5 @@
 """`pods/resize`: changes the CPU and memory of a pod's containers in place."""
 
-from ...fieldmanager.fieldset import FieldSet
 from ...meta.field import Errors, Path, forbidden, invalid
 from ...meta.objects import Object, annotations_of
 from ..base import keep_metadata
@@ -14,7 +13,7 @@ _RESIZABLE = ("resources", "resizePolicy")
 
 
 class ResizeStrategy(PodWriteStrategy):
-    reset_fields = FieldSet.all_but(*(f"spec.{field}.*.{name}" for field in _LISTS for name in _RESIZABLE))
+    """As on the real server, a writer comes to own even the fields that are discarded here."""
 
     def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
         assert old is not None

@@ -113,6 +113,7 @@ def _validate_addresses(entries: list[Object], path: Path) -> Errors:
     if len(texts) > 1:
         parsed = [parse_ip(text) for text in texts]
         if None in parsed:
-            yield internal(path, f"failed to check for dual stack with error:invalid IP[{parsed.index(None)}]: <nil>")
+            index = parsed.index(None)
+            yield internal(path, f"failed to check for dual stack with error:invalid IP[{index}]: {texts[index]}")
         if len(texts) > 2 or {address.version for address in parsed if address} != {4, 6}:
             yield invalid(path, [{"IP": text} for text in texts], "may specify no more than one IP for each IP family")

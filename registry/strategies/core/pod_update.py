@@ -3,7 +3,7 @@
 from ...meta.field import Errors, Path, forbidden, invalid
 from ...meta.objects import Object, dig, same
 from ...meta.rules import in_range
-from ...schema.go_structs import difference
+from ...schema.go_structs import difference, go_struct
 from ..podspec.affinity import REQUIRED
 from ..podspec.container_rules import validate_image_padding
 from ..podspec.fields import require
@@ -87,10 +87,11 @@ def _validate_narrowing(spec: Object, old: Object) -> Errors:
     terms, old_terms, path = dig(spec, *steps), dig(old, *steps), Path("spec", *steps)
     if not old_terms:
         return
+    shown = terms and [go_struct("core.v1.NodeSelectorTerm", term) for term in terms]
     if len(terms or ()) != len(old_terms):
-        yield invalid(path, terms, "no additions/deletions to non-empty NodeSelectorTerms list are allowed")
+        yield invalid(path, shown, "no additions/deletions to non-empty NodeSelectorTerms list are allowed")
         return
     for index, (term, old_term) in enumerate(zip(terms, old_terms, strict=True)):
         extends = all(same(term.get(field, [])[: len(items)], items) for field, items in old_term.items())
         if not extends or (term and not old_term):  # an empty term matches no node, so adding to it widens
-            yield invalid(path[index], term, "only additions are allowed (no mutations or deletions)")
+            yield invalid(path[index], shown[index], "only additions are allowed (no mutations or deletions)")

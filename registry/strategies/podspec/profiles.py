@@ -6,6 +6,7 @@ from ...meta.field import Errors, FieldError, Path, forbidden, invalid, required
 from ...meta.gotext import quote
 from ...meta.objects import Object, dig
 from ...meta.rules import at_most_bytes, present, present_and_one_of
+from ...schema.go_structs import go_struct
 from .containers import all_containers, containers_with_paths, is_windows
 from .file_paths import descending
 
@@ -27,7 +28,9 @@ def validate_seccomp(profile: Object, path: Path) -> Errors:
             [required(at, "must be set when seccomp type is Localhost")] if file is None else descending(file, at)
         )
     elif file is not None:
-        yield invalid(at, profile, "can only be set when seccomp type is Localhost")
+        yield invalid(
+            at, go_struct("core.v1.SeccompProfile", profile), "can only be set when seccomp type is Localhost"
+        )
 
 
 def validate_app_armor(profile: Object, path: Path) -> Errors:

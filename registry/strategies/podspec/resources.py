@@ -7,6 +7,7 @@ from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invali
 from ...meta.objects import Object, dig
 from ...meta.quantity import Quantity
 from ...meta.rules import formatted, formatted_if_set, present_and_one_of
+from ...schema.go_structs import go_struct
 from .containers import is_windows
 from .fields import in_format, validate_fields
 from .resource_names import (
@@ -19,6 +20,10 @@ from .resource_names import (
 from .usage import QOS_RESOURCES, container_totals, is_pod_level_resource, parse_amounts
 
 _CLAIM_SOURCES = dict.fromkeys(("resourceClaimName", "resourceClaimTemplateName"), in_format(names.dns_subdomain))
+_WRONG_SOURCE_COUNTS = {
+    0: "must specify one of: `resourceClaimName`, `resourceClaimTemplateName`",
+    2: "at most one of `resourceClaimName` or `resourceClaimTemplateName` may be specified",
+}
 
 
 def validate_requirements(
@@ -100,13 +105,8 @@ def validate_pod_claims(claims: list[Object], path: Path) -> Errors:
         else:
             yield from formatted(name, at / "name", names.dns_label)
         seen.add(name)
-        sources = len(claim.keys() & _CLAIM_SOURCES)
-        if sources > 1:
-            yield invalid(
-                at, claim, "at most one of `resourceClaimName` or `resourceClaimTemplateName` may be specified"
-            )
-        elif not sources:
-            yield invalid(at, claim, "must specify one of: `resourceClaimName`, `resourceClaimTemplateName`")
+        if why := _WRONG_SOURCE_COUNTS.get(len(claim.keys() & _CLAIM_SOURCES)):
+            yield invalid(at, go_struct("core.v1.PodResourceClaim", claim), why)
         yield from validate_fields(claim, at, _CLAIM_SOURCES)
 
 

@@ -5,6 +5,7 @@ import re
 from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invalid, required
 from ...meta.objects import Object, dig
 from ...meta.rules import in_range, one_of
+from ...schema.go_structs import go_struct
 from .containers import containers_with_paths
 from .fields import Rule, among, list_of, validate_fields
 from .operating_system import validate_windows_options
@@ -43,11 +44,13 @@ def validate_container_security(context: Object, path: Path, spec: Object) -> Er
     if "seccompProfile" in context:
         yield from validate_seccomp(context["seccompProfile"], path / "seccompProfile")
     if context.get("allowPrivilegeEscalation") is False:
-        conflict = "cannot set `allowPrivilegeEscalation` to false and"
-        if context.get("privileged"):
-            yield invalid(path, context, f"{conflict} `privileged` to true")
-        if "CAP_SYS_ADMIN" in (dig(context, "capabilities", "add") or ()):
-            yield invalid(path, context, f"{conflict} `capabilities.Add` CAP_SYS_ADMIN")
+        conflicts = ["`privileged` to true"] if context.get("privileged") else []
+        conflicts += ["`capabilities.Add` CAP_SYS_ADMIN"] * (dig(context, "capabilities", "add") or []).count(
+            "CAP_SYS_ADMIN"
+        )
+        for conflict in conflicts:
+            why = f"cannot set `allowPrivilegeEscalation` to false and {conflict}"
+            yield invalid(path, go_struct("core.v1.SecurityContext", context), why)
     yield from validate_fields(context, path, _PLATFORM)
 
 
