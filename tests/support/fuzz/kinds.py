@@ -43,10 +43,11 @@ class Kinds:
         for number, sample in enumerate(SAMPLES.values()):
             identity = f"f{number:09}"
             manifest = own(SimpleNamespace(id=identity), sample.manifest)
-            path = _collection(manifest, identity)
+            path = collection_of(manifest, identity)
             if identity in path:
-                api.post("/api/v1/namespaces", {"metadata": {"name": identity}}).ok()
-            stored = None if sample.kind in NEVER_STORED else api.post(path, manifest).ok()
+                api.post("/api/v1/namespaces", {"metadata": {"name": identity}})
+            stored = None if sample.kind in NEVER_STORED else api.post(path, manifest).body
+            assert not stored or stored["kind"] == sample.kind, stored
             self._subjects.append((path, manifest, stored, sample.status))
 
     def request(self, rng):
@@ -76,9 +77,12 @@ class Kinds:
         assert reply.code < 500 or "kubesim failed" not in reply["message"], (reply["message"], method, path, body)
 
 
-def _collection(manifest, namespace):
+def collection_of(manifest, namespace):
+    """None if it is not of a built-in kind."""
     version = manifest["apiVersion"]
-    (listed,) = (group["resources"] for group in table.builtin_resources() if group["groupVersion"] == version)
-    facts = next(entry for entry in listed if entry["kind"] == manifest["kind"] and "/" not in entry["name"])
-    scope = f"/namespaces/{namespace}" if facts["namespaced"] else ""
-    return f"/{'apis' if '/' in version else 'api'}/{version}{scope}/{facts['name']}"
+    for group in table.builtin_resources():
+        for facts in group["resources"] if group["groupVersion"] == version else ():
+            if facts["kind"] == manifest["kind"] and "/" not in facts["name"]:
+                scope = f"/namespaces/{namespace}" if facts["namespaced"] else ""
+                return f"/{'apis' if '/' in version else 'api'}/{version}{scope}/{facts['name']}"
+    return None
