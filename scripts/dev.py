@@ -37,6 +37,10 @@ def install(extra: str) -> None:
     pip = [PROGRAMS / "pip", "install", "--quiet", "--disable-pip-version-check", "--constraint", "constraints.txt"]
     if subprocess.run([*pip, "--editable", f".{extra}"], cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("the installation failed")
+    # pip does this for all but an editable install, and without it PYTHONDONTWRITEBYTECODE would slow every start.
+    subprocess.run(
+        [PROGRAMS / "python", "-m", "compileall", "-q", "-x", r"^\./(\.|tests/)", "."], cwd=ROOT, stdout=sys.stderr
+    )
     stamp.touch()
 
 
