@@ -12,10 +12,9 @@ from .decode import shape
 from .node import Field, Node
 from .table import named
 
-_CAPITALS = re.compile("^(api|cel|uid|gce|aws|nfs|rbd|iscsi|csi|iqn|fs|fc|pd|.)|(?<=ceph)fs|(?<=storage)os")
+_CAPITALS = re.compile("^(api|cel|uid|gce|aws|nfs|rbd|iscsi|csi|iqn|gmsa|seL|fs|fc|pd|.)|(?<=ceph)fs|(?<=storage)os")
 _MAX_DIFF_LINES = 2000  # comparing them can take quadratic time
 _ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0}
-_ACRONYMS = ("gmsa", "seL")
 
 
 def go_struct(type_name: str, value: Any) -> Any:
@@ -35,11 +34,6 @@ def _printed(node: Node, value: Any) -> Any:
 
 def _go_name(name: str) -> str:
     return _CAPITALS.sub(lambda match: match[0].upper(), name)
-
-
-def _go_name(name: str) -> str:
-    head = next((acronym for acronym in _ACRONYMS if name.startswith(acronym)), name[0])
-    return head.upper() + name.removeprefix(head)
 
 
 def _field(field: Field, value: Any) -> Any:
