@@ -71,6 +71,11 @@ class CustomScale(Scale):
                 )
             return made
 
+        holder, path = old, ""
+        for step in self.replicas_paths()[old["apiVersion"]][:-1]:
+            holder, path = holder.get(step, {}), f"{path}.{step}"
+            if not isinstance(holder, dict):
+                raise errors.unclassified(f"value cannot be set because {path} is not a map[string]interface{{}}")
         return await super().scaled(old, Update(make, update.check))
 
     @property

@@ -116,6 +116,21 @@ def test_definition_cannot_take_over_a_built_in_resource(bare):
     assert bare.get("ingressclasses", "kept") == kept
 
 
+def test_stored_definition_stands_in_for_a_kind_that_is_always_served(bare, own_api):
+    group = "mutations.gatekeeper.sh"
+    crd = definition(group=group, names={"plural": "assign", "kind": "Assign"}, scope="Cluster")
+
+    def codes():
+        return [own_api.get(f"/apis/{group}/{served}/assign").code for served in ("v1", "v1beta1")]
+
+    name = bare.create(crd)["metadata"]["name"]
+    assert codes() == [200, 404]
+    bare.delete("crd", name)
+    bare.settle()
+
+    assert codes() == [200, 200]
+
+
 def test_placeholder_bundle_is_taken_only_until_the_definition_works(api):
     config = {"service": {"namespace": "ops", "name": "converter"}}
     webhook = {"conversionReviewVersions": ["v1"], "clientConfig": config}

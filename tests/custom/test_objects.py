@@ -163,6 +163,13 @@ def test_scale_needs_a_count_to_read_but_not_to_write(api):
     assert api.get(gizmos.one)["spec"] == {"size": 3}
 
 
+def test_scale_cannot_write_below_a_null(api):
+    gizmos = Gizmos.install(api, version(spec=FREE_OBJECT | {"nullable": True}, subresources=SCALE))
+    api.post(gizmos.path, gizmo(api_version=gizmos.api_version) | {"spec": None}).ok()
+
+    assert "because .spec is not a map" in api.patch(f"{gizmos.one}/scale", {"spec": {"replicas": 1}})["message"]
+
+
 def test_column_shows_only_values_of_its_type(api):
     types = ("string", "integer", "boolean", "date")
     columns = [{"name": name, "type": name, "jsonPath": ".spec.a"} for name in types]

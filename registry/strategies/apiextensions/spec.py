@@ -23,7 +23,7 @@ def validate_spec(spec: Object, old_crd: Object | None) -> Errors:
     preserves = spec.get("preserveUnknownFields")
     if preserves and any("default" in node for version in versions for node in all_nodes(schema_of(version) or {})):
         yield invalid(SPEC / "preserveUnknownFields", True, "must be false in order to use defaults in the schema")
-    yield from validate_versions(versions, old_crd["spec"]["versions"] if old_crd else [])
+    yield from validate_versions(spec["versions"], old_crd["spec"]["versions"] if old_crd else [])
     for key in ("plural", "singular", "kind", "listKind"):
         yield from present(spec["names"].get(key), SPEC / "names" / key)
     yield from validate_names(spec["names"], SPEC / "names")

@@ -31,8 +31,9 @@ def schema_of(version: Object) -> Object | None:
     return schema
 
 
-def validate_versions(versions: list[Object], old_versions: list[Object]) -> Errors:
+def validate_versions(sent: list[Object] | None, old_versions: list[Object]) -> Errors:
     """The real server moves a part that all versions have alike up into the spec, and reports its faults there."""
+    versions = sent or []
     first = versions[0] if versions else {}
     shared = {part: first.get(part) for part in _PARTS if all(equal(v.get(part), first.get(part)) for v in versions)}
     old_schemas = {version["name"]: schema_of(version) for version in old_versions}
@@ -44,7 +45,7 @@ def validate_versions(versions: list[Object], old_versions: list[Object]) -> Err
         yield from _validate_deprecation(version, path / "deprecationWarning")
         own = {part: version.get(part) for part in _PARTS if part not in shared}
         yield from _validate_parts(own, path, "schema", [version], old_schemas)
-    shown = [_as_go_prints(version, shared) for version in versions]
+    shown = sent and [_as_go_prints(version, shared) for version in versions]
     if len({version["name"] for version in versions}) < len(versions):
         yield invalid(_VERSIONS, shown, "must contain unique version names")
     if sum(version["storage"] for version in versions) != 1:
