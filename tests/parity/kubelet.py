@@ -21,7 +21,7 @@ def _now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def _register(api: Api) -> None:
+def register(api: Api) -> None:
     room = {"cpu": "32", "memory": "128Gi", "pods": "1000"}
     status = {"capacity": room, "allocatable": room, "conditions": [{"type": "Ready", "status": "True"}]}
     labels = {"kubernetes.io/hostname": NODE, "kubernetes.io/os": "linux"}
@@ -29,7 +29,7 @@ def _register(api: Api) -> None:
     api.patch(f"/api/v1/nodes/{NODE}", {"spec": {"taints": None}})
 
 
-def _status(pod: dict[str, Any]) -> dict[str, Any]:
+def next_status(pod: dict[str, Any]) -> dict[str, Any]:
     usual = "Running" if pod["spec"]["restartPolicy"] == "Always" else "Succeeded"
     outcome = pod["metadata"].get("annotations", {}).get("kubesim/outcome", usual)
     ready, ended = outcome == "Running", outcome in ("Succeeded", "Failed")
@@ -52,7 +52,7 @@ def _run_pods(api: Api) -> None:
         if "deletionTimestamp" in metadata:
             api.delete(path, {"gracePeriodSeconds": 0, "preconditions": {"uid": metadata["uid"]}})
         elif pod["status"]["phase"] == "Pending":
-            api.patch(f"{path}/status", {"status": _status(pod)}, "strategic")
+            api.patch(f"{path}/status", {"status": next_status(pod)}, "strategic")
 
 
 @contextlib.contextmanager
@@ -61,7 +61,7 @@ def kubelet(server: Server) -> Iterator[None]:
 
     def loop() -> None:
         with api.unrecorded():
-            _register(api)
+            register(api)
             while not stop.wait(0.2):
                 _run_pods(api)
 
