@@ -1,8 +1,9 @@
 """What a pod's volume claims demand of its node."""
 
-from ...registry.admission.default_classes import STORAGE_CLASSES, class_of_claim
+from ...registry.admission.default_classes import STORAGE_CLASSES
 from ...registry.meta.objects import Object, annotations_of, labels_of
 from ...registry.registry import Registry
+from ...registry.strategies.core.claim_spec import storage_class_of
 from ..runtime.owners import is_leaving
 from ..volumes.matching import (
     CLAIMS,
@@ -56,7 +57,7 @@ class Claims:
             return bool(annotations_of(claim)[SELECTED_NODE] == node["metadata"]["name"])
         if reserved := reserved_volumes(registry, claim):
             return any(is_reachable(volume, node) for volume in reserved)
-        storage_class = registry.mirror(STORAGE_CLASSES).objects[class_of_claim(claim)]
+        storage_class = registry.mirror(STORAGE_CLASSES).objects[storage_class_of(claim)]
         return bool(free_volumes(registry, claim, node)) or _provisions_on(storage_class, node)
 
 

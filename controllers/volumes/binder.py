@@ -2,15 +2,11 @@
 
 from collections.abc import Hashable, Iterator
 
-from ...registry.admission.default_classes import (
-    CLAIM_CLASS_ANNOTATION,
-    STORAGE_CLASSES,
-    DefaultStorageClass,
-    class_of_claim,
-)
+from ...registry.admission.default_classes import STORAGE_CLASSES, DefaultStorageClass
 from ...registry.meta.gotext import quote
 from ...registry.meta.objects import Object, annotations_of, dig
 from ...registry.records import key_for
+from ...registry.strategies.core.claim_spec import CLASS_ANNOTATION, storage_class_of
 from ..runtime.controller import Controller
 from ..runtime.events import reference_to
 from . import matching
@@ -22,7 +18,7 @@ _FROM_THE_VOLUME = ("accessModes", "capacity", "currentVolumeAttributesClassName
 
 def _by_need(claim: Object) -> Iterator[Hashable]:
     name = claim["spec"].get("volumeName")
-    yield ("volume", name) if name else ("class", class_of_claim(claim))
+    yield ("volume", name) if name else ("class", storage_class_of(claim))
 
 
 class Binder(Controller[str]):
@@ -97,21 +93,21 @@ class Binder(Controller[str]):
         suitable = matching.reserved_volumes(self.registry, claim)
         if not suitable and (node or not delayed):
             suitable = matching.free_volumes(self.registry, claim, node)
-        has_class = "storageClassName" in claim["spec"] or CLAIM_CLASS_ANNOTATION in annotations
+        has_class = "storageClassName" in claim["spec"] or CLASS_ANNOTATION in annotations
         if volume := next((found for found in suitable if key_for(found) not in self._being_bound), None):
             await self._bind(claim, volume)
         elif not has_class and (default := self.registry.part(DefaultStorageClass).default_name()):
             await self.client.update(CLAIMS, claim | {"spec": claim["spec"] | {"storageClassName": default}})
         elif delayed and SELECTED_NODE not in annotations:
             self.events.normal(claim, "WaitForFirstConsumer", "waiting for first consumer to be created before binding")
-        elif class_of_claim(claim):
+        elif storage_class_of(claim):
             await self._ask_provisioner(claim)
         else:
             why = "no persistent volumes available for this claim and no storage class is set"
             self.events.normal(claim, "FailedBinding", why)
 
     async def _ask_provisioner(self, claim: Object) -> None:
-        name = class_of_claim(claim)
+        name = storage_class_of(claim)
         provisioner = dig(self._classes.get("", name), "provisioner")
         if provisioner is None:
             self.events.warning(claim, "ProvisioningFailed", f"storageclass.storage.k8s.io {quote(name)} not found")

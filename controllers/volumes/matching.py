@@ -3,12 +3,13 @@
 from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING
 
-from ...registry.admission.default_classes import STORAGE_CLASSES, class_of_claim
+from ...registry.admission.default_classes import STORAGE_CLASSES
 from ...registry.meta.gotext import quote
 from ...registry.meta.objects import Object, annotations_of, dig, labels_of
 from ...registry.meta.quantity import Quantity
 from ...registry.meta.selectors import Selector
 from ...registry.records import key_for
+from ...registry.strategies.core.claim_spec import storage_class_of
 from ...storage.record import key_of
 from ..nodes.placement import matches_any_term
 from ..runtime.owners import is_leaving
@@ -47,7 +48,7 @@ def is_reserved_for(volume: Object, claim: Object) -> bool:
 
 def by_class_if_free(volume: Object) -> Iterator[Hashable]:
     if "claimRef" not in volume["spec"] and volume["status"].get("phase") == "Available":
-        yield class_of_claim(volume)
+        yield storage_class_of(volume)
 
 
 def mismatches(volume: Object, claim: Object, *, any_class: bool = False) -> Iterator[str]:
@@ -56,7 +57,7 @@ def mismatches(volume: Object, claim: Object, *, any_class: bool = False) -> Ite
         yield f"the volume is marked for deletion {quote(volume['metadata']['name'])}"
     if capacity(volume) < requested(claim):
         yield "requested PV is too small"
-    if not any_class and class_of_claim(volume) != class_of_claim(claim):
+    if not any_class and storage_class_of(volume) != storage_class_of(claim):
         yield "storageClassName does not match"
     if offered.get("volumeAttributesClassName", "") != wanted.get("volumeAttributesClassName", ""):
         yield "volumeAttributesClassName does not match"
@@ -67,7 +68,7 @@ def mismatches(volume: Object, claim: Object, *, any_class: bool = False) -> Ite
 
 
 def waits_for_consumer(registry: "Registry", claim: Object) -> bool:
-    storage_class = registry.mirror(STORAGE_CLASSES).get("", class_of_claim(claim))
+    storage_class = registry.mirror(STORAGE_CLASSES).get("", storage_class_of(claim))
     return dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer"
 
 
@@ -90,7 +91,7 @@ def free_volumes(registry: "Registry", claim: Object, node: Object | None) -> li
     selector = Selector.of(claim["spec"].get("selector") or {})
     suitable = (
         volume
-        for volume in registry.mirror(VOLUMES).lookup(by_class_if_free, class_of_claim(claim))
+        for volume in registry.mirror(VOLUMES).lookup(by_class_if_free, storage_class_of(claim))
         if not any(mismatches(volume, claim))
         and selector.matches(labels_of(volume))
         and (node is None or is_reachable(volume, node))

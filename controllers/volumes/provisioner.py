@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from ...registry.admission.default_classes import STORAGE_CLASSES, DefaultStorageClass, class_of_claim
+from ...registry.admission.default_classes import STORAGE_CLASSES, DefaultStorageClass
 from ...registry.meta.objects import Object, annotations_of, dig
 from ...registry.meta.quantity import Quantity
 from ...registry.records import key_for
+from ...registry.strategies.core.claim_spec import storage_class_of
 from ..runtime.controller import Controller
 from ..runtime.events import reference_to
 from ..runtime.owners import is_leaving
@@ -44,7 +45,7 @@ class Provisioner(Controller[str]):
 
     async def _provision(self, claim: Object) -> None:
         name = f"pvc-{claim['metadata']['uid']}"
-        storage_class = self.registry.mirror(STORAGE_CLASSES).get("", class_of_claim(claim))
+        storage_class = self.registry.mirror(STORAGE_CLASSES).get("", storage_class_of(claim))
         if storage_class is None or name in self._volumes.objects:
             return
         self.events.normal(

@@ -2,7 +2,8 @@
 
 from ..meta.objects import Object, dig
 from ..meta.quantity import Quantity
-from .default_classes import STORAGE_CLASSES, class_of_claim
+from ..strategies.core.claim_spec import storage_class_of
+from .default_classes import STORAGE_CLASSES
 from .plugin import UPDATE, Attributes, Plugin
 
 
@@ -15,9 +16,9 @@ class PersistentVolumeClaimResize(Plugin):
             return
         if dig(old, "status", "phase") != "Bound":
             raise attributes.forbid("Only bound persistent volume claims can be expanded")
-        name = class_of_claim(claim)
+        name = storage_class_of(claim)
         storage_class = self.registry.mirror(STORAGE_CLASSES).get("", name)
-        if name != class_of_claim(old) or not dig(storage_class, "allowVolumeExpansion"):
+        if name != storage_class_of(old) or not dig(storage_class, "allowVolumeExpansion"):
             raise attributes.forbid(
                 "only dynamically provisioned pvc can be resized and "
                 "the storageclass that provisions the pvc must support resize"

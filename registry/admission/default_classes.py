@@ -3,10 +3,10 @@
 from collections.abc import Collection
 
 from ..meta.objects import Object, annotations_of
+from ..strategies.core.claim_spec import CLASS_ANNOTATION, DEFAULT_CLASS_MARKS
 from .plugin import CREATE, Attributes, Plugin
 
 STORAGE_CLASSES = "storageclasses.storage.k8s.io"
-CLAIM_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class"
 
 
 class _DefaultClass(Plugin):
@@ -34,8 +34,8 @@ class DefaultStorageClass(_DefaultClass):
     concerns = {"persistentvolumeclaims": (CREATE,)}
     classes = STORAGE_CLASSES
     field = "storageClassName"
-    older_annotation = CLAIM_CLASS_ANNOTATION
-    marks = ("storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class")
+    older_annotation = CLASS_ANNOTATION
+    marks = DEFAULT_CLASS_MARKS
 
 
 class DefaultIngressClass(_DefaultClass):
@@ -44,7 +44,3 @@ class DefaultIngressClass(_DefaultClass):
     field = "ingressClassName"
     older_annotation = "kubernetes.io/ingress.class"
     marks = ("ingressclass.kubernetes.io/is-default-class",)
-
-
-def class_of_claim(claim: Object) -> str:
-    return annotations_of(claim).get(CLAIM_CLASS_ANNOTATION, claim["spec"].get("storageClassName") or "")

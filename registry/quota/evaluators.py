@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from ..admission.default_classes import class_of_claim
 from ..meta.objects import Object, dig
 from ..meta.quantity import Quantity
+from ..strategies.core.claim_spec import storage_class_of
 from ..strategies.podspec.usage import Amounts
 from .evaluator import ONE, Evaluator, selects
 from .pods import PodEvaluator
@@ -48,7 +48,7 @@ class VolumeClaimEvaluator(Evaluator):
         )
         size = max(Quantity.parse(text or "0") for text in sizes)
         usage = {self.resource: ONE, "requests.storage": Quantity.from_int(size.value, size.format)}
-        if name := class_of_claim(obj):
+        if name := storage_class_of(obj):
             usage |= {name + _BY_STORAGE_CLASS + key: amount for key, amount in usage.items()}
         return self.count | usage
 

@@ -14,6 +14,10 @@ ACCESS_MODES = {"ReadWriteOnce": "RWO", "ReadOnlyMany": "ROX", "ReadWriteMany": 
 VOLUME_MODES = ("Block", "Filesystem")
 ATTRIBUTES = "volumeAttributesClassName"
 CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class"
+DEFAULT_CLASS_MARKS = (
+    "storageclass.kubernetes.io/is-default-class",
+    "storageclass.beta.kubernetes.io/is-default-class",
+)
 
 
 def default_claim_spec(spec: Object) -> None:

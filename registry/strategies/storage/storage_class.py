@@ -8,10 +8,10 @@ from ...meta.field import Errors, Path, duplicate
 from ...meta.objects import Object, annotations_of
 from ...table import AGE, NAME, Column, age
 from ..base import Strategy, set_defaults
+from ..core.claim_spec import DEFAULT_CLASS_MARKS
 from ..podspec.node_selector import DEPRECATED_NODE_LABELS
 from .classes import validate_driver_and_parameters, validate_unchanged
 
-DEFAULT_MARKS = ("storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class")
 _BINDING, _TOPOLOGIES = Path("volumeBindingMode"), Path("allowedTopologies")
 
 
@@ -52,7 +52,7 @@ class StorageClassStrategy(Strategy):
         return self.warnings_on_create(obj)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
-        is_default = "true" in map(annotations_of(obj).get, DEFAULT_MARKS)
+        is_default = "true" in map(annotations_of(obj).get, DEFAULT_CLASS_MARKS)
         name = obj["metadata"]["name"] + (" (default)" if is_default else "")
         settings = (obj[field] for field in ("provisioner", "reclaimPolicy", "volumeBindingMode"))
         return [name, *settings, obj.get("allowVolumeExpansion", False), age(obj, now)]

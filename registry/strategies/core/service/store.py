@@ -28,7 +28,7 @@ class ServiceStore(Store):
         may_drop_owners: bool = True,
     ) -> Reply:
         commit = super().commit
-        before, after = addresses_of(record and (old or self.scheme.read(record))), addresses_of(obj)
+        before, after = addresses_of((old or self.scheme.read(record)) if record else None), addresses_of(obj)
         if request.dry_run or before == after:
             return await commit(request, obj, record, old, may_drop_owners)
 
