@@ -71,18 +71,16 @@ def validate_profile_annotations(annotations: dict[str, str], spec: Object, path
 
 def validate_profiles_agree(annotations: dict[str, str], spec: Object, path: Path) -> Errors:
     """Where both an annotation and a field are set. `path` is that of the pod spec."""
-    containers = [(container["name"], container, at) for container, at in containers_with_paths(spec, path)]
-    for key, holder, at in (
-        (SECCOMP_FOR_POD, spec, path),
-        *((SECCOMP_PREFIX + name, *rest) for name, *rest in containers),
-    ):
+    containers = list(containers_with_paths(spec, path))
+    keyed = [(SECCOMP_PREFIX + container["name"], container, at) for container, at in containers]
+    for key, holder, at in (SECCOMP_FOR_POD, spec, path), *keyed:
         if key in annotations and (profile := dig(holder, "securityContext", "seccompProfile")):
             stated = _profile_of(annotations[key], _SECCOMP_TYPES)
             yield from _disagreement("seccomp", stated, profile, at / "securityContext" / "seccompProfile")
-    for name, container, at in () if is_windows(spec) else containers:
-        profile = _app_armor_field(container) or _app_armor_field(spec)
-        if profile and APP_ARMOR_PREFIX + name in annotations:
-            stated = _profile_of(annotations[APP_ARMOR_PREFIX + name], _APP_ARMOR_TYPES)
+    for container, at in () if is_windows(spec) else containers:
+        key, profile = APP_ARMOR_PREFIX + container["name"], _app_armor_field(container) or _app_armor_field(spec)
+        if profile and key in annotations:
+            stated = _profile_of(annotations[key], _APP_ARMOR_TYPES)
             yield from _disagreement("apparmor", stated, profile, at / "securityContext" / "appArmorProfile")
 
 
