@@ -13,7 +13,7 @@ from .values import size_of
 UNBOUNDED = 2**64 - 1
 _SCALARS = (BOOL, INT, UINT, DOUBLE, DURATION, TIMESTAMP)
 _TRAVERSALS = ("isSorted", "sum", "min", "max", "indexOf", "lastIndexOf")
-_CHEAP_TO_COMPARE = ("net.IP", "net.CIDR", "kubernetes.Quantity", "kubernetes.Semver", "kubernetes.URL")
+_CHEAP_TO_COMPARE = ("net.IP", "net.CIDR", "kubernetes.Quantity", "kubernetes.Semver")
 
 
 @dataclass(slots=True)

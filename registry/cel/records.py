@@ -4,11 +4,12 @@ import base64
 import re
 from typing import Any
 
+from ..custom.schema.structure import EMBEDDED, LIST_KEYS, LIST_TYPE
 from ..meta.objects import Object
-from ..meta.times import parse_exact_duration, parse_exact_time
+from ..meta.times import parse_exact_duration
 from .errors import EvalError
-from .escaping import unescape
-from .schemas import EMBEDDED, values_of, with_identity
+from .escaping import escape, unescape
+from .schemas import values_of, with_identity
 from .values import SECOND, Duration, Lazy, Timestamp, Unordered
 
 _HOUR = 3600 * SECOND
@@ -49,7 +50,10 @@ class Record(Lazy):
     def whole(self) -> Object:
         """With the fields that the schema does not list: rules cannot read them, but they count in a comparison."""
         known = self._properties
-        return {name: adapt(data, known[name]) if name in known else data for name, data in self._data.items()}
+        return {
+            escape(name) or name: adapt(data, known[name]) if name in known else data
+            for name, data in self._data.items()
+        }
 
 
 def adapt(data: Any, schema: Object) -> Any:
@@ -61,8 +65,8 @@ def adapt(data: Any, schema: Object) -> Any:
         return Record(data, (with_identity(schema) if schema.get(EMBEDDED) else schema).get("properties") or {})
     if type(data) is list:
         items = [adapt(item, schema["items"]) for item in data] if "items" in schema else data
-        if schema.get("x-kubernetes-list-type") in ("set", "map"):
-            return Unordered(items, tuple(schema.get("x-kubernetes-list-map-keys") or ()))
+        if schema.get(LIST_TYPE) in ("set", "map"):
+            return Unordered(items, tuple(schema.get(LIST_KEYS) or ()))
         return items
     return float(data) if type(data) is int and schema.get("type") == "number" else data
 
@@ -70,10 +74,11 @@ def adapt(data: Any, schema: Object) -> Any:
 def _formatted(text: str, form: str) -> Any:
     try:
         if form in ("date", "date-time"):
-            seconds, nanos = parse_exact_time(f"{text}T00:00:00Z" if form == "date" else text)
-            return Timestamp(seconds * SECOND + nanos)
+            return Timestamp.parse(f"{text}T00:00:00Z" if form == "date" else text)
         if form == "duration":
             return Duration(_nanoseconds(text))
+        if form == "byte" and (odd := re.search("[+/]", text)):  # the real server takes only the URL alphabet here
+            raise ValueError(f"illegal base64 data at input byte {odd.start()}")
         return base64.b64decode(text, "-_", validate=True) if form == "byte" else text
     except ValueError as error:
         subject = "duration" if form == "duration" else f"{form} formatted string"

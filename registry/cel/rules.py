@@ -7,12 +7,13 @@ from hashlib import blake2b
 
 import orjson
 
+from ..custom.schema.structure import RULES
 from ..meta.objects import Object
 from .errors import CompileError
 from .estimate import estimate_cost
 from .field_path import resolve_field_path
 from .program import Program
-from .schemas import RULES, type_of
+from .schemas import type_of
 from .types import BOOL, STRING, Type, optional_of
 
 

@@ -1,16 +1,15 @@
 """What is checked about `x-kubernetes-validations` when a CustomResourceDefinition is written."""
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from ..custom.schema.structure import LIST_TYPE, RULES
 from ..meta.field import Errors, FieldError, Path, forbidden, internal, invalid, required
 from ..meta.objects import Object
 from ..meta.rules import one_of
 from .field_path import resolve_field_path
-from .schemas import MAX_REQUEST_BYTES, RULES, smallest_json, values_of, with_identity
-
-if TYPE_CHECKING:
-    from .rules import Expression, Rule
+from .rules import Expression, Rule, compile_rules
+from .schemas import MAX_REQUEST_BYTES, smallest_json, values_of, with_identity
 
 _RULE_LIMIT, _SCHEMA_LIMIT = 10_000_000, 100_000_000
 _REASONS = ("FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired")
@@ -83,14 +82,12 @@ class _Check:
         for name, child in (node.get("properties") or {}).items():
             self.visit(child, _Place((place.path / "properties")[name], place.count, place.uncorrelatable))
         if isinstance(items := node.get("items"), dict):
-            is_keyed = node.get("x-kubernetes-list-type") == "map"
+            is_keyed = node.get(LIST_TYPE) == "map"
             self.visit(items, place.inside("items", node.get("maxItems"), None if is_keyed else place.path))
         if node.get(RULES):
             self._check_node(with_identity(node) if is_root else node, place)
 
     def _check_node(self, node: Object, place: _Place) -> None:
-        from .rules import compile_rules
-
         rules, path = compile_rules(node), place.path / RULES
         if rules is None:
             why = "failed to construct type information for x-kubernetes-validations rules"
@@ -110,7 +107,7 @@ class _Check:
                 why = "may not be set if oldSelf is not used in rule"
                 self.errors.append(invalid(path[index] / "optionalOldSelf", optional, why))
 
-    def _check_expression(self, rule: "Rule", expression: "Expression", path: Path, name: str, count: int) -> None:
+    def _check_expression(self, rule: Rule, expression: Expression, path: Path, name: str, count: int) -> None:
         cost = expression.cost * count
         self._costs.append((cost, path / name))
         if cost > _RULE_LIMIT:
@@ -122,7 +119,7 @@ class _Check:
         total = sum(cost for cost, _ in self._costs)
         if total > _SCHEMA_LIMIT:
             dearest = sorted(self._costs, key=lambda entry: -entry[0])[:4]
-            why = f"contributed to {_TOTAL.replace('total', 'total exceeding cost limit')}"
+            why = "contributed to estimated rule cost total exceeding cost limit for entire OpenAPIv3 schema"
             self.errors += (forbidden(at, why) for cost, at in dearest if cost >= _SCHEMA_LIMIT // 100)
             self.errors.append(forbidden(path, _too_costly(f"{RULES} {_TOTAL}", total, _SCHEMA_LIMIT)))
 

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from ..custom.schema.structure import EMBEDDED, INT_OR_STRING
 from ..meta.objects import Object
 from .escaping import escape, unescape
 from .types import BOOL, BYTES, DOUBLE, DURATION, DYN, INT, STRING, TIMESTAMP, Type, list_of, map_of
 
 MAX_REQUEST_BYTES = 3 * 2**20
-EMBEDDED, INT_OR_STRING, RULES = (
-    "x-kubernetes-embedded-resource",
-    "x-kubernetes-int-or-string",
-    "x-kubernetes-validations",
-)
 
 _LONGEST = MAX_REQUEST_BYTES - 2  # a value without its quotes or brackets
 _TEXT = {"type": "string"}

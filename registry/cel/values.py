@@ -1,8 +1,10 @@
 """Values at run time. JSON's are themselves; the other classes each name their CEL type as `kind`."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from ..meta.times import parse_exact_time
 from .errors import EvalError, no_overload
 from .meter import Meter
 from .types import DURATION, OPTIONAL, TIMESTAMP
@@ -25,6 +27,18 @@ class Timestamp:
     def __post_init__(self) -> None:
         if self.nanos not in _YEARS_1_TO_9999:
             raise EvalError("timestamp overflow")
+
+    @classmethod
+    def parse(cls, text: str) -> "Timestamp":
+        """Raises ValueError."""
+        seconds, nanos = parse_exact_time(text)
+        return cls(seconds * SECOND + nanos, zone_offset(text[-6:]) or 0)
+
+
+def zone_offset(text: str) -> int | None:
+    """The seconds of a zone such as `-02:30`."""
+    found = re.fullmatch(r"([-+]?)([0-9]{1,2}):([0-9]{1,2})", text)
+    return (int(found[2]) * 3600 + int(found[3]) * 60) * (-1 if found[1] == "-" else 1) if found else None
 
 
 @dataclass(frozen=True, order=True, slots=True)

@@ -1,6 +1,6 @@
 """What a webhook says in return."""
 
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...meta.errors import ApiError
 from ...meta.gotext import quote
@@ -16,7 +16,7 @@ class BadAnswer(Exception):
 
 
 class _Message(BaseModel):
-    model_config = ConfigDict(strict=True)
+    model_config = ConfigDict(strict=True, val_json_bytes="base64")
 
 
 class _Status(_Message):
@@ -30,7 +30,7 @@ class Response(_Message):
     uid: str | None = None
     allowed: bool | None = None
     status: _Status | None = None
-    patch: Base64Bytes | None = None
+    patch: bytes | None = None
     patch_type: str | None = Field(None, alias="patchType")
     warnings: list[str | None] | None = None
 
@@ -44,12 +44,14 @@ class Response(_Message):
 
     def operations(self) -> list[Object]:
         try:
-            operations = (parse_json(self.patch) if self.patch else None) or []
-            if not isinstance(operations, list) or not all(isinstance(entry, dict) for entry in operations):
+            operations = parse_json(self.patch) if self.patch else None
+            if not isinstance(operations, list | None) or not all(isinstance(step, dict) for step in operations or ()):
                 raise DecodeError("a JSON patch is a list of objects")
         except DecodeError as error:
             raise BadAnswer(f"received undecodable patch in webhook response: {error}") from None
-        return operations
+        if operations and self.patch_type not in (None, "JSONPatch"):
+            raise BadAnswer(f"unsupported patch type {quote(self.patch_type or '')}")
+        return operations or []
 
 
 class _Review(_Message):
@@ -90,6 +92,4 @@ def _patch_fault(response: Response, may_patch: bool) -> str:
     if has_patch != has_type:
         present, absent = ("patch", "patchType") if has_patch else ("patchType", "patch")
         return f"webhook returned response.{present} but not response.{absent}"
-    if has_type and response.patch_type != "JSONPatch":
-        return f"webhook returned invalid response.patchType of {quote(response.patch_type or '')}"
-    return ""
+    return 'webhook returned invalid response.patchType of ""' if response.patch_type == "" else ""

@@ -53,6 +53,8 @@ async def _patch(hook: Hook, attributes: Attributes, question: Question, operati
         patched = apply_json_patch(before, operations)
         if not isinstance(patched, dict):
             raise DecodeError("the patch does not leave an object")
+        if any(patched.get(name, before[name]) != before[name] for name in ("apiVersion", "kind")):
+            raise DecodeError("the patch changes the kind of the object")
         after = codec.decode(patched, [])
     except (PatchError, DecodeError) as error:
         raise errors.internal_error(str(error)) from error

@@ -51,11 +51,15 @@ def _arithmetic(name: str, operate: Callable[[Any, Any], Any]) -> Iterator[Overl
         yield declare(f"{name}(double, double) -> double", _divide_doubles if operate is _divide else operate)
 
 
+def _comparison_cost(left: int, right: int) -> int:
+    return tenth(min(left, right))
+
+
 def _order(name: str, holds: Callable[[Any, Any], bool]) -> Iterator[Overload]:
     for kind in ("int", "uint", "bool", "timestamp", "duration"):
         yield declare(f"{name}({kind}, {kind}) -> bool", holds)
     for kind in ("string", "bytes"):
-        yield declare(f"{name}({kind}, {kind}) -> bool", holds, cost=lambda left, right: tenth(min(left, right)))
+        yield declare(f"{name}({kind}, {kind}) -> bool", holds, cost=_comparison_cost)
     for one, other in ((one, other) for one in _NUMERIC for other in _NUMERIC if one != other or one == "double"):
         yield declare(f"{name}({one}, {other}) -> bool", lambda left, right: holds(compare(left, right), 0))
 
@@ -137,6 +141,7 @@ OVERLOADS = [
     *(declare(f"_[?_]({kind}, A) -> optional(B)", _look_up) for kind in ("map(A, B)", "optional(map(A, B))")),
     declare("cel.@mapInsert(map(A, B), map(A, B)) -> map(A, B)", _insert, metered=True),
     declare("cel.@mapInsert(map(A, B), A, B) -> map(A, B)", lambda m, to, k, v: _insert(m, to, {k: v}), metered=True),
-    *map(declare, ("_==_(A, A) -> bool", "_!=_(A, A) -> bool", "_?_:_(bool, A, A) -> A")),
+    *(declare(f"{name}(A, A) -> bool", cost=_comparison_cost) for name in ("_==_", "_!=_")),
+    declare("_?_:_(bool, A, A) -> A"),
     declare("@not_strictly_false(bool) -> bool"),
 ]

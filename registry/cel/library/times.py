@@ -1,17 +1,15 @@
 """Timestamps and durations."""
 
-import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from ...meta.times import format_time, parse_exact_duration, parse_exact_time
+from ...meta.times import format_time, parse_exact_duration
 from ..errors import EvalError
 from ..functions import Overload, declare
-from ..values import SECOND, Duration, Timestamp, checked_int
+from ..values import SECOND, Duration, Timestamp, checked_int, zone_offset
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_OFFSET = re.compile(r"([-+]?)([0-9]{1,2}):([0-9]{1,2})")
 _LONGEST = 1024  # of a time's text; reading a longer one would be slow, and is not paid for
 
 _CALENDAR: dict[str, Callable[[datetime], int]] = {
@@ -31,10 +29,9 @@ _SPANS = {"getHours": 3600 * SECOND, "getMinutes": 60 * SECOND, "getSeconds": SE
 
 def parse_timestamp(text: str) -> Timestamp:
     try:
-        seconds, nanos = parse_exact_time(text[:_LONGEST])
+        return Timestamp.parse(text[:_LONGEST])
     except ValueError:
         raise EvalError(f"type conversion error from 'string' to '{Timestamp.kind}'") from None
-    return Timestamp(seconds * SECOND + nanos, _offset(text[-6:]) or 0)
 
 
 def parse_duration(text: str) -> Duration:
@@ -51,14 +48,9 @@ def format_timestamp(moment: Timestamp) -> str:
     return format_time(seconds + moment.offset)[:-1] + f".{nanos:09}".rstrip("0").removesuffix(".") + zone
 
 
-def _offset(text: str) -> int | None:
-    found = _OFFSET.fullmatch(text)
-    return (int(found[2]) * 3600 + int(found[3]) * 60) * (-1 if found[1] == "-" else 1) if found else None
-
-
 def _zone(name: str) -> tzinfo:
     try:
-        offset = _offset(name)
+        offset = zone_offset(name)
         return ZoneInfo(name[:64] or "UTC") if offset is None else timezone(timedelta(seconds=offset))
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise EvalError(f"unknown time zone {name[:_LONGEST]}") from None

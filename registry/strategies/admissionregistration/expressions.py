@@ -40,7 +40,8 @@ def validate_expressions(policy_name: str, spec: Object, path: Path) -> Errors:
     )
     for index, variable in enumerate(spec.get("variables") or ()):
         kind = yield from _validate_variable(variable, (path / "variables")[index], environment.for_variable())
-        environment = environment.with_variable(variable["name"], kind)
+        if variable["expression"].strip():
+            environment = environment.with_variable(variable["name"], kind)
     validations, annotations = spec.get("validations") or [], spec.get("auditAnnotations") or []
     for name in () if validations or annotations else ("validations", "auditAnnotations"):
         yield required(path / name, "validations or auditAnnotations must contain at least one item")
@@ -89,7 +90,8 @@ def _validate_validation(validation: Object, path: Path, environment: Environmen
 
 def _validate_annotations(policy_name: str, annotations: list[Object], path: Path, environment: Environment) -> Errors:
     if len(annotations) > _MAX_ANNOTATIONS:
-        yield invalid(path, annotations, f"must not have more than {_MAX_ANNOTATIONS} auditAnnotations")
+        shown = [{"Key": entry["key"], "ValueExpression": entry["valueExpression"]} for entry in annotations]
+        yield invalid(path, shown, f"must not have more than {_MAX_ANNOTATIONS} auditAnnotations")
     seen = set()
     for index, annotation in enumerate(annotations):
         key, text, at = annotation["key"], annotation["valueExpression"].strip(), path[index]

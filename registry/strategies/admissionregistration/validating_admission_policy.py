@@ -54,10 +54,12 @@ class PolicyStrategy(ParameterizedStrategy):
 
 
 class PolicyStatusStrategy(StatusStrategy):
-    reset_fields = FieldSet.of("spec")
+    reset_fields = FieldSet.of("metadata", "spec")
     allow_unconditional_update = False
 
-    def prepare_for_update(self, obj: Object, old: Object) -> None:
+    def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
+        assert old is not None
+        obj["spec"] = old["spec"]
         keep_metadata(obj, old)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
