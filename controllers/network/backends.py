@@ -1,6 +1,7 @@
 """The pods behind a Service, for both of the controllers that publish them."""
 
 from abc import abstractmethod
+from functools import lru_cache
 
 from ...registry.meta.addresses import family_of, parse_ip
 from ...registry.meta.errors import ApiError
@@ -15,6 +16,7 @@ from ..runtime.selection import Selectors, select
 
 HEADLESS = "service.kubernetes.io/headless"
 TRIGGER_TIME = "endpoints.kubernetes.io/last-change-trigger-time"
+_WEIGHT = 4  # of a pod here, where each sync not only reads all the pods but may write all their addresses
 
 
 def _selector_of(service: Object) -> Selector | None:
@@ -57,7 +59,7 @@ class BackendPublisher(Controller[str]):
         return [self.pods.objects[record.key] for record in records]
 
     def size(self, key: str) -> int:
-        return len(self._selected(key) or ())
+        return _WEIGHT * len(self._selected(key) or ())
 
     async def sync(self, key: str) -> None:
         if (pods := self._selected(key)) is None:
@@ -91,8 +93,16 @@ def trigger_time(service: Object, pods: list[Object]) -> dict[str, str]:
 
 
 def address_of(pod: Object, family: str) -> str | None:
-    addresses = (parse_ip(entry["ip"]) for entry in pod["status"]["podIPs"])
-    return next((str(address) for address in addresses if address and family_of(address) == family), None)
+    addresses = (classify(entry["ip"]) for entry in pod["status"]["podIPs"])
+    return next((address for found, address in addresses if found == family), None)
+
+
+@lru_cache(maxsize=2**14)
+def classify(text: str) -> tuple[str, str]:
+    """The family and the usual spelling of an address that has passed validation."""
+    address = parse_ip(text)
+    assert address is not None
+    return family_of(address), str(address)
 
 
 def identity_of(pod: Object, service: Object) -> Object:

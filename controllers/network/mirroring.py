@@ -5,10 +5,9 @@ from itertools import islice
 
 import orjson
 
-from ...registry.meta.addresses import family_of, parse_ip
 from ...registry.meta.objects import Object, annotations_of, labels_of
 from ..runtime.controller import Controller
-from .backends import TRIGGER_TIME
+from .backends import TRIGGER_TIME, classify
 from .slices import Group, Layout, SliceWriter
 
 _CAPACITY = 1000  # of a subset, and of a slice
@@ -45,6 +44,6 @@ def _is_exempt(endpoints: Object) -> bool:
 def _endpoints(subset: Object) -> Iterator[tuple[str, Object]]:
     for field, ready in (("addresses", True), ("notReadyAddresses", False)):
         for address in subset.get(field, ()):
-            if parsed := parse_ip(address["ip"]):
-                described = {name: value for name, value in address.items() if name != "ip"}
-                yield family_of(parsed), {"addresses": [str(parsed)], "conditions": {"ready": ready}, **described}
+            family, ip = classify(address["ip"])
+            described = {name: value for name, value in address.items() if name != "ip"}
+            yield family, {"addresses": [ip], "conditions": {"ready": ready}, **described}
