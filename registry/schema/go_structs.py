@@ -1,7 +1,6 @@
 """Values as the real server prints its internal structs: with Go's field names, and with every field."""
 
 import json
-import re
 from difflib import unified_diff
 from typing import Any
 
@@ -9,16 +8,17 @@ from ..meta.field import FieldError, Path, invalid
 from ..meta.objects import same
 from ..meta.rules import IMMUTABLE
 from .decode import shape
+from .go_fields import as_internal
 from .node import Field, Node
 from .table import named
 
-_CAPITALS = re.compile("^(api|cel|uid|gce|aws|nfs|rbd|iscsi|csi|iqn|gmsa|seL|fs|fc|pd|.)|(?<=ceph)fs|(?<=storage)os")
 _MAX_DIFF_LINES = 2000  # comparing them can take quadratic time
+_GO_ESCAPES = {code: f"\\u{code:04x}" for code in map(ord, "<>&\u2028\u2029")}
 _ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0}
 
 
 def go_struct(type_name: str, value: Any) -> Any:
-    """For a type such as `apps.v1.DeploymentStrategy`, whose internal twin has the same fields."""
+    """For a type such as `apps.v1.DeploymentStrategy`."""
     node = named(f"io.k8s.api.{type_name}")
     return _printed(node, shape(node, value))
 
@@ -28,12 +28,9 @@ def _printed(node: Node, value: Any) -> Any:
         return [_printed(node.item, item) for item in value]
     if node.kind != "struct" or not node.name.startswith("io.k8s.api."):  # the types of metadata print as JSON
         return value
-    fields = {_go_name(name): _field(field, value.get(name)) for name, field in node.fields.items()}
+    fields = {name: _field(field, value.get(name)) for name, field in node.fields.items()}
+    fields = as_internal(node.name.rpartition(".")[2], fields)
     return (fields.pop("Metadata", None) or {}) | fields  # which is embedded
-
-
-def _go_name(name: str) -> str:
-    return _CAPITALS.sub(lambda match: match[0].upper(), name)
 
 
 def _field(field: Field, value: Any) -> Any:
@@ -51,6 +48,7 @@ def immutable_struct(type_name: str, value: Any, old: Any, path: Path) -> list[F
 def difference(old: Any, new: Any) -> str:
     """The hunks of a unified diff, which follow the message about a struct that may not change."""
     before, after = (
-        json.dumps(side, indent=1, ensure_ascii=False).split("\n")[:_MAX_DIFF_LINES] for side in (old, new)
+        json.dumps(side, indent=1, ensure_ascii=False).translate(_GO_ESCAPES).split("\n")[:_MAX_DIFF_LINES]
+        for side in (old, new)
     )
     return "".join(f"{line}\n" for line in list(unified_diff(before, after, lineterm=""))[2:])

@@ -70,7 +70,7 @@ def test_updates_that_a_pod_allows(api, before, change, generation):
 @pytest.mark.parametrize(
     ("before", "change", "detail"),
     [
-        ({}, {"hostname": "a"}, '+ "hostname": "a"'),
+        ({}, {"hostname": "a"}, '+ "Hostname": "a"'),
         ({}, {"containers": [container("other")]}, "may not add or remove containers"),
         ({"tolerations": [{"key": "a"}]}, {"tolerations": []}, "existing toleration can not be modified"),
         ({}, {"schedulingGates": [{"name": "a"}]}, "only deletion is allowed"),

@@ -3,7 +3,7 @@
 from ...meta.field import Errors, Path, forbidden
 from ...meta.gotext import quote
 from ...meta.objects import Object, annotations_of
-from ...schema.go_structs import difference
+from ...schema.go_structs import difference, go_struct
 from ..base import keep_metadata
 from ..podspec.annotations import MIRROR
 from .pod_rules import SPEC, PodWriteStrategy, equivalent, validate_annotations_update
@@ -31,4 +31,5 @@ class EphemeralContainersStrategy(PodWriteStrategy):
             if after is None:
                 yield forbidden(SPEC / _FIELD, f"{subject} may not be removed\n")
             elif not equivalent(after, before):
-                yield forbidden(SPEC / _FIELD, f"{subject} may not be changed\n{difference(before, after)}")
+                changes = difference(*(go_struct("core.v1.EphemeralContainer", side) for side in (before, after)))
+                yield forbidden(SPEC / _FIELD, f"{subject} may not be changed\n{changes}")

@@ -41,18 +41,26 @@ def validate_spec_update(spec: Object, old: Object) -> Errors:
     yield from _validate_gates(spec.get("schedulingGates", []), old.get("schedulingGates", []))
     if gated := "schedulingGates" in old:
         yield from _validate_narrowing(spec, old)
-    before, after = _fixed_part(old, gated), _fixed_part(spec, gated)
-    if not equivalent(after, before):
-        yield forbidden(SPEC, f"{_ONLY_THESE}\n{difference(before, after)}")
+    rest = _undo_allowed_changes(spec, old, gated)
+    if not equivalent(rest, old):
+        changes = difference(go_struct("core.v1.PodSpec", old), go_struct("core.v1.PodSpec", rest))
+        yield forbidden(SPEC, f"{_ONLY_THESE}\n{changes}")
 
 
-def _fixed_part(spec: Object, gated: bool) -> Object:
-    fixed = _without(spec, _DEADLINE, "tolerations", "schedulingGates")
-    for field in fixed.keys() & _WITH_IMAGES:
-        fixed[field] = [_without(container, "image") for container in fixed[field]]
+def _undo_allowed_changes(spec: Object, old: Object, gated: bool) -> Object:
+    rest = _restored(spec, old, _DEADLINE, "tolerations", "schedulingGates")
+    for field in rest.keys() & old.keys() & set(_WITH_IMAGES):
+        rest[field] = [_restored(new, before, "image") for new, before in zip(spec[field], old[field], strict=True)]
     if gated:
-        fixed = _without(fixed, "nodeSelector") | {"affinity": _without(spec.get("affinity", {}), "nodeAffinity")}
-    return fixed
+        rest = _restored(rest, old, "nodeSelector", "affinity")
+        affinity = _restored(spec.get("affinity", {}), old.get("affinity", {}), "nodeAffinity")
+        if affinity or "affinity" in old:
+            rest["affinity"] = affinity
+    return rest
+
+
+def _restored(holder: Object, old: Object, *names: str) -> Object:
+    return _without(holder, *names) | {name: old[name] for name in names if name in old}
 
 
 def _without(holder: Object, *names: str) -> Object:
