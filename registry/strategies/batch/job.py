@@ -12,7 +12,7 @@ from ...meta.objects import Object, condition_of, dig, same
 from ...meta.rules import IMMUTABLE, immutable
 from ...meta.selectors import format_label_selector
 from ...meta.times import parse_time
-from ...schema.go_structs import immutable_struct
+from ...schema.go_structs import go_struct, immutable_struct
 from ...table import AGE, NAME, Column, age, since
 from ..apps.workload import (
     SELECTOR,
@@ -143,7 +143,7 @@ def _validate_changes(spec: Object, old: Object) -> Errors:
     if before["suspend"] and "startTime" not in old["status"]:
         templates = [*map(_without_placement, templates)]
     if not same(*templates):
-        yield invalid(TEMPLATE, spec["template"], IMMUTABLE)
+        yield invalid(TEMPLATE, go_struct("core.v1.PodTemplateSpec", spec["template"]), IMMUTABLE)
     for name in _FIXED_FIELDS:
         yield from immutable(spec.get(name), before.get(name), SPEC / name)
     for name, type_name in _FIXED_POLICIES.items():
