@@ -68,3 +68,11 @@ def lasting_containers(pod: Object) -> list[Object]:
 
 def container_statuses(pod: Object) -> list[Object]:
     return [*pod["status"].get("containerStatuses", ()), *pod["status"].get("initContainerStatuses", ())]
+
+
+def portion(value: int | str, total: int, *, round_up: bool) -> int:
+    """A number of pods, which is given as a count or as a percentage of the total."""
+    if isinstance(value, int):
+        return value
+    hundredths = int(value.removesuffix("%")) * total
+    return -(-hundredths // 100) if round_up else hundredths // 100

@@ -65,7 +65,8 @@ class Review:
 
     def _highest(self, current: int, calculator: Calculator) -> Proposal | None:
         """While a metric is missing, the others can raise the count but not lower it."""
-        proposals, faults, readings = [], [], []
+        proposals, faults = [], []
+        readings: list[Object] = []
         for metric in self.spec["metrics"]:
             kind = metric["type"]
             field = kind[0].lower() + kind[1:]

@@ -10,6 +10,7 @@ from ...registry.meta.times import parse_time
 from ...registry.records import key_for
 from ...registry.request import User
 from ...registry.strategies.core.pod_conditions import is_ready
+from ..pods import portion
 from ..runtime.conditions import with_condition
 from ..runtime.controller import Controller, service_account, unless_gone
 from ..runtime.owners import is_leaving
@@ -126,8 +127,8 @@ class DisruptionController(Controller[str]):
             self.events.warning(budget, "UnmanagedPods", _UNMANAGED.format(_selector_of(budget)))
         expected = sum(dict([await self._scale_behind(pod) for pod in one_of_each.values()]).values())
         if least is None:
-            return expected, max(expected - _share(most_missing, expected), 0)
-        return expected, _share(least, expected)
+            return expected, max(expected - portion(most_missing, expected, round_up=True), 0)
+        return expected, portion(least, expected, round_up=True)
 
     async def _scale_behind(self, pod: Object) -> tuple[str, int]:
         """The uid and the replicas of the workload that the pod belongs to."""
@@ -157,7 +158,3 @@ class DisruptionController(Controller[str]):
         except ApiError as error:
             raise _UnknownScale(error.message) from None
         return None
-
-
-def _share(amount: int | str, total: int) -> int:
-    return amount if isinstance(amount, int) else -(-int(amount.removesuffix("%")) * total // 100)

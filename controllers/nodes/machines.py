@@ -4,6 +4,7 @@ import hashlib
 import uuid
 
 from ...registry import bootstrap
+from ...registry.bootstrap.placeholder import NOW
 from ...registry.client import Client
 from ...registry.meta.objects import Object
 from ...registry.registry import Registry
@@ -28,7 +29,7 @@ async def add_nodes(registry: Registry, count: int) -> None:
         raise SettingError(f"the number of nodes must be from 0 to {MAX_NODES}, and not {count}")
     missing = [number for number in range(count) if not registry.log.get("nodes", f"node-{number}")]
     if registry.fresh:
-        await bootstrap.plant(registry, [_node(number, bootstrap.NOW) for number in missing], "kubelet")
+        await bootstrap.plant(registry, [_node(number, NOW) for number in missing], "kubelet")
         return
     for number in missing:
         await Client(registry, KUBELET, "kubelet").create("nodes", _node(number, registry.clock.timestamp()))

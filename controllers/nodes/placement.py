@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from ...registry.meta.objects import Object, condition_of, dig, labels_of
 from ...registry.meta.selectors import Requirement
 
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
+
 _OPERATORS = {"In": "in", "NotIn": "notin", "Exists": "exists", "DoesNotExist": "!", "Gt": ">", "Lt": "<"}
 _BARRING = ("NoSchedule", "NoExecute")
 
@@ -17,7 +20,7 @@ def selects_node(spec: Object, node: Object) -> bool:
     """By a pod's nodeSelector and its required node affinity."""
     if "nodeSelector" in spec and not spec["nodeSelector"].items() <= labels_of(node).items():
         return False
-    required = dig(spec, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+    required = dig(spec, "affinity", "nodeAffinity", REQUIRED)
     return required is None or matches_any_term(required, node)
 
 

@@ -6,9 +6,9 @@ from itertools import islice
 
 from ...registry.meta.objects import Object, dig
 from ...registry.registry import Registry
-from ..nodes.placement import matches_term, selects_node, taints_of, untolerated
+from ..nodes.placement import PREFERRED, REQUIRED, matches_term, selects_node, taints_of, untolerated
 from .claims import Claims
-from .occupancy import ANY_ADDRESS, PREFERRED, REQUIRED, Demand, Load, Occupancy, Port, allocatable
+from .occupancy import ANY_ADDRESS, Demand, Load, Occupancy, Port, allocatable
 from .topology import NO_COMPANY, NO_DOMAIN, Topology
 
 _ENOUGH_NODES = 100  # as in a real scheduler, a large cluster is only sampled
@@ -112,7 +112,8 @@ class Choice:
 def _named_nodes(spec: Object) -> set[str] | None:
     """The only nodes that the pod allows, if it names them, as the pods of a DaemonSet do."""
     names: set[str] = set()
-    for term in dig(spec, "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms") or ({},):
+    terms: list[Object] = dig(spec, "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms") or [{}]
+    for term in terms:
         listed = [rule["values"] for rule in term.get("matchFields", ()) if rule["operator"] == "In"]
         if not listed:
             return None

@@ -10,14 +10,11 @@ import orjson
 from ...registry.meta.objects import Object, controller_of, dig, labels_of
 from ...registry.meta.quantity import Quantity
 from ...registry.strategies.podspec.usage import pod_requests
+from ..nodes.placement import REQUIRED
 from ..pods import lasting_containers
 from ..runtime.owners import is_leaving
 
 K = TypeVar("K")
-REQUIRED, PREFERRED = (
-    "requiredDuringSchedulingIgnoredDuringExecution",
-    "preferredDuringSchedulingIgnoredDuringExecution",
-)
 ANY_ADDRESS = "0.0.0.0"
 
 

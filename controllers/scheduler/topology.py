@@ -10,8 +10,8 @@ import orjson
 from ...registry.meta.objects import Object, dig, labels_of
 from ...registry.meta.selectors import Selector, SelectorError
 from ...registry.registry import Registry
-from ..nodes.placement import selects_node, taints_of, untolerated
-from .occupancy import PREFERRED, REQUIRED, Look, Occupancy
+from ..nodes.placement import PREFERRED, REQUIRED, selects_node, taints_of, untolerated
+from .occupancy import Look, Occupancy
 
 _UNEVEN = "node(s) didn't match pod topology spread constraints"
 NO_DOMAIN = f"{_UNEVEN} (missing required label)"

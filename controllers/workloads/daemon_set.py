@@ -7,14 +7,13 @@ from functools import partial
 from ...registry.meta.objects import Object, annotations_of, dig, labels_of
 from ...registry.records import key_for
 from ...registry.strategies.core.pod_conditions import has_finished, is_ready
-from ..nodes.placement import selects_node, taints_of, untolerated
-from ..pods import is_active
+from ..nodes.placement import REQUIRED, selects_node, taints_of, untolerated
+from ..pods import is_active, portion
 from ..runtime.owners import is_leaving
 from .hashes import template_hash
 from .history import REVISION_LABEL, Historian, revision_of
-from .owner import add_to, pod_from, portion
+from .owner import add_to, pod_from
 
-_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _GENERATION = "deprecated.daemonset.template.generation"
 _TOLERATED = {
     **dict.fromkeys(("not-ready", "unreachable"), "NoExecute"),
@@ -164,11 +163,11 @@ def _new_pod(owner: Object, node: str, digest: str) -> Object:
         "nodeSelectorTerms": [{"matchFields": [{"key": "metadata.name", "operator": "In", "values": [node]}]}]
     }
     affinity = pod["spec"].get("affinity", {})
-    affinity = affinity | {"nodeAffinity": affinity.get("nodeAffinity", {}) | {_REQUIRED: only_there}}
+    affinity = affinity | {"nodeAffinity": affinity.get("nodeAffinity", {}) | {REQUIRED: only_there}}
     return pod | {"spec": _tolerant(pod["spec"]) | {"affinity": affinity}}
 
 
 def _node_of(pod: Object) -> str:
-    terms = dig(pod["spec"], "affinity", "nodeAffinity", _REQUIRED, "nodeSelectorTerms") or ()
+    terms = dig(pod["spec"], "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms") or ()
     named = (rule["values"][0] for term in terms for rule in term.get("matchFields", ()) if rule["operator"] == "In")
     return pod["spec"].get("nodeName") or next(named, "")

@@ -29,7 +29,10 @@ class Historian(Owner):
                 return equal[-1], collisions
             return await self.client.update(REVISIONS, equal[-1] | {"revision": number}), collisions
         while True:
-            wanted = self._revision(owner, self.digest(owner, data, collisions)) | {"data": data, "revision": number}
+            wanted: Object = self._revision(owner, self.digest(owner, data, collisions)) | {
+                "data": data,
+                "revision": number,
+            }
             try:
                 return await self.client.create(REVISIONS, wanted), collisions
             except ApiError as error:

@@ -152,11 +152,3 @@ def least_valuable_first(pods: list[Object]) -> list[Object]:
         )
 
     return sorted(pods, key=expendability, reverse=True)
-
-
-def portion(value: int | str, total: int, *, round_up: bool) -> int:
-    """A count, or a percentage of the total."""
-    if isinstance(value, int):
-        return value
-    hundredths = int(value.removesuffix("%")) * total
-    return -(-hundredths // 100) if round_up else hundredths // 100

@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from support.objects import widget, widget_definition
 from support.programs import require
 from support.workloads import conditions, events, pod, requesting, run, status, template, workload
 
@@ -17,12 +18,15 @@ def metric(kind, target, **source):
     }
 
 
+def autoscaler(name="web", **spec):
+    spec = {"scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}, "maxReplicas": 20} | spec
+    return {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": {"name": name}, "spec": spec}
+
+
 def autoscaled(kube, *metrics, replicas=2, container=None, **spec):
     """Each pod asks for 100m, so that at 50% it should use 50m."""
-    target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}
-    spec = {"scaleTargetRef": target, "maxReplicas": 20, "metrics": list(metrics or [CPU]), **spec}
-    hpa = {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": {"name": "web"}, "spec": spec}
-    run(kube, workload("Deployment", template(container=container or requesting(cpu="100m")), replicas=replicas), hpa)
+    target = workload("Deployment", template(container=container or requesting(cpu="100m")), replicas=replicas)
+    run(kube, target, autoscaler(metrics=list(metrics or [CPU]), **spec))
 
 
 def replicas_after(kube, *waits):
@@ -111,6 +115,26 @@ def test_behavior_sets_the_pace(kube, way, rules, counts):
     kube.set_usage(cpu="200m" if way == "scaleUp" else "0")
     assert replicas_after(kube, 0, 30, 31) == counts
     assert conditions(kube, "hpa")["ScalingLimited"].startswith("True")
+
+
+def test_custom_resource_is_scaled_once_its_kind_exists(kube):
+    target = {"apiVersion": "example.com/v1", "kind": "Widget", "name": "one"}
+    run(kube, autoscaler(scaleTargetRef=target, minReplicas=3))
+    assert conditions(kube, "hpa") == {"AbleToScale": "False FailedGetScale"}
+    definition = widget_definition()
+    paths = {"specReplicasPath": ".spec.size", "statusReplicasPath": ".status.size"}
+    definition["spec"]["versions"][0]["subresources"]["scale"] = paths
+    run(kube, definition)
+    run(kube, widget("one", size=1))
+    assert kube.get("widget", "one")["spec"] == {"size": 3}
+
+
+def test_two_autoscalers_of_one_target_both_stand_down(kube):
+    autoscaled(kube)
+    run(kube, autoscaler("rival"))
+    kube.set_usage(cpu="1")
+    assert replicas_after(kube, 60) == [2]
+    assert conditions(kube, "hpa")["ScalingActive"] == "False AmbiguousSelector"
 
 
 def test_utilization_needs_a_request(kube):

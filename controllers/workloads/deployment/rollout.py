@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ....registry.meta.gotext import parse_int
 from ....registry.meta.objects import Object, annotations_of, labels_of
-from ..owner import portion
+from ...pods import portion
 
 HASH_LABEL = "pod-template-hash"
 REVISION = "deployment.kubernetes.io/revision"

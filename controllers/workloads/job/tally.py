@@ -41,9 +41,8 @@ def finish_time(pod: Object) -> float:
     meta = pod["metadata"]
     if ends := [end for status in container_statuses(pod) if (end := dig(status, "state", "terminated", "finishedAt"))]:
         return parse_time(max(ends))
-    return parse_time(meta.get("deletionTimestamp") or meta["creationTimestamp"]) - meta.get(
-        "deletionGracePeriodSeconds", 0
-    )
+    grace: int = meta.get("deletionGracePeriodSeconds", 0)
+    return parse_time(meta.get("deletionTimestamp") or meta["creationTimestamp"]) - grace
 
 
 def back_off_end(failures: int, last: Object) -> float:
