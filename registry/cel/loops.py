@@ -35,7 +35,7 @@ class Loop:
         """`exists` if `decisive` is true, else `all`. A failure counts only if no item decides."""
         holds, cost, neutral = test.run, test.cost + 3 + decisive, not decisive
 
-        def run(meter: Meter) -> bool:
+        def run(meter: Meter) -> Any:
             fault = None
             for _ in self._rounds(meter, cost):
                 try:

@@ -5,6 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from . import loops, steps
+from .calls import call
 from .errors import EvalError, PlanError
 from .library.regex import compile_regex
 from .meter import Meter
@@ -50,7 +51,7 @@ def _call(node: Node, parts: list[Step]) -> Step:
         case "_?._":
             holder, name = runs[0], node.parts[1].value
             return Step(lambda meter: steps.select_optional(holder(meter), name), cost)
-    run = steps.call(node.overloads, runs)
+    run = call(node.overloads, runs)
     try:
         if node.name in ("matches", "find", "findAll") and node.parts[1].kind == LITERAL:
             compile_regex(node.parts[1].value)

@@ -50,7 +50,7 @@ class Program:
         try:
             return self.run(meter)
         finally:
-            meter.update(loop_variables)
+            meter.update(loop_variables.items())
             meter.limit += meter.cost - before
 
     def message(self, meter: Meter) -> str:

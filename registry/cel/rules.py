@@ -72,4 +72,4 @@ def compile_rules(schema: Object) -> list[Rule] | None:
 @lru_cache(maxsize=1024)
 def _compile(content: _Content) -> list[Rule] | None:
     own_type = type_of(content.schema)
-    return own_type and [Rule(declared, content.schema, own_type) for declared in content.schema[RULES]]
+    return [Rule(declared, content.schema, own_type) for declared in content.schema[RULES]] if own_type else None

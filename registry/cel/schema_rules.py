@@ -63,11 +63,11 @@ def check_rules(schema: Object, path: Path, *, old: Object | None = None) -> lis
 
 class _Place(NamedTuple):
     path: Path
-    count: int | None  # how often the node can occur in one object, if the schema says
+    occurrences: int | None  # the most in one object, if the schema says
     uncorrelatable: Path | None  # the outermost list around it whose old and new items cannot be paired
 
     def inside(self, name: str, limit: int | None, uncorrelatable: Path | None = None) -> "_Place":
-        count = None if self.count is None or limit is None else self.count * max(limit, 0)
+        count = None if self.occurrences is None or limit is None else self.occurrences * max(limit, 0)
         return _Place(self.path / name, count, self.uncorrelatable or uncorrelatable)
 
 
@@ -80,7 +80,7 @@ class _Check:
         if (values := values_of(node)) is not None:
             self.visit(values, place.inside("additionalProperties", node.get("maxProperties")))
         for name, child in (node.get("properties") or {}).items():
-            self.visit(child, _Place((place.path / "properties")[name], place.count, place.uncorrelatable))
+            self.visit(child, _Place((place.path / "properties")[name], place.occurrences, place.uncorrelatable))
         if isinstance(items := node.get("items"), dict):
             is_keyed = node.get(LIST_TYPE) == "map"
             self.visit(items, place.inside("items", node.get("maxItems"), None if is_keyed else place.path))
@@ -94,7 +94,7 @@ class _Check:
             why = f"internal error: {why}: unable to convert structural schema to CEL declarations"
             self.errors.append(internal(path, why))
             return
-        count = MAX_REQUEST_BYTES // (smallest_json(node) + 1) if place.count is None else place.count
+        count = MAX_REQUEST_BYTES // (smallest_json(node) + 1) if place.occurrences is None else place.occurrences
         for index, rule in enumerate(rules):
             self._check_expression(rule, rule.test, path[index], "rule", count)
             self._check_expression(rule, rule.explanation, path[index], "messageExpression", 1)

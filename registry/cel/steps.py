@@ -1,13 +1,11 @@
 """The pieces that an expression runs as: closures that take the Meter and return a value."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..meta.gotext import plain
 from .errors import EvalError, no_overload
-from .functions import Overload
 from .meter import Meter, tenth
-from .values import ABSENT, NOTHING, ORDERED, Lazy, Maybe, equal, find, kind_of, size_of
+from .values import ABSENT, NOTHING, ORDERED, Lazy, Maybe, equal, find, size_of
 
 Run = Callable[[Meter], Any]
 
@@ -55,7 +53,7 @@ def logic(first: Run, second: Step, decisive: bool) -> Run:
     """`||` if `decisive` is true, else `&&`: either side can decide, even if the other fails."""
     then, cost, neutral = second.run, second.cost, not decisive
 
-    def run(meter: Meter) -> bool:
+    def run(meter: Meter) -> Any:
         try:
             left = first(meter)
         except EvalError as error:
@@ -127,57 +125,3 @@ def membership(item: Run, scalars: list[Any]) -> Run:
         return type(value) in ORDERED and (value, type(value) is bool) in known
 
     return run
-
-
-def call(overloads: Sequence[Overload], arguments: Sequence[Run]) -> Run:
-    """The overload is chosen by the values, since dyn and null can turn up anywhere, and then remembered."""
-    chosen: dict[tuple[type, ...], Callable[..., Any]] = {}
-
-    def choose(*values: Any) -> Callable[..., Any]:
-        found = chosen[tuple(map(type, values))] = _priced(_choose(overloads, values))
-        return found
-
-    def unary(meter: Meter) -> Any:
-        value = first(meter)
-        return (chosen.get((type(value),)) or choose(value))(meter, value)
-
-    def binary(meter: Meter) -> Any:
-        left, right = first(meter), second(meter)
-        return (chosen.get((type(left), type(right))) or choose(left, right))(meter, left, right)
-
-    def general(meter: Meter) -> Any:
-        values = [argument(meter) for argument in arguments]
-        return (chosen.get(tuple(map(type, values))) or choose(*values))(meter, *values)
-
-    if len(arguments) not in (1, 2):
-        return general
-    first, second = arguments[0], arguments[-1]
-    return unary if len(arguments) == 1 else binary
-
-
-def _choose(overloads: Sequence[Overload], values: Sequence[Any]) -> Overload:
-    name, kinds = overloads[0].name, [kind_of(value) for value in values]
-    for overload in overloads:
-        if overload.accepts(kinds) or (name in ("_[_]", "_[?_]") and overload.params[0].name == kinds[0]):
-            return overload
-    if name == "_[_]":
-        raise EvalError(f"no such key: {plain(values[1])}")
-    if name == "size" or (name[0] == "_" and values[0] is None):
-        raise EvalError(f"no such overload: {name}")
-    if name[0] in "_!-@" or name in ("contains", "startsWith", "endsWith", "matches"):
-        raise no_overload()
-    raise EvalError(f"no such overload: {name}({', '.join(kinds)})")
-
-
-def _priced(overload: Overload) -> Callable[..., Any]:
-    """The overload as a function of the Meter and the arguments. The first unit of its cost is paid already."""
-    run, cost, metered = overload.run, overload.cost, overload.metered
-    assert run
-    if cost is None:
-        return run if metered else lambda meter, *values: run(*values)
-
-    def priced(meter: Meter, *values: Any) -> Any:
-        meter.spend(cost(*map(size_of, values)) - 1, 50)
-        return run(meter, *values) if metered else run(*values)
-
-    return priced

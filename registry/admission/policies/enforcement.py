@@ -61,7 +61,8 @@ async def _consult(policy: Policy, bindings: list[Binding], attributes: Attribut
         source = parameter_resource(endpoint.resource.registry, policy.spec.get("paramKind"))
     except (ApiError, Misconfigured) as error:
         return [_Denial(title, failure) for failure in policy.on_error(f"failed to configure policy: {error}")]
-    denials, inputs = [], None
+    denials: list[_Denial] = []
+    inputs = None
     for binding in bindings:
         by = f"{title} with binding '{binding.name}'"
         try:

@@ -39,7 +39,8 @@ def validate_expressions(policy_name: str, spec: Object, path: Path) -> Errors:
         spec.get("matchConditions") or [], path / "matchConditions", params=environment.params
     )
     for index, variable in enumerate(spec.get("variables") or ()):
-        kind = yield from _validate_variable(variable, (path / "variables")[index], environment.for_variable())
+        environment = environment.for_variable()
+        kind = yield from _validate_variable(variable, (path / "variables")[index], environment)
         if variable["expression"].strip():
             environment = environment.with_variable(variable["name"], kind)
     validations, annotations = spec.get("validations") or [], spec.get("auditAnnotations") or []
