@@ -41,15 +41,8 @@ class BuiltinResource(Resource):
     @cached_property
     def _classes(self) -> dict[str, type[Strategy] | type[Handler]]:
         folder, file = self.group.partition(".")[0] or "core", _WORD_START.sub("_", self.kind).lower()
-        name = f"{__package__}.strategies.{folder}.{file}"
-        try:
-            classes: dict[str, type[Strategy] | type[Handler]] = importlib.import_module(name).ENDPOINTS
-        except ModuleNotFoundError as error:  # TEMPORARY
-            if not name.startswith(error.name or "?"):
-                raise
-            from .strategies.base import StatusStrategy
-
-            return {"": Strategy, "status": StatusStrategy}
+        module = importlib.import_module(f"{__package__}.strategies.{folder}.{file}")
+        classes: dict[str, type[Strategy] | type[Handler]] = module.ENDPOINTS
         return classes
 
     @cached_property
