@@ -27,10 +27,12 @@ class _Fault(Exception):
 
 
 async def convert_by_webhook(
-    registry: "Registry", webhook: Object, objects: list[Object], api_version: str
+    registry: "Registry", webhook: Object, objects: list[Object], api_version: str, *, as_stored: bool
 ) -> list[Object]:
+    """Storage keeps an object's resourceVersion beside it, so one on its way in or out is sent without."""
+    sent = [_unversioned(obj) for obj in objects] if as_stored else objects
     version = next(version for version in webhook["conversionReviewVersions"] if version in REVIEW_VERSIONS)
-    request = {"uid": str(uuid.uuid4()), "desiredAPIVersion": api_version, "objects": objects}
+    request = {"uid": str(uuid.uuid4()), "desiredAPIVersion": api_version, "objects": sent}
     review = {"kind": "ConversionReview", "apiVersion": f"apiextensions.k8s.io/{version}", "request": request}
     try:
         try:
@@ -43,6 +45,10 @@ async def convert_by_webhook(
         return [_accept(*pair, api_version, index) for index, pair in enumerate(zip(objects, converted, strict=True))]
     except _Fault as fault:
         raise errors.unclassified(f"conversion webhook for {describe_type(objects[0])} {fault}") from fault
+
+
+def _unversioned(obj: Object) -> Object:
+    return obj | {"metadata": {key: value for key, value in obj["metadata"].items() if key != "resourceVersion"}}
 
 
 def _converted_objects(answer: Any, review: Object) -> list[Any]:

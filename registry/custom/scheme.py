@@ -48,7 +48,7 @@ class CustomScheme(Scheme):
         return clone(self._converted[key])
 
     async def _fetch(self, key: tuple[bytes, str]) -> None:
-        (converted,) = await self._convert_each([orjson.loads(key[0])], key[1])
+        (converted,) = await self._convert_each([orjson.loads(key[0])], key[1], as_stored=False)
         if len(self._converted) >= _KEPT_CONVERSIONS:
             del self._converted[next(iter(self._converted))]
         self._converted[key] = converted
@@ -57,20 +57,20 @@ class CustomScheme(Scheme):
         foreign = [obj for obj in objects if obj["apiVersion"] != api_version]
         if not foreign:
             return objects
-        converted = await self._convert_each(foreign, api_version)
+        converted = await self._convert_each(foreign, api_version, as_stored=True)
         for obj in converted:
             self.by_version[api_version].prune(obj)
         converted.reverse()
         return [obj if obj["apiVersion"] == api_version else converted.pop() for obj in objects]
 
-    async def _convert_each(self, objects: list[Object], api_version: str) -> list[Object]:
+    async def _convert_each(self, objects: list[Object], api_version: str, *, as_stored: bool) -> list[Object]:
         for obj in objects:
             if obj["apiVersion"] not in self.codecs:
                 raise errors.unclassified(f"request to convert CR from an invalid group/version: {obj['apiVersion']}")
         if self._webhook:
             from .conversion import convert_by_webhook
 
-            objects = await convert_by_webhook(self._registry, self._webhook, objects, api_version)
+            objects = await convert_by_webhook(self._registry, self._webhook, objects, api_version, as_stored=as_stored)
         return [self.codecs[api_version].shape(obj) for obj in objects]
 
     def written_under_this_spec(self, record: Record) -> bool:
