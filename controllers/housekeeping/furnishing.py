@@ -26,7 +26,7 @@ class Furnisher(Controller[str]):
         namespace = self._namespaces.get("", key)
         if namespace and namespace["status"]["phase"] == "Active":
             record = self.registry.log.get(self.resource, key_of(key, self.object_name))
-            await self.furnish(key, record and orjson.loads(record.data))
+            await self.furnish(key, orjson.loads(record.data) if record else None)
 
     @abstractmethod
     async def furnish(self, namespace: str, present: Object | None) -> None: ...

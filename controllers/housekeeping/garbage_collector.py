@@ -42,7 +42,7 @@ class GarbageCollector(Controller[Place]):
     def _changed(self, place: Place, record: Record | None) -> None:
         if place[0] == "events":
             return
-        new = record and Node.of(record)
+        new = Node.of(record) if record else None
         old = self._graph.put(place, new)
         if old and new and old.uid == new.uid:
             if new.owners != old.owners:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 import orjson
 
 from ...registry.authorization.rules import GROUP
-from ...registry.bootstrap import NOW
+from ...registry.bootstrap.placeholder import NOW
 from ...registry.meta.objects import Object, labels_of, same
 from ...registry.meta.selectors import Selector
 from ...storage.log import Log

@@ -84,9 +84,9 @@ class SliceWriter:
         ]
         kept = {found["metadata"]["name"] for _, found, _ in plan if found}
         spare, writes = [found for found in present if found["metadata"]["name"] not in kept], []
-        for group, found, endpoints in plan:
-            if found is None or not self._is_current(found, endpoints, layout):
-                reused = found or _take(spare, group.address_type)
+        for group, holder, endpoints in plan:
+            if holder is None or not self._is_current(holder, endpoints, layout):
+                reused = holder or _take(spare, group.address_type)
                 writes.append(
                     (client.update if reused else client.create, self._slice(layout, group, reused, endpoints))
                 )

@@ -69,7 +69,7 @@ def mismatches(volume: Object, claim: Object, *, any_class: bool = False) -> Ite
 
 def waits_for_consumer(registry: "Registry", claim: Object) -> bool:
     storage_class = registry.mirror(STORAGE_CLASSES).get("", storage_class_of(claim))
-    return dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer"
+    return bool(dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer")
 
 
 def is_reachable(volume: Object, node: Object) -> bool:

@@ -1,11 +1,12 @@
 """Holds back the deletion of a claim, a volume or an attributes class for as long as it is in use."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from ...registry.admission.storage_protection import FINALIZERS
-from ...registry.meta.objects import Object, dig
+from ...registry.meta.objects import Object
 from ...registry.mirror import Mirror
+from ...registry.quota.evaluators import attributes_classes
 from ...registry.records import key_for
 from ..runtime.controller import Controller, unless_gone
 from .matching import CLAIMS, VOLUMES, claims_of
@@ -70,22 +71,13 @@ class VolumeProtection(_Protection):
         return bool(obj["status"].get("phase") == "Bound")
 
 
-def _attributes_classes(user: Object) -> Iterator[str]:
-    names = (
-        user["spec"].get("volumeAttributesClassName"),
-        dig(user, "status", "currentVolumeAttributesClassName"),
-        dig(user, "status", "modifyVolumeStatus", "targetVolumeAttributesClassName"),
-    )
-    return filter(None, names)
-
-
 class AttributesClassProtection(_Protection):
     component = "volumeattributesclass-protection-controller"
     resource = "volumeattributesclasses.storage.k8s.io"
 
     def watch(self) -> None:
         super().watch()
-        self._users = [self.follow_users(resource, _attributes_classes) for resource in (CLAIMS, VOLUMES)]
+        self._users = [self.follow_users(resource, attributes_classes) for resource in (CLAIMS, VOLUMES)]
 
     def is_in_use(self, obj: Object) -> bool:
-        return any(users.lookup(_attributes_classes, key_for(obj)) for users in self._users)
+        return any(users.lookup(attributes_classes, key_for(obj)) for users in self._users)

@@ -48,4 +48,5 @@ class Evaluator:
 def selects(scope: Object, names: Iterable[str | None]) -> bool:
     """Whether a scope's expression holds for one of the classes that an object names, or for none at all."""
     requirement = Requirement("", _OPERATORS[scope["operator"]], tuple(scope.get("values", ())))
-    return any(map(requirement.holds, [name for name in names if name] or [None]))
+    named = [name for name in names if name]
+    return any(map(requirement.holds, named)) if named else requirement.holds(None)

@@ -1,7 +1,7 @@
 """The evaluator of each resource."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..meta.objects import Object, dig
 from ..meta.quantity import Quantity
@@ -53,12 +53,17 @@ class VolumeClaimEvaluator(Evaluator):
         return self.count | usage
 
     def in_scope(self, obj: Object, scope: Object) -> bool:
-        classes = (
-            obj["spec"].get("volumeAttributesClassName"),
-            dig(obj, "status", "currentVolumeAttributesClassName"),
-            dig(obj, "status", "modifyVolumeStatus", "targetVolumeAttributesClassName"),
-        )
-        return scope["scopeName"] == "VolumeAttributesClass" and selects(scope, classes)
+        return scope["scopeName"] == "VolumeAttributesClass" and selects(scope, attributes_classes(obj))
+
+
+def attributes_classes(user: Object) -> Iterator[str]:
+    """The VolumeAttributesClasses that a claim or a volume names."""
+    names = (
+        user["spec"].get("volumeAttributesClassName"),
+        dig(user, "status", "currentVolumeAttributesClassName"),
+        dig(user, "status", "modifyVolumeStatus", "targetVolumeAttributesClassName"),
+    )
+    return filter(None, names)
 
 
 class DeviceClaimEvaluator(Evaluator):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..meta.objects import Object, dig
 from ..meta.times import parse_time
 from ..strategies.core.pod_conditions import has_finished
-from ..strategies.podspec.resources import is_extended_resource
+from ..strategies.podspec.resource_names import is_extended_resource
 from ..strategies.podspec.usage import Amounts, is_pod_level_resource, pod_limits, pod_requests, qos_class
 from .evaluator import ONE, Evaluator, selects
 
@@ -52,11 +52,13 @@ class PodEvaluator(Evaluator):
         return "; ".join(faults)
 
     def in_scope(self, obj: Object, scope: Object) -> bool:
-        match scope["scopeName"]:
-            case "Terminating" | "NotTerminating" as name:
+        name: str = scope["scopeName"]
+        match name:
+            case "Terminating" | "NotTerminating":
                 return _has_deadline(obj) == (name == "Terminating")
-            case "BestEffort" | "NotBestEffort" as name:
-                return ((obj["status"].get("qosClass") or qos_class(obj)) == "BestEffort") == (name == "BestEffort")
+            case "BestEffort" | "NotBestEffort":
+                quality: str = obj["status"].get("qosClass") or qos_class(obj)
+                return (quality == "BestEffort") == (name == "BestEffort")
             case "PriorityClass":
                 return selects(scope, [obj["spec"].get("priorityClassName")])
             case "CrossNamespacePodAffinity":

@@ -215,6 +215,7 @@ def quota_counts_what_is_there_and_gives_it_back(api):
     pod["spec"]["containers"][0]["resources"] = {"limits": {"cpu": "250m", "memory": "64Mi"}}
     create(api, f"{CORE}/pods", "first", **pod)
     create(api, f"{CORE}/pods", "ended", spec=pod["spec"] | {"restartPolicy": "Never"})
+    api.until(lambda: status(api, f"{CORE}/pods/ended")["phase"] == "Succeeded", 90)
     create(api, f"{CORE}/services", spec={"type": "NodePort", "ports": [{"port": 80}]})
     counts = ("pods", "count/pods", "configmaps", "services.nodeports", "count/jobs.batch", "count/things.example.com")
     create(api, QUOTAS, spec={"hard": {"cpu": "2", "limits.memory": "1Gi", **dict.fromkeys(counts, "5")}})
