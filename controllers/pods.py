@@ -44,6 +44,11 @@ def is_active(pod: Object) -> bool:
     return not has_finished(pod) and not is_leaving(pod)
 
 
+def is_held(pod: Object) -> bool:
+    """Whether only its finalizers keep a deleted pod, so that deleting it again would do nothing."""
+    return "finalizers" in pod["metadata"] and not pod["metadata"].get("deletionGracePeriodSeconds")
+
+
 def available_from(pod: Object, min_ready_seconds: int) -> float:
     """When the pod will have been Ready for long enough. Never, if it is not Ready."""
     ready = true_condition(pod, "Ready")

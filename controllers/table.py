@@ -73,6 +73,7 @@ TABLE = (
     Entry("endpointslice", "network.endpoint_slice:EndpointSliceController", ("services",), (b'"selector"',)),
     Entry("endpointslicemirroring", "network.mirroring:MirroringController", ("endpoints",)),
     Entry("service", "network.load_balancer:LoadBalancerController", ("services",), (b'"LoadBalancer"',)),
+    Entry("service-cidr-controller", "network.service_cidr:ServiceCIDRController", ("servicecidrs.networking.k8s.io",)),
     Entry("persistentvolume-binder", "volumes.binder:Binder", (_CLAIMS,)),
     Entry("persistentvolume-binder", "volumes.reclaimer:Reclaimer", (_VOLUMES,)),
     Entry("provisioner", "volumes.provisioner:Provisioner", (_CLAIMS, _VOLUMES), seed="volumes.provisioner:seed"),

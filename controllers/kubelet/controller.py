@@ -12,7 +12,7 @@ from ...storage.record import key_of
 from ..nodes.machines import KUBELET
 from ..nodes.placement import is_node_ready
 from ..outcomes import OUTCOMES, Outcomes, explain_unknown
-from ..pods import by_node
+from ..pods import by_node, is_held
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
 from .addresses import Addresses, addresses_of
@@ -73,7 +73,7 @@ class Kubelet(Controller[str]):
         with unless_gone():
             if not has_finished(pod):
                 await self._report(pod, node, self._advance(key, pod))
-            elif pod["metadata"].get("deletionGracePeriodSeconds"):
+            elif is_leaving(pod) and not is_held(pod):
                 await self.delete("pods", pod, gracePeriodSeconds=0)
 
     def _advance(self, key: str, pod: Object) -> Lifecycle:

@@ -7,7 +7,7 @@ from ...registry.meta.times import parse_time
 from ...registry.records import key_for
 from ...registry.strategies.core.pod_conditions import has_finished
 from ..pods import by_node, disrupted
-from ..runtime.controller import Controller
+from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
 from .placement import is_node_ready, taints_of, tolerates
 
@@ -28,8 +28,11 @@ class PodRemover(Controller[str]):
         raise NotImplementedError
 
     def pod_changed(self, old: Object | None, new: Object | None) -> None:
-        if new and (name := new["spec"].get("nodeName")) and self.concerns(new, self.nodes.objects.get(name)):
+        if new and self.concerns(new, self.node_of(new)):
             self.enqueue(key_for(new))
+
+    def node_of(self, pod: Object) -> Object | None:
+        return self.nodes.objects.get(pod["spec"].get("nodeName", ""))
 
     def node_changed(self, old: Object | None, new: Object | None) -> None:
         for pod in self.pods.lookup(by_node, key_for(new or old or {})):
@@ -58,7 +61,7 @@ class TaintEviction(PodRemover):
 
     async def sync(self, key: str) -> None:
         pod = self.pods.objects.get(key)
-        node = pod and self.nodes.objects.get(pod["spec"].get("nodeName", ""))
+        node = pod and self.node_of(pod)
         if not pod or not node or not self.concerns(pod, node):
             return
         due = min(self._deadline(pod, node, taint) for taint in _evicting(node))
@@ -93,6 +96,8 @@ class PodCollector(PodRemover):
         super().watch()
 
     def concerns(self, pod: Object, node: Object | None) -> bool:
+        if "nodeName" not in pod["spec"]:
+            return is_leaving(pod)
         if node is None:
             return True
         return is_leaving(pod) and not is_node_ready(node) and any(t["key"] == _OUT_OF_SERVICE for t in taints_of(node))
@@ -109,17 +114,15 @@ class PodCollector(PodRemover):
 
     async def sync(self, key: str) -> None:
         pod = self.pods.objects.get(key)
-        if not pod or "nodeName" not in pod["spec"]:
-            return
-        node = self.nodes.objects.get(pod["spec"]["nodeName"])
-        if not self.concerns(pod, node):
+        if not pod or not self.concerns(pod, node := self.node_of(pod)):
             return
         due = parse_time(pod["metadata"]["creationTimestamp"]) + _UNKNOWN_NODE_SECONDS
         if not node and pod["metadata"]["uid"] not in self._stranded and not is_leaving(pod) and due > self.clock.now():
             self.enqueue_at(key, due)  # its node may be about to register
             return
-        if not has_finished(pod) and node:
-            await self.write_status("pods", pod, pod["status"] | {"phase": "Failed"})
-        elif not has_finished(pod):
-            await self.mark_disrupted(pod, "DeletionByPodGC", "PodGC: node no longer exists", phase="Failed")
+        with unless_gone():
+            if not has_finished(pod) and (node or "nodeName" not in pod["spec"]):
+                await self.write_status("pods", pod, pod["status"] | {"phase": "Failed"})
+            elif not has_finished(pod):
+                await self.mark_disrupted(pod, "DeletionByPodGC", "PodGC: node no longer exists", phase="Failed")
         await self.delete("pods", pod, gracePeriodSeconds=0)

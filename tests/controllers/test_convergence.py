@@ -1,6 +1,5 @@
 """However changes interleave with the controllers' work, a workload ends up as its last spec says."""
 
-import os
 import random
 from contextlib import suppress
 
@@ -11,7 +10,7 @@ import kubesim
 from support.workloads import change, conditions, job, pod_names, run, status, template, workload
 
 pytestmark = pytest.mark.kubesim(nodes=3)
-SEEDS = range(int(os.environ.get("N", 2)))
+SEEDS = range(2)
 
 
 def disturb(kube, dice, edit):
