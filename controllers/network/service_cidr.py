@@ -1,0 +1,73 @@
+"""Reports an added range of cluster IPs as ready, and holds back its deletion while a Service depends on it."""
+
+from ...registry.meta.addresses import Network, parse_cidr, parse_ip
+from ...registry.meta.objects import Object, dig, labels_of
+from ...registry.meta.times import parse_time
+from ...registry.records import key_for
+from ..runtime.conditions import with_condition
+from ..runtime.controller import Controller, unless_gone
+
+_RANGES = "servicecidrs.networking.k8s.io"
+_DEFAULT_RANGE = "kubernetes"  # the API server's own, which it reports on itself
+_FINALIZER = "networking.k8s.io/service-cidr-finalizer"
+_GRACE_SECONDS = 10
+_READY = {"status": "True", "reason": "", "message": "Kubernetes Service CIDR is ready"}
+_IN_USE = {
+    "status": "False",
+    "reason": "Terminating",
+    "message": "There are still IPAddresses referencing the ServiceCIDR, "
+    "please remove them or create a new ServiceCIDR",
+}
+
+
+def _networks(service_cidr: Object) -> list[Network]:
+    return [parsed[1] for parsed in map(parse_cidr, service_cidr["spec"]["cidrs"]) if parsed]
+
+
+class ServiceCIDRController(Controller[str]):
+    component = "service-cidrs-controller"
+
+    def watch(self) -> None:
+        self._ranges = self.follow(_RANGES)
+        self.observe(_RANGES, self._review_deletions)
+        self._addresses = self.observe("ipaddresses.networking.k8s.io", self._review_deletions)
+
+    def _review_deletions(self, old: Object | None, new: Object | None) -> None:
+        for service_cidr in self._ranges.all():
+            if "deletionTimestamp" in service_cidr["metadata"]:
+                self.enqueue(key_for(service_cidr))
+
+    async def sync(self, key: str) -> None:
+        obj = self._ranges.objects.get(key)
+        if obj is None or obj["metadata"]["name"] == _DEFAULT_RANGE:
+            return
+        deleted, finalizers = obj["metadata"].get("deletionTimestamp"), obj["metadata"].get("finalizers", [])
+        if not deleted and _FINALIZER not in finalizers:
+            await self._set_finalizers(obj, [*finalizers, _FINALIZER])
+        elif not deleted or self._is_needed(obj):
+            ready = {"type": "Ready", "lastTransitionTime": self.clock.timestamp(), **(_IN_USE if deleted else _READY)}
+            conditions = with_condition(dig(obj, "status", "conditions"), ready)
+            await self.write_status(_RANGES, obj, {"conditions": conditions})
+        elif self.clock.now() < (due := parse_time(deleted) + _GRACE_SECONDS):
+            self.enqueue_at(key, due)
+        elif _FINALIZER in finalizers:
+            await self._set_finalizers(obj, [name for name in finalizers if name != _FINALIZER])
+
+    async def _set_finalizers(self, obj: Object, finalizers: list[str]) -> None:
+        with unless_gone():
+            await self.client.update(_RANGES, obj | {"metadata": obj["metadata"] | {"finalizers": finalizers}})
+
+    def _is_needed(self, obj: Object) -> bool:
+        """Whether a Service has an address that is in this range and in no other."""
+        own = _networks(obj)
+        others = [network for other in self._ranges.all() if other is not obj for network in _networks(other)]
+        addresses = (
+            parse_ip(held["metadata"]["name"])
+            for held in self._addresses.all()
+            if labels_of(held).get("ipaddress.kubernetes.io/managed-by") == "ipallocator.k8s.io"
+        )
+        return any(
+            any(address in network for network in own) and not any(address in network for network in others)
+            for address in addresses
+            if address
+        )
