@@ -78,11 +78,12 @@ def _packed_size(value: Any) -> int:
     return byte_length(value) + 2 if isinstance(value, str) else 2
 
 
-def etcd_key(resource: "Resource", key: str) -> str:
-    """Where the real server keeps an object, which some of its messages tell."""
+def etcd_key(resource: "Resource", request: Request) -> str:
+    """Where the real server keeps an object, which some of its messages tell. A dry run never gets to etcd's prefix."""
+    prefix = "" if request.dry_run else "/registry"
     if resource.scheme.codecs[resource.api_version].typed and not resource.group.startswith(("apiext", "apireg")):
-        return f"/registry/{_ETCD_FOLDERS.get(resource.plural, resource.plural)}/{key}"
-    return f"/registry/{resource.group}/{resource.plural}/{key}"
+        return f"{prefix}/{_ETCD_FOLDERS.get(resource.plural, resource.plural)}/{request.key}"
+    return f"{prefix}/{resource.group}/{resource.plural}/{request.key}"
 
 
 @contextmanager

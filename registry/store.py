@@ -166,7 +166,7 @@ class Store(Handler):
         stored = old["metadata"]["uid"] if old else ""
         if uid and uid != stored:
             why = (
-                f"StorageError: invalid object, Code: 4, Key: {records.etcd_key(self.resource, request.key)}, "
+                f"StorageError: invalid object, Code: 4, Key: {records.etcd_key(self.resource, request)}, "
                 f"ResourceVersion: 0, AdditionalErrorMsg: Precondition failed: UID in precondition: {uid}, "
                 f"UID in object meta: {stored}"
             )

@@ -1,7 +1,7 @@
 """What may change in a stored object, through the resource and through its status."""
 
 import pytest
-from kinds.manifests import assert_refused, parse, rows, stored, submit
+from kinds.manifests import assert_refused, manifest, parse, rows, stored, submit
 
 # The kind, how it is made, the patch, and the fault.
 REFUSED = """
@@ -127,3 +127,10 @@ def test_a_deleted_namespace_stays_until_it_is_finalized(api):
 
     api.put(f"{path}/finalize", api.get(path).ok() | {"spec": {}}).ok()
     assert api.get(path).code == 404
+
+
+@pytest.mark.parametrize(("options", "prefix"), [({}, "/registry"), ({"dryRun": "All"}, "")])
+def test_an_update_with_another_uid_is_told_the_key_of_the_object(api, options, prefix):
+    refusal = api.put(stored(api, "ConfigMap"), manifest(api, "ConfigMap", "metadata: {uid: other}"), **options)
+    assert refusal.code == 409
+    assert f"Key: {prefix}/configmaps/{api.ns}/{api.ns}, " in refusal["message"]

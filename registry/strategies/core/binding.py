@@ -30,7 +30,7 @@ class BindingHandler(Handler):
         pods, request = self.registry.catalog.named("pods"), replace(request, name=name)
 
         async def bind(pod: Object) -> None:
-            _check_preconditions(obj["metadata"], pod["metadata"], records.etcd_key(pods, request.key))
+            _check_preconditions(obj["metadata"], pod["metadata"], records.etcd_key(pods, request))
             if why := _obstacle(pod):
                 raise errors.conflict(Qualified("", "pods/binding"), name, f"pod {name} {why}")
             pod["spec"]["nodeName"] = obj["target"]["name"]
