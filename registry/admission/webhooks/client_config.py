@@ -5,7 +5,7 @@ from urllib.parse import unquote
 from ...meta import names
 from ...meta.field import Errors, Path, invalid, required
 from ...meta.objects import Object
-from ...meta.rules import present
+from ...meta.rules import formatted, present
 from ...meta.urls import parse_url
 
 REVIEW_VERSIONS = ("v1", "v1beta1")
@@ -20,6 +20,18 @@ def validate_client_config(config: Object, path: Path) -> Errors:
         yield from _validate_service(service, path / "service")
     else:
         yield required(path, "exactly one of url or service is required")
+
+
+def validate_review_versions(versions: list[str], path: Path) -> Errors:
+    seen = set()
+    for index, version in enumerate(versions):
+        if version in seen:
+            yield invalid(path[index], version, "duplicate version")
+        else:
+            yield from formatted(version, path[index], names.dns_1035_label)
+        seen.add(version)
+    if seen.isdisjoint(REVIEW_VERSIONS):
+        yield invalid(path, versions, f"must include at least one of {', '.join(REVIEW_VERSIONS)}")
 
 
 def _validate_url(text: str, path: Path) -> Errors:

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from ...admission.webhooks.client_config import REVIEW_VERSIONS, validate_client_config
-from ...meta import names
+from ...admission.webhooks.client_config import REVIEW_VERSIONS, validate_client_config, validate_review_versions
 from ...meta.field import Errors, Path, duplicate, invalid, required
 from ...meta.objects import Object
-from ...meta.rules import each, formatted, fully_qualified_name, one_of
+from ...meta.rules import each, fully_qualified_name, one_of
 from ...table import AGE, NAME, Column, age
 from ..base import set_defaults
 from .base import ConfigurationStrategy
@@ -61,19 +60,10 @@ def _validate_hook(hook: Object, path: Path) -> Errors:
 
 
 def _validate_review_versions(versions: list[str] | None, path: Path) -> Errors:
-    known = ", ".join(REVIEW_VERSIONS)
-    if not versions:
-        yield required(path, f"must specify one of {known}")
-        return
-    seen = set()
-    for index, version in enumerate(versions):
-        if version in seen:
-            yield invalid(path[index], version, "duplicate version")
-        else:
-            yield from formatted(version, path[index], names.dns_1035_label)
-        seen.add(version)
-    if seen.isdisjoint(REVIEW_VERSIONS):
-        yield invalid(path, versions, f"must include at least one of {known}")
+    if versions:
+        yield from validate_review_versions(versions, path)
+    else:
+        yield required(path, f"must specify one of {', '.join(REVIEW_VERSIONS)}")
 
 
 ENDPOINTS = {"": WebhookConfigurationStrategy}

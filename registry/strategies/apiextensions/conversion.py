@@ -3,13 +3,12 @@
 import base64
 import ssl
 
-from ...admission.webhooks.client_config import validate_client_config
-from ...custom.definition import REVIEW_VERSIONS, holds
-from ...meta import names
+from ...admission.webhooks.client_config import validate_client_config, validate_review_versions
+from ...custom.definition import holds
 from ...meta.field import Errors, Path, forbidden, invalid, required
 from ...meta.objects import Object, dig
 from ...meta.pem import pem_blocks
-from ...meta.rules import formatted, present_and_one_of
+from ...meta.rules import present_and_one_of
 
 
 def validate_conversion(conversion: Object, path: Path, old_crd: Object | None) -> Errors:
@@ -28,19 +27,7 @@ def validate_conversion(conversion: Object, path: Path, old_crd: Object | None) 
         yield from validate_client_config(config, config_path)
         if _needs_valid_bundle(old_crd) and (fault := _bundle_fault(config.get("caBundle"))):
             yield invalid(config_path / "caBundle", config["caBundle"], f"unable to load root certificates: {fault}")
-    yield from _validate_review_versions(versions, versions_path) if versions else [required(versions_path)]
-
-
-def _validate_review_versions(versions: list[str], path: Path) -> Errors:
-    seen = set()
-    for index, version in enumerate(versions):
-        if version in seen:
-            yield invalid(path[index], version, "duplicate version")
-        else:
-            yield from formatted(version, path[index], names.dns_1035_label)
-        seen.add(version)
-    if seen.isdisjoint(REVIEW_VERSIONS):
-        yield invalid(path, versions, f"must include at least one of {', '.join(REVIEW_VERSIONS)}")
+    yield from validate_review_versions(versions, versions_path) if versions else [required(versions_path)]
 
 
 def _needs_valid_bundle(old_crd: Object | None) -> bool:
