@@ -9,6 +9,7 @@ def test_the_examples_pass(page, tmp_path):
     run_page(page, tmp_path)
 
 
-def test_the_command_line_prints_what_its_page_shows(kube, tmp_path):
+@pytest.mark.parametrize("page", ["README.md", "docs/cli.md"])
+def test_commands_print_what_the_page_shows(page, kube, tmp_path):
     require("kubectl")
-    run_page("docs/cli.md", tmp_path)
+    run_page(page, tmp_path)
