@@ -47,7 +47,7 @@ async def apply_all(
             else:
                 results[index] = await _apply_client_side(client, resource, obj)
         except ApiError as error:
-            error.add_note(f"applying {obj.get('kind')} {quote(str((obj.get('metadata') or {}).get('name', '')))}")
+            error.add_note(f"applying {obj.get('kind')} {quote(str((obj.get('metadata') or {}).get('name') or ''))}")
             raise
         if index in last_awaited:
             await instance.controllers.settle()

@@ -79,7 +79,7 @@ class _Handler(BaseHTTPRequestHandler):
             (code, text), content_type = answer, "text/plain"
         else:
             code, content_type = 200, "application/json"
-            text = json.dumps(review | {"response": {"uid": request["uid"]} | answer})
+            text = json.dumps(review | {"response": {"uid": request.get("uid")} | answer})
         self.send_response(code)
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(text.encode())))
