@@ -1,5 +1,6 @@
 """The `kubesim` command. Each subcommand is imported only when it is used."""
 
+import io
 import sys
 from importlib.metadata import version
 
@@ -44,6 +45,8 @@ _COMMANDS = {
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as manifests are, whatever the locale
     app = App(
         name="kubesim",
         help="A Kubernetes 1.34 API server in one Python process.",

@@ -58,7 +58,7 @@ class Remote:
 
     def _credentials(self) -> tuple[str, ssl.SSLContext, str]:
         """Only kubesim's own context is used, so that no other cluster is ever called."""
-        paths = [self.kubeconfig] if self.kubeconfig else os.environ.get("KUBECONFIG", "").split(os.pathsep)
+        paths = [str(self.kubeconfig)] if self.kubeconfig else os.environ.get("KUBECONFIG", "").split(os.pathsep)
         for path in map(Path, filter(None, paths)):
             with located(path):
                 _, config = next(documents_in(as_text(read_bytes(path))), (0, {}))
@@ -69,9 +69,7 @@ class Remote:
                 return urlsplit(cluster["server"]).netloc, ssl.create_default_context(cadata=authority), user["token"]
             except (LookupError, TypeError, ValueError, ssl.SSLError):
                 continue
-        named = (
-            f"{os.pathsep.join(map(str, paths))} is not kubesim's kubeconfig" if any(paths) else "KUBECONFIG is not set"
-        )
+        named = f"{os.pathsep.join(paths)} is not kubesim's kubeconfig" if any(paths) else "KUBECONFIG is not set"
         raise CommandError(f"{named}; {_HOW}")
 
 

@@ -43,7 +43,7 @@ async def _attempt(store: "Store", request: Request, record: Record, admit: bool
         await store.registry.admission.admit_delete(request, old)
 
     grace = None
-    if running:
+    if running and requested is not None:
         grace = _shorten_grace(meta, running, requested, now)
     elif "deletionTimestamp" not in meta and (grace := store.strategy.grace_period(obj, requested)) is not None:
         _mark(meta, now + grace, grace)

@@ -40,7 +40,7 @@ def new_authority() -> Pair:
 
 def new_server_certificate(authority: Pair, hosts: Iterable[str]) -> Pair:
     names = [x509.IPAddress(address) if (address := parse_ip(host)) else x509.DNSName(host) for host in hosts]
-    purpose = x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.SERVER_AUTH])
+    purpose = x509.ExtendedKeyUsage([x509.oid.ExtendedKeyUsageOID.SERVER_AUTH])
     return _issue("kube-apiserver", authority, [x509.SubjectAlternativeName(names), purpose])
 
 

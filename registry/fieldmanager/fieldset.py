@@ -13,7 +13,6 @@ Steps = tuple[str, ...]
 
 SELF = "."
 LEAF: Tree = {}
-_ANY_STEP = "f:*"
 
 
 @dataclass(frozen=True)
@@ -21,24 +20,17 @@ class FieldSet:
     """Whole subtrees of an object, such as those that a strategy resets and nobody comes to own."""
 
     tree: Tree
-    inverted: bool = False
 
     @classmethod
     def of(cls, *dotted: str) -> "FieldSet":
         return cls(tree_of(name.split(".") for name in dotted))
 
-    @classmethod
-    def all_but(cls, *dotted: str) -> "FieldSet":
-        """Everything outside these prefixes, where `*` is any list element. It has no `paths` to list."""
-        return cls(cls.of(*dotted).tree, inverted=True)
-
     def paths(self) -> Iterator[tuple[str, ...]]:
-        if not self.inverted:
-            yield from (tuple(step[2:] for step in steps) for steps in members(self.tree))
+        return (tuple(step[2:] for step in steps) for steps in members(self.tree))
 
     def cut_from(self, tree: Tree) -> Tree:
         """`tree` without these subtrees."""
-        return _only_subtrees(tree, self.tree) if self.inverted else _without_subtrees(tree, self.tree)
+        return _without_subtrees(tree, self.tree)
 
 
 def tree_of(paths: Iterable[Iterable[str]]) -> Tree:
@@ -123,15 +115,6 @@ def _without_subtrees(tree: Tree, roots: Tree) -> Tree:
         rest = None if is_member(below) else ours and _settled(_without_subtrees(ours, below))
         if rest is not ours:
             result = _put(tree.copy() if result is tree else result, step, rest)
-    return result
-
-
-def _only_subtrees(tree: Tree, roots: Tree) -> Tree:
-    result: Tree = {}
-    for step, ours in tree.items():
-        below = LEAF if step == SELF else roots.get(step, roots.get(_ANY_STEP))
-        if below is not None:
-            _put(result, step, _settled(_only_subtrees(ours, below)) if ours and below else ours)
     return result
 
 

@@ -35,7 +35,7 @@ def parent_entries(
         if claim.api_version not in replicas_paths:
             continue
         replicas = _only(replicas_paths[claim.api_version])
-        if not intersection(claim.fields, replicas) or on_scale.pop(owner, None):
+        if not intersection(claim.fields, replicas) or on_scale.pop(owner, None) is not None:
             owners[owner] = claim
         elif rest := difference(claim.fields, replicas):
             owners[owner] = claim.holding(rest)

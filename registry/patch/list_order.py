@@ -19,7 +19,7 @@ def identity(item: Any, merge_key: str) -> Hashable:
         item = item[merge_key]
     if isinstance(item, dict | list):
         raise PatchError(f"list items cannot be told apart by a value of type {go_type(item)}")
-    return item if type(item) is str else (type(item), item)
+    return item if type(item) is str else (type(item).__name__, item)
 
 
 def wrong_type(expected: Any, found: Any) -> PatchError:

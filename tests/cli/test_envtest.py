@@ -87,8 +87,9 @@ def test_the_api_server_uses_envtests_certificates_and_runs_no_controller(assets
     port = free_port()
     flags = f"""--bind-address=127.0.0.1 --secure-port={port} --cert-dir=. --client-ca-file=client-ca.crt
         --authorization-mode=RBAC --allow-privileged=true --disable-admission-plugins=ServiceAccount
-        --etcd-servers=http://127.0.0.1:1 --service-account-issuer=https://issuer.test/ --service-account-key-file=sa.crt
-        --service-account-signing-key-file=sa.key --service-cluster-ip-range=10.0.0.0/24 --profiling --v=2"""
+        --etcd-servers=http://127.0.0.1:1 --service-account-issuer=https://issuer.test/
+        --service-account-key-file=sa.crt --service-account-signing-key-file=sa.key
+        --service-cluster-ip-range=10.0.0.0/24 --profiling --v=2"""
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     tls.load_verify_locations(tmp_path / "serving-ca.crt")
 

@@ -6,6 +6,7 @@ from kubesim.registry.meta.errors import ApiError
 from kubesim.registry.meta.gotext import dump_json
 from kubesim.registry.schema.body import JSON, PROTOBUF, YAML, read_delete_options, read_object
 from kubesim.registry.schema.json_text import MAX_DEPTH
+
 from support.fuzz.wire import codec_of, samples
 
 DEPLOYMENT, CONFIG_MAP = codec_of("apps/v1", "Deployment"), codec_of("v1", "ConfigMap")

@@ -76,7 +76,7 @@ def _compare_unequal(layout: Layout, step: str, old: Any, new: Any, written: Tre
     if layout.whole:
         written[step] = LEAF
         return
-    container = dict if layout.by_field else list
+    container: Any = dict if layout.by_field else list
     old_parts = old if type(old) is container else None
     new_parts = new if type(new) is container else None
     written_below: Tree = {}

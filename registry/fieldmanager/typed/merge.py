@@ -7,7 +7,7 @@ from .layout import Layout
 
 
 def merge(layout: Layout, live: Any, applied: Any) -> Any:
-    container = dict if layout.by_field else list
+    container: Any = dict if layout.by_field else list
     if layout.whole or not live or type(live) is not container or live == applied:
         return applied
     if applied is None:
