@@ -107,15 +107,14 @@ async def _track(request: Request, obj: Object, old: Object | None) -> Object:
     sent_entries = obj["metadata"].get("managedFields")
     obj = _in_hub(endpoint, obj)
     shaped = endpoint.codec.shape(_as_served(endpoint, obj))
-    if old is None:
-        _restore_empty_lists(shaped, obj)
-    elif shaped["apiVersion"] == obj["apiVersion"] and not endpoint.resource.strategy.tells_empty_from_absent:
+    tracked = _with_empty_lists(shaped, obj)
+    if old and shaped["apiVersion"] == obj["apiVersion"] and not endpoint.resource.strategy.tells_empty_from_absent:
         obj = shaped
     if sent_entries is not None:
-        shaped["metadata"]["managedFields"] = sent_entries
+        tracked["metadata"]["managedFields"] = sent_entries
     live, now = old and _as_served(endpoint, old), endpoint.resource.registry.clock.timestamp()
     try:
-        entries = await _converting(lambda: endpoint.field_manager.update(live, shaped, request.manager, now))
+        entries = await _converting(lambda: endpoint.field_manager.update(live, tracked, request.manager, now))
     except errors.ApiError:  # an earlier manager's version cannot hold the object; the write goes on untracked
         entries = None
     if entries:
@@ -125,13 +124,15 @@ async def _track(request: Request, obj: Object, old: Object | None) -> Object:
     return obj
 
 
-def _restore_empty_lists(shaped: Object, sent: Object) -> None:
+def _with_empty_lists(shaped: Object, sent: Object) -> Object:
     """A list that Go always prints is stored as null if it is empty, but whoever sent `[]` owns it."""
+    restored = dict(shaped)
     for name, value in shaped.items():
         if value is None and sent.get(name) == []:
-            shaped[name] = []
+            restored[name] = []
         elif type(value) is dict and type(inner := sent.get(name)) is dict and name != "metadata":
-            _restore_empty_lists(value, inner)
+            restored[name] = _with_empty_lists(value, inner)
+    return restored
 
 
 async def _admit(request: Request, obj: Object, old: Object | None) -> Object:

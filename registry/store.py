@@ -102,7 +102,7 @@ class Store(Handler):
             await self._prepare_create(request, obj)
             await self.registry.admission.validate(request, obj, None)
             meta = obj["metadata"]
-            if meta.get("resourceVersion", "0").strip("0"):
+            if meta.get("resourceVersion", "0").strip("0").isdecimal() and not request.dry_run:
                 raise errors.unclassified("resourceVersion should not be set on objects to be created")
             try:
                 return await self.commit(request, obj, None)
@@ -147,7 +147,7 @@ class Store(Handler):
     async def _attempt_update(self, request: Request, update: Update) -> Reply:
         may_create = not self.endpoint.subresource and (update.is_apply or self.strategy.allow_create_on_update)
         record = self.find(request) if may_create else self.record(request)
-        old = record and await self.read(record)
+        old = await self.read(record) if record else None
         self._check_uid(request, update.uid, old)
         obj = await update.make(old)
         if record is None or old is None:
@@ -240,7 +240,8 @@ class Store(Handler):
         old: Object | None = None,
         may_drop_owners: bool = True,
     ) -> Reply:
-        obj["metadata"]["resourceVersion"] = str(record.revision if record else 0)
+        if record or not request.dry_run:  # a create that is not stored answers with the version that it was sent
+            obj["metadata"]["resourceVersion"] = str(record.revision if record else 0)
         if obj["apiVersion"] != self.scheme.storage_version:
             (obj,) = await self.scheme.convert_all([obj], self.scheme.storage_version)
         codec = self.scheme.codecs[self.scheme.storage_version]
@@ -252,8 +253,6 @@ class Store(Handler):
         if request.dry_run:
             if self.log.get(self.resource.storage, key) is not record:
                 raise Outdated
-            if record is None:
-                del obj["metadata"]["resourceVersion"]
             return Reply(obj=obj, code=code)
         data = records.encode_within_limit(obj, codec.typed, may_drop_owners)
         if record is not None and self.holds_already(record, data):

@@ -101,3 +101,9 @@ def test_the_components_are_healthy(api):
     table = api.table("/api/v1/componentstatuses", fieldSelector="metadata.name=etcd-0")
     assert [row["cells"] for row in table["rows"]] == [["etcd-0", "Healthy", "ok", ""]]
     assert api.get("/api/v1/componentstatuses/other").code == 404
+
+
+def test_only_a_create_that_is_stored_minds_a_resource_version(api):
+    exported = 'metadata: {resourceVersion: "5"}'
+    assert submit(api, "ConfigMap", exported, dryRun="All").ok()["metadata"]["resourceVersion"] == "5"
+    assert submit(api, "ConfigMap", exported)["message"] == "resourceVersion should not be set on objects to be created"

@@ -134,3 +134,9 @@ def test_an_update_with_another_uid_is_told_the_key_of_the_object(api, options, 
     refusal = api.put(stored(api, "ConfigMap"), manifest(api, "ConfigMap", "metadata: {uid: other}"), **options)
     assert refusal.code == 409
     assert f"Key: {prefix}/configmaps/{api.ns}/{api.ns}, " in refusal["message"]
+
+
+def test_whoever_sends_an_empty_list_that_is_always_printed_owns_it(api):
+    updated = api.patch(stored(api, "EndpointSlice"), {"ports": []}, fieldManager="emptier").ok()
+    owned = {entry["manager"]: entry["fieldsV1"] for entry in updated["metadata"]["managedFields"]}
+    assert owned["emptier"] == {"f:ports": {}}
