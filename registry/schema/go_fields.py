@@ -19,6 +19,7 @@ _MOVED = {
     "PodSpec": {"SetHostnameAsFQDN": "Subdomain", "PreemptionPolicy": "Priority", "Overhead": "RuntimeClassName"},
     "Volume": {"Quobyte": "RBD"},
 }
+_WITHOUT_POINTERS = ("RollingUpdateDeployment", "RollingUpdateDaemonSet")
 _HOST_NAMESPACES = ("HostNetwork", "HostPID", "HostIPC", "ShareProcessNamespace", "HostUsers")
 
 
@@ -30,6 +31,8 @@ def as_internal(type_name: str, fields: dict[str, Any]) -> dict[str, Any]:
         del fields["ServiceAccount"]
         namespaces = {name: fields.pop(name) for name in _HOST_NAMESPACES}
         fields["SecurityContext"] = namespaces | (fields["SecurityContext"] or {})
+    elif type_name in _WITHOUT_POINTERS:
+        fields = {name: value or 0 for name, value in fields.items()}
     order = list(fields)
     for name, before in _MOVED.get(type_name, {}).items():
         order.remove(name)

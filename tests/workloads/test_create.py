@@ -164,3 +164,8 @@ def test_admin_access_to_devices_needs_a_labelled_namespace(api):
     api.patch("/api/v1/namespaces/{ns}", {"metadata": {"labels": {"resource.kubernetes.io/admin-access": "true"}}}).ok()
 
     assert submit(api, "resourceclaims", changes).code == 201
+
+
+def test_misspelt_strategy_is_shown_as_go_holds_it(api):
+    reply = submit(api, "deployments", {"spec.strategy": {"type": "rolling", "rollingUpdate": {"maxUnavailable": 1}}})
+    assert '{"Type":"rolling","RollingUpdate":{"MaxUnavailable":1,"MaxSurge":0}}' in reply["message"]

@@ -15,7 +15,7 @@ from ..podspec.node_selector import node_selector_warnings
 from ..podspec.volume_warnings import retired_source_warnings
 from . import claim_spec
 from .claim_spec import ATTRIBUTES
-from .volume_sources import SOURCES
+from .volume_sources import SOURCES, as_go
 from .volume_spec import POLICY, default_volume_spec, validate_volume_spec
 
 _SPEC = Path("spec")
@@ -111,7 +111,7 @@ def _validate_changes(spec: Object, old: Object) -> Errors:
         drop(source.get("csi", {}), "controllerExpandSecretRef")
     if not same(source, before):
         path = _SPEC / "persistentvolumesource"
-        yield forbidden(path, f"{path} is immutable after creation\n{difference(_as_go(before), _as_go(source))}")
+        yield forbidden(path, f"{path} is immutable after creation\n{difference(as_go(before), as_go(source))}")
     yield from immutable(spec["volumeMode"], old["volumeMode"], Path("volumeMode"))
     affinity = spec.get("nodeAffinity")
     if "nodeAffinity" in old and not same(_with_earlier_labels(affinity, old["nodeAffinity"]), old["nodeAffinity"]):
@@ -119,13 +119,6 @@ def _validate_changes(spec: Object, old: Object) -> Errors:
         yield invalid(Path("nodeAffinity"), shown, f"{IMMUTABLE}, except for updating from beta label to GA")
     if ATTRIBUTES in old and ATTRIBUTES not in spec:
         yield forbidden(_SPEC / ATTRIBUTES, "update from non-nil value to nil is forbidden")
-
-
-def _as_go(source: Object) -> Object:
-    """Go keeps the sources in a struct of their own."""
-    kinds = {kind.lower() for kind in SOURCES}
-    spec = go_struct("core.v1.PersistentVolumeSpec", source)
-    return {name: value for name, value in spec.items() if name.lower() in kinds}
 
 
 def _with_earlier_labels(affinity: Object | None, old: Object) -> Object | None:

@@ -4,6 +4,7 @@ from ...meta import names
 from ...meta.field import Errors, FieldError, Path, forbidden, invalid, required
 from ...meta.objects import Object
 from ...meta.rules import chosen, formatted, present_and_formatted
+from ...schema.go_structs import go_struct
 from ..podspec import storage_sources
 from ..podspec.fields import Rule, require
 from ..podspec.file_paths import no_backsteps
@@ -14,6 +15,11 @@ SOURCES = (
     *("hostPath", "gcePersistentDisk", "awsElasticBlockStore", "glusterfs", "flocker", "nfs", "rbd", "quobyte"),
     *("cephfs", "iscsi", "cinder", "fc", "flexVolume", "azureFile", "vsphereVolume", "photonPersistentDisk"),
     *("portworxVolume", "azureDisk", "scaleIO", "local", "storageos", "csi"),
+)
+_GO_ORDER = (
+    *("GCEPersistentDisk", "AWSElasticBlockStore", "HostPath", "Glusterfs", "NFS", "RBD", "Quobyte", "ISCSI"),
+    *("FlexVolume", "Cinder", "CephFS", "FC", "Flocker", "AzureFile", "VsphereVolume", "AzureDisk"),
+    *("PhotonPersistentDisk", "PortworxVolume", "ScaleIO", "Local", "StorageOS", "CSI"),
 )
 # The real server does not check the fifth, nodeStageSecretRef.
 _CSI_SECRETS = (
@@ -37,6 +43,12 @@ def validate_sources(spec: Object, path: Path, volume_name: str) -> Errors:
     if found[0] == "iscsi" and storage_sources.iscsi_name_too_long(volume_name, spec["iscsi"]):
         portal = spec["iscsi"]["targetPortal"]
         yield invalid(path / "iscsi" / "targetportal", portal, storage_sources.ISCSI_NAME_TOO_LONG)
+
+
+def as_go(source: Object) -> Object:
+    """Go keeps the sources in a struct of their own."""
+    spec = go_struct("core.v1.PersistentVolumeSpec", source)
+    return {name: spec[name] for name in _GO_ORDER}
 
 
 def _validate_glusterfs(source: Object, path: Path) -> Errors:
