@@ -19,6 +19,7 @@ from copy import deepcopy
 from pathlib import Path
 
 from kubesim.manifests.loader import ManifestError, load
+from kubesim.registry.meta.objects import dig
 from kubesim.registry.schema import table
 
 from harness import kubesim, server_at
@@ -54,8 +55,12 @@ def from_files(folders: list[Path], seed: int, mistakes: int) -> Iterator[Reques
 
 def answer(api: Api, request: Request, as_table: bool) -> list[dict]:
     api.transcript.clear()
-    if api.request(*request, dryRun="All").code < 300 and as_table:
+    reply = api.request(*request, dryRun="All")
+    if reply.code < 300 and as_table:
         api.request(*request, dryRun="All", headers=TABLE)
+    if prefix := dig(request[2], "metadata", "generateName"):  # a refusal, too, tells the name that was drawn
+        drawn = {"generateName": prefix, "name": dig(reply.body, "details", "name")}
+        api.transcript.insert(0, {"step": "generated name", "body": drawn})
     return normalise(api.transcript)
 
 
