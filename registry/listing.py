@@ -1,16 +1,14 @@
 """Lists: which records a request selects, in pages that all show one revision."""
 
-import base64
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-import orjson
-
 from ..storage.errors import Compacted
 from ..storage.log import Log
 from ..storage.record import Record, key_of
+from .continue_token import Position, TokenExpired, read_token
 from .meta import errors
 from .meta.field import Errors, Path, forbidden, invalid, not_supported
 from .meta.gotext import quote
@@ -18,10 +16,6 @@ from .meta.objects import Object
 from .meta.selectors import EVERYTHING, Requirement, Selector
 
 _MATCH = Path("resourceVersionMatch")
-_TOKEN_EXPIRED = (
-    "The provided continue parameter is too old to display a consistent list result. You can start a new list "
-    "without the continue parameter."
-)
 
 
 @dataclass(slots=True)
@@ -63,8 +57,9 @@ class ListOptions:
                 )
             if self.match != "NotOlderThan":
                 yield not_supported(_MATCH, self.match, ("NotOlderThan",))
-            if self.continue_token:
-                yield forbidden(_MATCH, "resourceVersionMatch is forbidden when continue is provided")
+        match_is_implied = self.initial_events is None and self.resource_version in ("", "0")
+        if self.continue_token and (self.match or match_is_implied):
+            yield forbidden(_MATCH, "resourceVersionMatch is forbidden when continue is provided")
 
 
 @dataclass(slots=True)
@@ -85,10 +80,10 @@ class Selection:
         self.filters = bool(labels or fields)
         self._labels = labels
         self._fields = fields
-        self._prefix = key_of(namespace, "")
+        self.prefix = key_of(namespace, "")
 
     def holds(self, record: Record) -> bool:
-        if not record.key.startswith(self._prefix):
+        if not record.key.startswith(self.prefix):
             return False
         return not self.filters or (self._labels.matches(record.labels) and self._fields.matches(record.fields))
 
@@ -130,10 +125,11 @@ def refuse_future(log: Log, revision: int) -> None:
 def read_page(log: Log, selection: Selection, options: ListOptions) -> Page:
     revision, start = _position(log, options)
     try:
-        found = selection.records(log, revision, start)
+        found = selection.records(log, revision, start and selection.prefix + start)
     except Compacted:
-        why = _TOKEN_EXPIRED if options.continue_token else "The resourceVersion for the provided list is too old."
-        raise errors.expired(why) from None
+        if options.continue_token:
+            raise TokenExpired(start) from None
+        raise errors.expired("The resourceVersion for the provided list is too old.") from None
     page = Page(list(islice(found, options.limit) if options.limit > 0 else found))
     page.metadata["resourceVersion"] = str(revision)
     if options.limit > 0 and len(page.records) == options.limit:
@@ -142,7 +138,7 @@ def read_page(log: Log, selection: Selection, options: ListOptions) -> Page:
         following = page.records[-1].key + "\0"
         remaining = sum(1 for _ in islice(rest.records(log, revision, following), 1 if selection.filters else None))
         if remaining and not _names_one(options):
-            page.metadata["continue"] = _token(revision, following)
+            page.metadata["continue"] = Position(revision, following.removeprefix(selection.prefix)).token
             if not selection.filters:
                 page.metadata["remainingItemCount"] = remaining
     return page
@@ -152,31 +148,14 @@ def _names_one(options: ListOptions) -> bool:
     return "metadata.name" in options.fields.exact()
 
 
-def _position(log: Log, options: ListOptions) -> tuple[int, str]:
-    """The revision to read at, and the first key."""
+def _position(log: Log, options: ListOptions) -> Position:
     if options.continue_token:
-        position = _read_token(options.continue_token)
+        wanted, start = read_token(options.continue_token)
         if options.resource_version not in ("", "0"):
             raise errors.bad_request("specifying resource version is not allowed when using continue")
-        return position
+        refuse_future(log, wanted)
+        return Position(wanted if wanted > 0 else log.revision, start)
     wanted = requested_revision(options.resource_version)
     refuse_future(log, wanted)
     exact = options.match == "Exact" or (not options.match and options.limit > 0)
-    return (wanted if exact and wanted else log.revision), ""
-
-
-def _token(revision: int, start: str) -> str:
-    content = orjson.dumps({"v": "meta.k8s.io/v1", "rv": revision, "start": start})
-    return base64.urlsafe_b64encode(content).decode().rstrip("=")
-
-
-def _read_token(token: str) -> tuple[int, str]:
-    if illegal := re.search(r"[^A-Za-z0-9_-]", token):
-        why = f"illegal base64 data at input byte {illegal.start()}"
-    else:
-        try:
-            content = orjson.loads(base64.urlsafe_b64decode(token + "==="))
-            return int(content["rv"]), str(content["start"])
-        except (ValueError, TypeError, KeyError):
-            why = "it was not issued by this server"
-    raise errors.bad_request(f"invalid continue token: continue key is not valid: {why}")
+    return Position(wanted if exact and wanted else log.revision)

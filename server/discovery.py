@@ -10,7 +10,7 @@ from ..registry.meta import errors
 from ..registry.meta.gotext import dump_json
 from ..registry.meta.objects import Object, join_api_version
 from ..registry.resources import Endpoint, Resource
-from .negotiation import JSON, choices
+from .negotiation import JSON, choices, plain_media_type
 from .responses import object_response
 
 _AGGREGATED = {"g": "apidiscovery.k8s.io", "v": "v2", "as": "APIGroupDiscoveryList"}
@@ -26,18 +26,21 @@ class Discovery:
     def serve(self, http: web.BaseRequest, steps: list[str]) -> web.Response | None:
         """For `/api`, `/apis` and the levels below them. None for a group that does not exist."""
         root, *rest = steps
-        if not rest and any(
-            _AGGREGATED.items() <= c.parameters.items() for c in choices(http.headers.get("Accept", ""))
-        ):
+        accept = http.headers.get("Accept", "")
+        if not rest and any(_AGGREGATED.items() <= choice.parameters.items() for choice in choices(accept)):
             return self._serve_aggregated(http, root)
+        if "" in rest:
+            return None
         document = self._core(http, rest) if root == "api" else self._named(rest)
-        if document and rest and http.method != "GET":
+        if not document:
+            return None
+        if http.method != "GET" and (root == "api" or len(rest) == 2):
             raise errors.method_not_allowed()
-        return object_response(document) if document else None
+        return object_response(document, media_type=plain_media_type(accept))
 
     def _core(self, http: web.BaseRequest, rest: list[str]) -> Object | None:
         if not rest:
-            addresses = [{"clientCIDR": "0.0.0.0/0", "serverAddress": http.host}]
+            addresses = [{"clientCIDR": "0.0.0.0/0", "serverAddress": http.host.encode(errors="replace").decode()}]
             return {"kind": "APIVersions", "versions": ["v1"], "serverAddressByClientCIDRs": addresses}
         listed = self._resources("", rest[0])
         return listed and {"kind": "APIResourceList", **listed}

@@ -5,10 +5,21 @@ import sys
 
 from aiohttp import web
 
+from ..registry.meta.gotext import quote
 from .responses import object_response, text_response
 
 HEALTH_PATHS = ("healthz", "livez", "readyz")
-_CHECKS = ("ping", "log", "etcd")
+# What is done before the port opens, under the names that tools wait for.
+_STARTUP = (
+    "poststarthook/crd-informer-synced",
+    "poststarthook/start-system-namespaces-controller",
+    "poststarthook/rbac/bootstrap-roles",
+    "poststarthook/scheduling/bootstrap-system-priority-classes",
+    "poststarthook/bootstrap-controller",
+    "autoregister-completion",
+)
+_LIVE = ("ping", "log", "etcd", *_STARTUP)
+_READY = ("ping", "log", "etcd", "etcd-readiness", "informer-sync", *_STARTUP, "shutdown")
 
 
 def version() -> web.Response:
@@ -31,9 +42,14 @@ def version() -> web.Response:
     )
 
 
-def health(http: web.BaseRequest, steps: list[str]) -> web.Response | None:
-    if len(steps) > 1:
-        return text_response("ok") if "/".join(steps[1:]) in _CHECKS else None
+def health(http: web.BaseRequest, probe: str) -> web.Response | None:
+    checks = _READY if probe == "readyz" else _LIVE
+    if http.path != f"/{probe}":
+        return text_response("ok") if http.path.removeprefix(f"/{probe}/") in checks else None
     if "verbose" not in http.query:
         return text_response("ok")
-    return text_response("".join(f"[+]{check} ok\n" for check in _CHECKS) + f"{steps[0]} check passed\n")
+    excluded = http.query.getall("exclude", [])
+    lines = [f"[+]{check} {'excluded: ' if check in excluded else ''}ok" for check in checks]
+    if unknown := sorted(set(excluded) - set(checks)):
+        lines.append(f"warn: some health checks cannot be excluded: no matches for {','.join(map(quote, unknown))}")
+    return text_response("\n".join([*lines, f"{probe} check passed\n"]))

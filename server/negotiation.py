@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..registry.meta.errors import ApiError
 
-JSON, YAML = "application/json", "application/yaml"
+JSON, YAML, PROTOBUF = "application/json", "application/yaml", "application/vnd.kubernetes.protobuf"
 TABLE, METADATA, METADATA_LIST = "Table", "PartialObjectMetadata", "PartialObjectMetadataList"
 
 
@@ -37,26 +37,57 @@ def _quality(choice: Choice) -> float:
 
 
 @lru_cache(maxsize=256)
-def negotiate(accept: str, streams: bool = False) -> Form:
+def negotiate(accept: str, verb: str, *, builtin: bool) -> Form:
+    """For a request on a resource. The real server's router sees those on built-in kinds first, and is stricter."""
+    if builtin:
+        streams = [f"{JSON};stream=watch", f"{PROTOBUF};stream=watch"] if verb in ("list", "watch") else []
+        require_one_of([JSON, YAML, PROTOBUF, *streams], accept)
+    form = _best_form(accept, converts=True)
+    if form is None:
+        raise _not_acceptable(accept)
+    if verb == "watch" and form.media_type == YAML:
+        raise _only(f"{JSON};stream=watch", f"{PROTOBUF};stream=watch")
+    return form
+
+
+def plain_media_type(accept: str) -> str:
+    """For a document that has no other form than its own."""
+    form = _best_form(accept, converts=False)
+    if form is None:
+        raise _not_acceptable(accept)
+    return form.media_type
+
+
+def error_media_type(accept: str) -> str:
+    return (_best_form(accept, converts=False) or Form()).media_type
+
+
+def require_one_of(available: list[str], accept: str) -> None:
+    if not any(choice.media_type in (*available, "*/*") for choice in choices(accept or JSON)):
+        message = f"406: Not Acceptable\n\nAvailable representations: {', '.join(available)}"
+        raise ApiError(406, "NotAcceptable", message, {})
+
+
+@lru_cache(maxsize=256)
+def _best_form(accept: str, *, converts: bool) -> Form | None:
     for media_type, parameters in choices(accept or JSON):
-        if media_type not in (JSON, YAML, "*/*", "application/*"):
+        if media_type not in (JSON, YAML, "*/*", "application/*") or parameters.get("stream", "") not in ("", "watch"):
             continue
         media_type = YAML if media_type == YAML else JSON
         kind, group, version = (parameters.get(name, "") for name in ("as", "g", "v"))
         if not (kind or group or version):
             return Form(media_type)
-        if kind in (TABLE, METADATA, METADATA_LIST) and group == "meta.k8s.io" and version in ("v1", "v1beta1"):
+        is_known = kind in (TABLE, METADATA, METADATA_LIST) and group == "meta.k8s.io" and version in ("v1", "v1beta1")
+        if converts and is_known:
             return Form(media_type, kind, f"{group}/{version}")
-    raise not_acceptable(accept, streams)
+    return None
 
 
-def not_acceptable(accept: str, streams: bool = False) -> ApiError:
-    protobuf = "application/vnd.kubernetes.protobuf"
-    if protobuf in accept:
+def _not_acceptable(accept: str) -> ApiError:
+    if PROTOBUF in accept:
         return ApiError(406, "NotAcceptable", f"kubesim does not answer in protobuf; accept {JSON} too")
-    if any(choice.media_type in (JSON, YAML) for choice in choices(accept)):
-        return ApiError(
-            406, "NotAcceptable", f"only the following media types are accepted: {JSON}, {YAML}, {protobuf}"
-        )
-    available = f"{JSON}, {YAML}, {protobuf}" + (f", {JSON};stream=watch, {protobuf};stream=watch" if streams else "")
-    return ApiError(406, "NotAcceptable", f"406: Not Acceptable\n\nAvailable representations: {available}", {})
+    return _only(JSON, YAML, PROTOBUF)
+
+
+def _only(*media_types: str) -> ApiError:
+    return ApiError(406, "NotAcceptable", f"only the following media types are accepted: {', '.join(media_types)}")

@@ -7,29 +7,39 @@ from ..registry.meta import errors
 from ..registry.meta.objects import Object, Qualified
 from ..registry.meta.selector_syntax import parse_field_selector, parse_label_selector
 from ..registry.meta.selectors import SelectorError
+from ..registry.meta.times import parse_duration
 from ..registry.options import flag, integer
 
 Query = MultiMapping[str]
 
 
 def list_options(query: Query, *, watch: bool) -> ListOptions:
+    limit, timeout = integer(query, "limit"), integer(query, "timeoutSeconds")
     try:
         options = ListOptions(
             labels=parse_label_selector(query.get("labelSelector", "")),
             fields=parse_field_selector(query.get("fieldSelector", "")),
             resource_version=query.get("resourceVersion", ""),
             match=query.get("resourceVersionMatch", ""),
-            limit=integer(query, "limit") or 0,
+            limit=limit or 0,
             continue_token=query.get("continue", ""),
             watch=watch,
             initial_events=flag(query, "sendInitialEvents"),
             bookmarks=bool(flag(query, "allowWatchBookmarks")),
-            timeout=integer(query, "timeoutSeconds") or 0,
+            timeout=timeout or 0,
         )
     except SelectorError as error:
         raise errors.bad_request(str(error)) from None
     errors.refuse_invalid(Qualified("meta.k8s.io", "ListOptions"), "", options.validate())
     return options
+
+
+def request_timeout(query: Query) -> float | None:
+    try:
+        seconds = parse_duration(query.get("timeout") or "0")
+    except ValueError as error:
+        raise errors.bad_request(f"invalid timeout specified in the request URL - {error}") from None
+    return seconds if seconds > 0 else None
 
 
 def write_options(query: Query, *, patch: bool = False) -> Object:

@@ -12,17 +12,18 @@ from ..registry.listing import ListOptions, named
 from ..registry.meta import errors
 from ..registry.meta.metadata import MAX_MANAGER_BYTES
 from ..registry.meta.objects import Object
-from ..registry.options import check_delete_options, check_write_options
+from ..registry.options import check_delete_options, check_write_options, flag
 from ..registry.patch.request import APPLY_PATCH, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
 from ..registry.registry import Registry
 from ..registry.request import Reply, Request
 from ..registry.resources import Endpoint
-from ..registry.schema.body import read_delete_options, read_object
+from ..registry.schema.body import media_type_of, read_delete_options, read_object
 from . import query
 from .negotiation import Form, negotiate
 from .responses import encoded_response, text_response
 from .target import Target
 from .views import encode_page, encode_reply
+from .watch_socket import WatchSocket
 from .watch_stream import WatchStream
 
 _ON_COLLECTIONS = ("list", "watch", "create", "deletecollection")
@@ -39,8 +40,10 @@ class ResourceApi:
         resource = self._catalog.at(access.group, access.version, access.resource)
         if isinstance(resource, CustomResource):
             return _locate_custom(target, resource)
-        endpoint = resource and resource.endpoints.get(access.subresource)
+        endpoint = resource.endpoints.get(access.subresource) if resource else None
         if resource is None or endpoint is None or (target.beyond and not isinstance(endpoint.handler, Connector)):
+            return None
+        if access.verb == "watch" and access.subresource:
             return None
         if target.namespace:
             return endpoint if resource.namespaced else None
@@ -53,11 +56,13 @@ class ResourceApi:
         )
         if endpoint.resource.warning:
             request.warnings.append(endpoint.resource.warning)
-        if http.method == "HEAD" or not _allowed(request, verb):
+        if http.method == "HEAD" or (verb == "watch" and http.method != "GET") or not _allowed(request, verb):
             raise errors.method_not_allowed()
         if isinstance(handler, Connector):
             return text_response((await handler.connect(request)).text)
-        form = negotiate(http.headers.get("Accept", ""), verb in ("list", "watch"))
+        form = negotiate(
+            http.headers.get("Accept", ""), verb, builtin=not isinstance(endpoint.resource, CustomResource)
+        )
         if verb == "watch":
             return await self._watch(http, request, form)
         if verb in ("list", "deletecollection"):
@@ -66,7 +71,7 @@ class ResourceApi:
                 await _read_delete_options(target, request)
             page = await (handler.list if verb == "list" else handler.delete_collection)(request, options)
             return encoded_response(await encode_page(request, page, form), 200, form.media_type)
-        reply = await (handler.get(request) if verb == "get" else _WRITES[verb](target, request))
+        reply = await _ON_ONE[verb](target, request)
         if reply.record is None and reply.obj is None:
             return text_response(reply.text, reply.code)
         return encoded_response(await encode_reply(request, reply, form), reply.code, form.media_type)
@@ -75,7 +80,8 @@ class ResourceApi:
         options = query.list_options(http.query, watch=True)
         if request.name:
             options = _only(request, options)
-        stream = WatchStream(http, request, await request.endpoint.handler.watch(request, options), form)
+        carrier = WatchSocket if http.headers.get("Upgrade", "").lower() == "websocket" else WatchStream
+        stream = carrier(http, request, await request.endpoint.handler.watch(request, options), form)
         self.streams.add(stream)
         try:
             return await stream.serve(options)
@@ -143,7 +149,8 @@ def _set_options(http: web.BaseRequest, request: Request, kind: str, *, is_apply
 
 @lru_cache(maxsize=256)
 def _manager_of(user_agent: str) -> str:
-    printable = "".join(filter(str.isprintable, user_agent.partition("/")[0]))
+    name = user_agent.partition("/")[0].encode(errors="surrogateescape").decode(errors="replace")
+    printable = "".join(filter(str.isprintable, name))
     return printable.encode()[:MAX_MANAGER_BYTES].decode(errors="ignore")
 
 
@@ -154,7 +161,14 @@ async def _read_object(target: Target, request: Request, options_kind: str) -> O
     return read_object(body, content_type, request.endpoint.codec, request.validation, request.warnings)
 
 
+async def _get(_: Target, request: Request) -> Reply:
+    if flag(request.query, "export"):
+        raise errors.bad_request("the export parameter, deprecated since v1.14, is no longer supported")
+    return await request.endpoint.handler.get(request)
+
+
 async def _create(target: Target, request: Request) -> Reply:
+    media_type_of(target.http.headers.get("Content-Type", ""))  # only a create refuses this ahead of its options
     obj, access = await _read_object(target, request, "CreateOptions"), target.access
     access.name = target.name or obj["metadata"].get("name", "")  # for the request log
     reply = await intake.create(request, obj)
@@ -194,4 +208,4 @@ async def _delete(target: Target, request: Request) -> Reply:
     return await request.endpoint.handler.delete(request)
 
 
-_WRITES = {"create": _create, "update": _update, "patch": _patch, "delete": _delete}
+_ON_ONE = {"get": _get, "create": _create, "update": _update, "patch": _patch, "delete": _delete}

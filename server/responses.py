@@ -12,6 +12,7 @@ from ..registry.meta.objects import Object
 from .negotiation import JSON, YAML
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_READ_BY_PEOPLE = ("curl", "Wget", "Mozilla/5.0")
 _WARNING_BUDGET, _SHORT_WARNING = 4096, 256
 
 
@@ -32,11 +33,24 @@ def text_response(text: str, code: int = 200) -> web.Response:
     return web.Response(text=text, status=code, headers={"X-Content-Type-Options": "nosniff"})
 
 
-def error_response(error: ApiError) -> web.Response:
-    response = object_response(error.status, error.code)
+def error_response(error: ApiError, media_type: str = JSON) -> web.Response:
+    response = object_response(error.status, error.code, media_type)
     if error.details and (seconds := error.details.get("retryAfterSeconds")):
         response.headers["Retry-After"] = str(seconds)
     return response
+
+
+def wants_indentation(http: web.BaseRequest) -> bool:
+    if "pretty=1" in http.headers.get("Accept", ""):
+        return True
+    if "pretty" in http.raw_path and (wish := http.query.get("pretty")):
+        return wish in ("1", "t", "T", "true", "True", "TRUE")
+    return http.headers.get("User-Agent", "").startswith(_READ_BY_PEOPLE)
+
+
+def indent(response: web.StreamResponse) -> None:
+    if isinstance(response, web.Response) and isinstance(response.body, bytes) and response.content_type == JSON:
+        response.body = dump_json(orjson.loads(response.body), indent=True)
 
 
 def add_warnings(response: web.StreamResponse, warnings: Iterable[str]) -> None:

@@ -1,5 +1,6 @@
 """Every request passes here: who is asking, whether they may, and who answers."""
 
+import asyncio
 import logging
 import traceback
 from typing import TYPE_CHECKING
@@ -13,13 +14,14 @@ from ..registry.meta import errors
 from ..registry.meta.errors import ApiError
 from ..registry.meta.gotext import quote
 from ..registry.request import MASTERS, Access
-from . import health
+from . import health, query
 from .authentication import Authenticator
 from .control.faults import Faults
 from .control.request_log import LoggedRequest, RequestLog, shorten
 from .discovery import Discovery
+from .negotiation import JSON, error_media_type, require_one_of
 from .resource_api import ResourceApi, name_in_body
-from .responses import add_warnings, error_response, object_response, text_response
+from .responses import add_warnings, error_response, indent, object_response, text_response, wants_indentation
 from .target import Target
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 
 _logger = logging.getLogger("kubesim")
 _CONTROL = "/kubesim/"
+_OPEN_ENDED = ("attach", "exec", "log", "portforward", "proxy")
 
 
 class Routes:
@@ -43,9 +46,9 @@ class Routes:
         target = Target(http)
         entry = LoggedRequest(self._registry.clock.now())
         try:
-            response = await self._answer(target, entry)
+            response = await (self._answer_in_time if "timeout=" in http.raw_path else self._answer)(target, entry)
         except ApiError as error:
-            response = error_response(error)
+            response = error_response(error, error_media_type(http.headers.get("Accept", "")))
             # A refusal may quote what was sent.
             entry.message = error.reason if target.access.resource == "secrets" else shorten(error.message)
         except ConnectionError:
@@ -57,7 +60,17 @@ class Routes:
         self.requests.finish(entry, target.access, response.status)
         if target.warnings and not response.prepared:
             add_warnings(response, target.warnings)
+        if wants_indentation(http) and not http.path.startswith("/openapi/"):
+            indent(response)
         return response
+
+    async def _answer_in_time(self, target: Target, entry: LoggedRequest) -> web.StreamResponse:
+        open_ended = target.access.verb == "watch" or target.access.subresource in _OPEN_ENDED
+        try:
+            async with asyncio.timeout(None if open_ended else query.request_timeout(target.http.query)):
+                return await self._answer(target, entry)
+        except TimeoutError:
+            raise errors.timeout("request did not complete within the allotted timeout") from None
 
     async def _answer(self, target: Target, entry: LoggedRequest) -> web.StreamResponse:
         access = target.access
@@ -100,18 +113,23 @@ class Routes:
         return object_response(document, media_type=media_type)
 
     def _serve_path(self, http: web.BaseRequest) -> web.Response | None:
-        steps = http.path.strip("/").split("/")
+        steps = http.path[1:].rstrip("/").split("/")
         if steps[0] in ("api", "apis"):
             return self._discovery.serve(http, steps)
         if steps[0] in health.HEALTH_PATHS:
-            return health.health(http, steps)
+            return health.health(http, steps[0])
         if steps[0] == "openapi":
             from .openapi.serve import serve_openapi
 
             return serve_openapi(self._registry, http)
         if steps == ["version"]:
+            if http.method != "GET":
+                raise errors.method_not_allowed()
+            require_one_of([JSON], http.headers.get("Accept", ""))
             return health.version()
-        return object_response({"paths": self._paths()}) if steps == [""] else None
+        if steps[0] in ("metrics", "debug"):
+            raise errors.not_implemented(f"kubesim does not serve /{steps[0]}")
+        return object_response({"paths": self._paths()}) if steps in ([""], ["index.html"]) else None
 
     def _paths(self) -> list[str]:
         catalog = self._registry.catalog
@@ -122,12 +140,12 @@ class Routes:
 
     def _not_found(self, access: Access) -> web.Response:
         """Below a built-in group it is a Status, and elsewhere plain text."""
-        root, group, version, *_ = [*access.path.strip("/").split("/"), "", ""]
+        root, group, version, *_ = [*access.path[1:].split("/"), "", ""]
         if root == "apis":
             refuse_if_aggregated(self._registry, group, version)
         catalog = self._registry.catalog
         served = (resource for known in catalog.versions(group) for resource in catalog.resources(group, known))
-        if root == "api" or (root == "apis" and isinstance(next(served, None), BuiltinResource)):
+        if root in ("api", "version") or (root == "apis" and group and isinstance(next(served, None), BuiltinResource)):
             return error_response(errors.no_such_path())
         return text_response("404 page not found\n", 404)
 

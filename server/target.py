@@ -1,6 +1,7 @@
 """What a request asks for. Its access is read from the method and the URL alone, as authorization needs it."""
 
-from aiohttp import web
+from aiohttp import HttpVersion11, web
+from aiohttp.http import HttpProcessingError
 
 from ..registry.meta import errors
 from ..registry.meta.selector_syntax import parse_field_selector
@@ -34,14 +35,27 @@ class Target:
 
     async def body(self, limit: int = MAX_BODY_BYTES) -> bytes:
         if self._body is None:
-            chunks, size = [], 0
-            while size <= limit and (chunk := await self.http.content.readany()):
-                chunks.append(chunk)
-                size += len(chunk)
-            self._body = b"".join(chunks)
+            self._body = await self._read(limit)
         if len(self._body) > limit:
             raise errors.too_large(f"limit is {limit}")
         return self._body
+
+    async def _read(self, limit: int) -> bytes:
+        http = self.http
+        if (
+            http.headers.get("Expect", "").lower() == "100-continue"
+            and http.transport
+            and http.version == HttpVersion11
+        ):
+            http.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        chunks, size = [], 0
+        try:
+            while size <= limit and (chunk := await http.content.readany()):
+                chunks.append(chunk)
+                size += len(chunk)
+        except (web.RequestPayloadError, HttpProcessingError):
+            raise errors.bad_request("the body of the request is cut short or badly chunked") from None
+        return b"".join(chunks)
 
     def _read_resource(self, request: web.BaseRequest, steps: list[str]) -> None:
         access = self.access

@@ -9,7 +9,7 @@ from ..registry.meta.field import Path, invalid
 from ..registry.meta.gotext import dump_json
 from ..registry.meta.objects import Object
 from ..registry.request import Reply, Request
-from ..registry.resources import Resource
+from ..registry.table import AGE, Printer
 from .negotiation import METADATA, METADATA_LIST, TABLE, Form
 
 
@@ -19,7 +19,7 @@ async def encode_reply(request: Request, reply: Reply, form: Form) -> bytes:
         return record.data + b"\n"
     obj = await answer(request, reply)
     if form.kind == METADATA_LIST and obj["kind"] != "Status":
-        raise _wrong_shape(form, "not a list", resource, obj["kind"])
+        raise _wrong_shape(form, "not a list", obj["apiVersion"].rpartition("/")[0], obj["kind"])
     return dump_json(obj if obj["kind"] == "Status" else await view(request, obj, form)) + b"\n"
 
 
@@ -33,7 +33,7 @@ async def view(request: Request, obj: Object, form: Form, *, with_columns: bool 
 async def encode_page(request: Request, page: Page, form: Form) -> bytes:
     resource = request.endpoint.resource
     if form.kind == METADATA:
-        raise _wrong_shape(form, "a list", resource, resource.list_kind)
+        raise _wrong_shape(form, "a list", resource.group, resource.list_kind)
     if not form.kind:
         return await _plain_list(request, page)
     objects = await _objects(request, page)
@@ -73,10 +73,7 @@ async def _plain_list(request: Request, page: Page) -> bytes:
 
 async def _table(request: Request, objects: list[Object], metadata: Object, form: Form, with_columns: bool) -> Object:
     endpoint = request.endpoint
-    include = request.query.get("includeObject") or "Metadata"
-    if include not in ("Metadata", "Object", "None"):
-        why = invalid(Path("includeObject"), include, "must be 'Metadata', 'Object', 'None', or empty")
-        raise bad_request(f"Unable to convert to Table as requested: {why}")
+    include = _included(request)
     printer, now = endpoint.handler.printer, endpoint.resource.registry.clock.now()
     printable = await endpoint.scheme.convert_all(objects, endpoint.scheme.hub(endpoint.api_version))
     as_served = {id(in_hub): obj for in_hub, obj in zip(printable, objects, strict=True)}
@@ -88,12 +85,32 @@ async def _table(request: Request, objects: list[Object], metadata: Object, form
         metadata_only = _metadata_of({"metadata": printer.row_metadata(in_hub)}, form)
         included = obj if include == "Object" else metadata_only if include == "Metadata" else None
         rows.append(row | {"object": included})
-    columns = [asdict(column) for column in printer.columns] if with_columns else None
+    return _table_of(printer, rows, metadata, form, with_columns)
+
+
+def bookmark_table(request: Request, bookmark: Object, form: Form, *, with_columns: bool) -> Object:
+    """One blank row, which carries the bookmark's metadata."""
+    printer = request.endpoint.handler.printer
+    cells = ["<unknown>" if column == AGE else 0 if column.type == "integer" else "" for column in printer.columns]
+    included = {"Object": bookmark, "Metadata": _metadata_of(bookmark, form)}.get(_included(request))
+    metadata = {"resourceVersion": bookmark["metadata"]["resourceVersion"]}
+    return _table_of(printer, [{"cells": cells, "object": included}], metadata, form, with_columns)
+
+
+def _included(request: Request) -> str:
+    include = request.query.get("includeObject") or "Metadata"
+    if include not in ("Metadata", "Object", "None"):
+        why = invalid(Path("includeObject"), include, "must be 'Metadata', 'Object', 'None', or empty")
+        raise bad_request(f"Unable to convert to Table as requested: {why}")
+    return include
+
+
+def _table_of(printer: Printer, rows: list[Object], metadata: Object, form: Form, with_columns: bool) -> Object:
     return {
         "kind": TABLE,
         "apiVersion": form.api_version,
         "metadata": metadata,
-        "columnDefinitions": columns,
+        "columnDefinitions": [asdict(column) for column in printer.columns] if with_columns else None,
         "rows": rows,
     }
 
@@ -102,8 +119,8 @@ def _metadata_of(obj: Object, form: Form) -> Object:
     return {"kind": METADATA, "apiVersion": form.api_version, "metadata": obj["metadata"]}
 
 
-def _wrong_shape(form: Form, actually: str, resource: Resource, kind: str) -> ApiError:
-    go_type = f"*{resource.group.partition('.')[0] or 'core'}.{kind}"
+def _wrong_shape(form: Form, actually: str, group: str, kind: str) -> ApiError:
+    go_type = f"*{group.partition('.')[0] or 'core'}.{kind}"
     return ApiError(
         406, "NotAcceptable", f"you requested {form.kind}, but the requested object is {actually} ({go_type})"
     )

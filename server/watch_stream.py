@@ -1,6 +1,7 @@
 """A watch as an HTTP stream of JSON lines."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 
 from aiohttp import HttpVersion11, web
@@ -13,7 +14,7 @@ from ..registry.request import Request
 from ..registry.watch import Event, Watch
 from .negotiation import JSON, TABLE, Form
 from .responses import add_warnings
-from .views import view
+from .views import bookmark_table, view
 
 BOOKMARK_SECONDS = 60
 _UNSENT_BYTES = 64 * 1024  # past this, events queue in the watch, which drops a reader that stays behind
@@ -30,15 +31,19 @@ class WatchStream:
         self._sent_columns = False
 
     async def serve(self, options: ListOptions) -> web.StreamResponse:
-        response = web.StreamResponse(headers={"Content-Type": JSON})
-        add_warnings(response, self.request.warnings)
         with ExitStack() as cleanup:
             cleanup.callback(self.watch.end)
             self._set_timers(options, cleanup)
             if self._http.transport:
                 self.watch.on_overflow = self._http.transport.abort
-            await response.prepare(self._http)
-            await self._pump(response)
+            return await self._respond()
+
+    async def _respond(self) -> web.StreamResponse:
+        response = web.StreamResponse(headers={"Content-Type": JSON})
+        add_warnings(response, self.request.warnings)
+        await response.prepare(self._http)
+        direct = self._send_now if not self._form.kind and self._http.version == HttpVersion11 else None
+        await self._pump(lambda lines: response.write(b"".join(lines)), direct)
         return response
 
     def _set_timers(self, options: ListOptions, cleanup: ExitStack) -> None:
@@ -46,17 +51,17 @@ class WatchStream:
         if options.timeout > 0:
             cleanup.callback(loop.call_later(min(options.timeout, 2**31), self.watch.end).cancel)
 
-        def bookmark() -> None:
-            nonlocal timer
-            self.watch.bookmark()
-            timer = loop.call_later(BOOKMARK_SECONDS, bookmark)
-
         if options.bookmarks:
-            timer = loop.call_later(BOOKMARK_SECONDS, bookmark)
-            cleanup.callback(lambda: timer.cancel())
+            cleanup.callback(loop.create_task(self._send_bookmarks()).cancel)
 
-    async def _pump(self, response: web.StreamResponse) -> None:
-        direct = self._send_now if not self._form.kind and self._http.version == HttpVersion11 else None
+    async def _send_bookmarks(self) -> None:
+        while True:
+            await asyncio.sleep(BOOKMARK_SECONDS)
+            self.watch.bookmark()
+
+    async def _pump(
+        self, send: Callable[[list[bytes]], Awaitable[None]], direct: Callable[[Event], bool] | None = None
+    ) -> None:
         try:
             while True:
                 self.watch.deliver = direct
@@ -65,13 +70,12 @@ class WatchStream:
                 if not events:
                     break
                 for start in range(0, len(events), _EVENTS_PER_WRITE):
-                    lines = [await self._line(event) for event in events[start : start + _EVENTS_PER_WRITE]]
-                    await response.write(b"".join(lines))
+                    await send([await self._line(event) for event in events[start : start + _EVENTS_PER_WRITE]])
             error = self.watch.error
         except ApiError as failure:
             error = failure
         if error:
-            await response.write(_line("ERROR", dump_json(error.status)))
+            await send([_line("ERROR", dump_json(error.status))])
 
     def _send_now(self, event: Event) -> bool:
         """The fast way for a reader that keeps up: one shared chunk, straight to the socket, waking no task."""
@@ -109,11 +113,10 @@ class WatchStream:
 
     async def _table(self, event: Event) -> Object:
         first, self._sent_columns = not self._sent_columns, True
+        obj = await self._object(event)
         if event.record:
-            return await view(self.request, await self._object(event), self._form, with_columns=first)
-        self._sent_columns = not first
-        metadata = {"resourceVersion": str(event.revision)}
-        return {"kind": TABLE, "apiVersion": self._form.api_version, "metadata": metadata, "rows": []}
+            return await view(self.request, obj, self._form, with_columns=first)
+        return bookmark_table(self.request, obj, self._form, with_columns=first)
 
     async def _object(self, event: Event) -> Object:
         if event.record:

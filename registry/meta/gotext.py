@@ -47,9 +47,9 @@ def _float(value: float) -> str:
     return repr(value).removesuffix(".0")
 
 
-def dump_json(value: Any, *, sort_keys: bool = False) -> bytes:
-    """Compact JSON with Go's escapes."""
-    data = orjson.dumps(value, option=orjson.OPT_SORT_KEYS if sort_keys else 0)
+def dump_json(value: Any, *, sort_keys: bool = False, indent: bool = False) -> bytes:
+    """JSON with Go's escapes."""
+    data = orjson.dumps(value, option=sort_keys * orjson.OPT_SORT_KEYS | indent * orjson.OPT_INDENT_2)
     for character, escape in _HTML_ESCAPES[:3] if data.isascii() else _HTML_ESCAPES:
         if character in data:
             data = data.replace(character, escape)

@@ -47,7 +47,7 @@ class _Body(NamedTuple):
 
 def read_object(data: bytes, content_type: str, codec: Decoder, validation: str, warnings: list[str]) -> Object:
     """The decoded object, not yet defaulted. `validation` is Strict, Warn or Ignore."""
-    media_type = _media_type(content_type)
+    media_type = media_type_of(content_type)
     try:
         body = _parse(data, media_type, codec.api_version, codec.kind, merge=codec.typed)
     except DecodeError as error:
@@ -72,7 +72,7 @@ def read_object(data: bytes, content_type: str, codec: Decoder, validation: str,
 
 def read_delete_options(data: bytes, content_type: str) -> Object:
     """DeleteOptions under any group version. The real server does not classify the errors of this body."""
-    media_type, node = _media_type(content_type), table.named(protobuf.DELETE_OPTIONS)
+    media_type, node = media_type_of(content_type), table.named(protobuf.DELETE_OPTIONS)
     try:
         body = _parse(data, media_type, "meta.k8s.io/v1", "DeleteOptions", merge=True)
         if body.kind != "DeleteOptions":
@@ -82,7 +82,7 @@ def read_delete_options(data: bytes, content_type: str) -> Object:
         raise unclassified(str(error)) from None
 
 
-def _media_type(content_type: str) -> str:
+def media_type_of(content_type: str) -> str:
     media_type, *parameters = (content_type or JSON).split(";")
     media_type = media_type.strip().lower()
     if media_type not in MEDIA_TYPES or any(text.strip() and "=" not in text for text in parameters):
