@@ -32,7 +32,7 @@ class Codec:
 
     def decode_merged(self, value: Object) -> Object:
         """As `decode`, for the result of a server-side apply."""
-        return self.decode(value, [])
+        return self._stamped(decode.decode(self.node, value, [], unstructured=True))
 
     def shape(self, obj: Object) -> Object:
         """A copy as it goes on the wire: in Go's order, and without the empty values that Go leaves out."""
@@ -42,6 +42,11 @@ class Codec:
     def blank(self) -> Object:
         """The object with nothing set. It is shared, so never change it."""
         return self.shape({})
+
+    @property
+    def openapi_schema(self) -> Object:
+        """What is published for a kind that is not in the generated table."""
+        return {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 
     def _stamped(self, obj: Object) -> Object:
         obj.pop("kind", None)

@@ -20,8 +20,6 @@ _KINDS = {"nodes": "NodeMetrics", "pods": "PodMetrics"}
 class _AsMade(Codec):
     """These kinds are never sent to the server, so they need no schema."""
 
-    openapi_schema = None
-
     def shape(self, obj: Object) -> Object:
         return self._stamped(clone(obj))
 

@@ -1,8 +1,5 @@
 """The schemas of a custom resource and of its list, as the real server publishes them."""
 
-from typing import cast
-
-from ...registry.custom.resource import CustomResource
 from ...registry.meta.objects import Object
 from ...registry.resources import Resource
 from .descriptions import described
@@ -20,7 +17,7 @@ def custom_name(resource: Resource, kind: str) -> str:
 
 
 def add_custom_kinds(schemas: Schemas, resource: Resource) -> None:
-    source = cast(CustomResource, resource).scheme.by_version[resource.api_version].openapi_schema
+    source = resource.scheme.codecs[resource.api_version].openapi_schema
     # A v2 client refuses the fields that a schema does not list, so it gets no list of an open object's fields.
     schema: Object = {"type": "object"}
     if schemas.v3 or not source.get(_PRESERVE):

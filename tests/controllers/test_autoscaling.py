@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from support.http import Api
 from support.objects import widget, widget_definition
 from support.programs import require
 from support.workloads import conditions, events, pod, requesting, run, status, template, workload
@@ -141,6 +142,12 @@ def test_utilization_needs_a_request(kube):
     kube.set_usage(cpu="1")
     autoscaled(kube, container=requesting(memory="1Mi"))
     assert "missing request for cpu in container main" in events(kube, "FailedGetResourceMetric")[0]
+
+
+def test_the_metrics_kinds_are_in_the_openapi_documents(kube):
+    with Api(kube.kubeconfig) as api:
+        assert "io.k8s.metrics.v1beta1.PodMetrics" in api.get("/openapi/v2").ok()["definitions"]
+        assert "/apis/metrics.k8s.io/v1beta1/nodes" in api.get("/openapi/v3/apis/metrics.k8s.io/v1beta1").ok()["paths"]
 
 
 def test_kubectl_top_shows_what_was_set(kube):
