@@ -242,6 +242,8 @@ class Store(Handler):
     ) -> Reply:
         if record or not request.dry_run:  # a create that is not stored answers with the version that it was sent
             obj["metadata"]["resourceVersion"] = str(record.revision if record else 0)
+        if not request.dry_run:
+            obj["metadata"].pop("selfLink", None)
         if obj["apiVersion"] != self.scheme.storage_version:
             (obj,) = await self.scheme.convert_all([obj], self.scheme.storage_version)
         codec = self.scheme.codecs[self.scheme.storage_version]

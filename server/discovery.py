@@ -34,9 +34,12 @@ class Discovery:
         document = self._core(http, rest) if root == "api" else self._named(rest)
         if not document:
             return None
-        if http.method != "GET" and (root == "api" or len(rest) == 2):
+        if http.method != "GET" and (root == "api" or self._is_builtin_version(rest)):
             raise errors.method_not_allowed()
         return object_response(document, media_type=plain_media_type(accept))
+
+    def _is_builtin_version(self, rest: list[str]) -> bool:
+        return len(rest) == 2 and any(isinstance(served, BuiltinResource) for served in self._catalog.resources(*rest))
 
     def _core(self, http: web.BaseRequest, rest: list[str]) -> Object | None:
         if not rest:

@@ -129,7 +129,7 @@ class Routes:
             return health.version()
         if steps[0] in ("metrics", "debug"):
             raise errors.not_implemented(f"kubesim does not serve /{steps[0]}")
-        return object_response({"paths": self._paths()}) if steps in ([""], ["index.html"]) else None
+        return object_response({"paths": self._paths()}) if http.path in ("/", "/index.html") else None
 
     def _paths(self) -> list[str]:
         catalog = self._registry.catalog
@@ -146,7 +146,7 @@ class Routes:
         catalog = self._registry.catalog
         served = (resource for known in catalog.versions(group) for resource in catalog.resources(group, known))
         if root in ("api", "version") or (root == "apis" and group and isinstance(next(served, None), BuiltinResource)):
-            return error_response(errors.no_such_path())
+            raise errors.no_such_path()
         return text_response("404 page not found\n", 404)
 
 

@@ -71,7 +71,7 @@ class FieldManager:
             raise conflicts.refusal() from None
         except Unidentifiable as error:
             raise unclassified(f"failed to create typed live object ({describe(live)}): {error}") from error
-        obj = self._versions.decode(without_entries(outcome.obj))
+        obj = self._versions.decode(without_entries(outcome.obj), applied)
         if entries := write_entries(outcome.owners):
             obj.setdefault("metadata", {})["managedFields"] = entries
         return obj

@@ -29,12 +29,13 @@ class Versions:
             return obj
         return self.scheme.convert(self.decode(obj), api_version)
 
-    def decode(self, obj: Object) -> Object:
+    def decode(self, obj: Object, applied: Object | None = None) -> Object:
+        """An error names the object as `applied` does, if that is what was merged into it."""
         try:
             return self.scheme.codecs[obj["apiVersion"]].decode_merged(obj)
         except DecodeError as error:
             raise unclassified(
-                f"failed to convert new object ({describe(obj)}) to proper version: "
+                f"failed to convert new object ({describe(applied or obj)}) to proper version: "
                 f"unable to convert unstructured object to {describe_type(obj)}: {error}"
             ) from error
 

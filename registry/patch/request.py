@@ -169,6 +169,10 @@ def _decode_text(patched: Any, codec: Codec, unknown: list[str]) -> Object:
         raise DecodeError(f"unexpected GroupVersion string: {api_version}")
     if not codec.typed:
         _refuse_other_type(patched, api_version, kind, codec)
+    elif not api_version and kind == codec.kind:
+        # The real server reads it as its internal type, which knows none of the fields.
+        unknown += sorted(patched.keys() - {"kind", "apiVersion"})
+        return codec.decode({}, unknown)
     elif (api_version, kind) != (codec.api_version, codec.kind):
         raise DecodeError(
             f"no kind {quote(kind)} is registered for version {quote(api_version)} "

@@ -99,7 +99,8 @@ class _Walk:
         except DecodeError as error:
             if node.kind != "bytes":
                 raise
-            self.first_error = self.first_error or str(error)
+            prefix = "error decoding from json: " if self.unstructured else ""
+            self.first_error = self.first_error or f"{prefix}{error}"
             return None
 
     def _mismatch(self, node: Node, value: Any, place: _Place) -> Any:
