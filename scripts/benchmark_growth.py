@@ -2,13 +2,15 @@
 """Show how kubesim holds up as it grows: with many objects, and with very many updates of one. Linux only."""
 
 import argparse
+import os
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from kubesim import Cluster
+
 from harness import kubesim
 from measuring import Connection, median_ms, megabytes
-from parity.client import PATCH_TYPES
 
 CONFIG_MAPS = "/api/v1/namespaces/default/configmaps"
 CLIENTS = 4
@@ -41,14 +43,13 @@ def many_objects(sizes: list[int]) -> None:
 
 def many_updates(count: int, folder: Path) -> None:
     print("| Updates | Memory, MB | Data file and WAL, MB |\n|--:|--:|--:|")
-    with kubesim("--controllers", "none", "--data", str(folder / "data")) as running:
-        api = Connection(running.kubeconfig)
-        create(api, "busy")
+    with Cluster(controllers="none", data=folder / "data") as cluster:
+        cluster.create({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "busy"}})
         for done in range(1, count + 1):
-            api.call("PATCH", f"{CONFIG_MAPS}/busy", {"data": {"count": str(done)}}, PATCH_TYPES["merge"])
+            cluster.patch("configmaps", "busy", {"data": {"count": str(done)}})
             if done % max(count // 10, 1) == 0:
                 size = sum(file.stat().st_size for file in folder.iterdir()) / 2**20
-                print(f"| {done:,} | {megabytes(running.pids):.0f} | {size:.1f} |", flush=True)
+                print(f"| {done:,} | {megabytes([os.getpid()]):.0f} | {size:.1f} |", flush=True)
 
 
 def main() -> None:
