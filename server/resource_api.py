@@ -1,27 +1,22 @@
-"""The verbs on resources: from an HTTP request to a call on the registry, and back."""
+"""Requests on resources: which endpoint answers, whether it takes the verb, and the form of its reply."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 from aiohttp import web
 
-from ..registry import intake
 from ..registry.custom.resource import CustomResource
 from ..registry.handler import Connector
 from ..registry.listing import ListOptions, named
 from ..registry.meta import errors
-from ..registry.meta.metadata import MAX_MANAGER_BYTES
-from ..registry.meta.objects import Object
-from ..registry.options import check_delete_options, check_write_options, flag
-from ..registry.patch.request import APPLY_PATCH, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
 from ..registry.registry import Registry
-from ..registry.request import Reply, Request
+from ..registry.request import Request
 from ..registry.resources import Endpoint
-from ..registry.schema.body import media_type_of, read_delete_options, read_object
+from ..registry.schema.body import read_object
 from . import query
 from .negotiation import Form, negotiate
 from .responses import encoded_response, text_response
 from .target import Target
+from .verbs import ON_ONE_OBJECT, set_delete_options
 from .views import encode_page, encode_reply
 from .watch_socket import WatchSocket
 from .watch_stream import WatchStream
@@ -68,10 +63,10 @@ class ResourceApi:
         if verb in ("list", "deletecollection"):
             options = query.list_options(http.query, watch=False)
             if verb == "deletecollection":
-                await _read_delete_options(target, request)
+                await set_delete_options(target, request)
             page = await (handler.list if verb == "list" else handler.delete_collection)(request, options)
             return encoded_response(await encode_page(request, page, form), 200, form.media_type)
-        reply = await _ON_ONE[verb](target, request)
+        reply = await ON_ONE_OBJECT[verb](target, request)
         if reply.record is None and reply.obj is None:
             return text_response(reply.text, reply.code)
         return encoded_response(await encode_reply(request, reply, form), reply.code, form.media_type)
@@ -139,73 +134,3 @@ async def name_in_body(target: Target, endpoint: Endpoint) -> str:
     """Of the object that a create brings, before that is served."""
     content_type = target.http.headers.get("Content-Type", "")
     return str(read_object(await target.body(), content_type, endpoint.codec, "Ignore", [])["metadata"].get("name", ""))
-
-
-def _set_options(http: web.BaseRequest, request: Request, kind: str, *, is_apply: bool = False) -> None:
-    request.options = query.write_options(http.query, patch=kind == "PatchOptions")
-    check_write_options(kind, request.options, is_apply=is_apply)
-    request.manager = request.options.get("fieldManager") or _manager_of(http.headers.get("User-Agent", ""))
-
-
-@lru_cache(maxsize=256)
-def _manager_of(user_agent: str) -> str:
-    name = user_agent.partition("/")[0].encode(errors="surrogateescape").decode(errors="replace")
-    printable = "".join(filter(str.isprintable, name))
-    return printable.encode()[:MAX_MANAGER_BYTES].decode(errors="ignore")
-
-
-async def _read_object(target: Target, request: Request, options_kind: str) -> Object:
-    body = await target.body()
-    _set_options(target.http, request, options_kind)
-    content_type = target.http.headers.get("Content-Type", "")
-    return read_object(body, content_type, request.endpoint.codec, request.validation, request.warnings)
-
-
-async def _get(_: Target, request: Request) -> Reply:
-    if flag(request.query, "export"):
-        raise errors.bad_request("the export parameter, deprecated since v1.14, is no longer supported")
-    return await request.endpoint.handler.get(request)
-
-
-async def _create(target: Target, request: Request) -> Reply:
-    media_type_of(target.http.headers.get("Content-Type", ""))  # only a create refuses this ahead of its options
-    obj, access = await _read_object(target, request, "CreateOptions"), target.access
-    access.name = target.name or obj["metadata"].get("name", "")  # for the request log
-    reply = await intake.create(request, obj)
-    if reply.record and not access.name:
-        access.name = reply.record.key.rpartition("/")[2]
-    return reply
-
-
-async def _update(target: Target, request: Request) -> Reply:
-    return await intake.replace(request, await _read_object(target, request, "UpdateOptions"))
-
-
-async def _patch(target: Target, request: Request) -> Reply:
-    style = target.http.headers.get("Content-Type", "").partition(";")[0]
-    styles = [JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, APPLY_PATCH]
-    if not request.endpoint.resource.scheme.codecs[request.endpoint.resource.api_version].typed:
-        styles.remove(STRATEGIC_PATCH)
-        if style not in styles:
-            raise errors.unsupported_media_type(styles)
-    elif style not in styles:  # for built-in kinds, the real server's router refuses it first
-        raise errors.ApiError(415, "UnsupportedMediaType", "415: Unsupported Media Type", {})
-    body = await target.body()
-    _set_options(target.http, request, "PatchOptions", is_apply=style == APPLY_PATCH)
-    return await intake.patch(request, style, body)
-
-
-async def _read_delete_options(target: Target, request: Request) -> None:
-    if body := await target.body():
-        request.options = read_delete_options(body, target.http.headers.get("Content-Type", ""))
-    else:
-        request.options = query.delete_options(target.http.query)
-    check_delete_options(request.options)
-
-
-async def _delete(target: Target, request: Request) -> Reply:
-    await _read_delete_options(target, request)
-    return await request.endpoint.handler.delete(request)
-
-
-_ON_ONE = {"get": _get, "create": _create, "update": _update, "patch": _patch, "delete": _delete}

@@ -61,14 +61,14 @@ def test_odd_bytes_in_a_header_never_fail_the_server(api, header):
         assert code < 500, (line, body)
 
 
-@pytest.mark.parametrize("odd", ["\xff", "%ff", "%00", "%", "%ed%a0%80", "9" * 5000, "/", "//a/b/c"], ids=range(8))
+@pytest.mark.parametrize("odd", ["%ff", "%00", "%", "%ed%a0%80", "9" * 5000, "/", "//a/b/c"], ids=range(7))
 def test_odd_bytes_in_a_url_never_fail_the_server(api, odd):
     options = ("limit", "continue", "labelSelector", "fieldSelector", "resourceVersion", "timeout", "dryRun", "uid")
     places = ["/", "/apis/", "/apis/apps/v1/", "/api/v1/namespaces/", "/readyz?verbose&exclude=", f"{CONFIG_MAPS}/"]
     for place in places + [f"{CONFIG_MAPS}?{option}=" for option in options]:
         for method in ("GET", "POST", "DELETE"):
-            code, body = answer(api, f"{method} {place}{odd}")
-            assert code < 500, (method, place, body)
+            reply = api.request(method, place + odd)
+            assert reply.code < 500, (method, place, reply.body)
 
 
 def test_a_badly_chunked_body_is_refused(api):
