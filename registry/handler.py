@@ -25,7 +25,6 @@ class Update:
     # Validating admission, given the new object and the old.
     check: Callable[[Object, Object | None], Awaitable[None]]
     uid: str = ""  # a precondition
-    is_apply: bool = False
 
 
 class Handler(Printer):

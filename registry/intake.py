@@ -65,6 +65,7 @@ async def patch(request: Request, patch_type: str, body: bytes) -> Reply:
 
 async def _apply(request: Request, body: bytes) -> Reply:
     """The body is merged as it was sent and only then defaulted, so that the applier owns just what it wrote."""
+    request.is_apply = True
     endpoint, force = request.endpoint, bool(request.options.get("force"))
     applied = read_applied(body, request.validation, request.warnings)
 
@@ -81,7 +82,7 @@ async def _apply(request: Request, body: bytes) -> Reply:
             obj = endpoint.codec.shape(obj)
         return await _admit(request, _in_hub(endpoint, obj), old)
 
-    return await request.endpoint.handler.update(request, Update(make, _checker(request), is_apply=True))
+    return await request.endpoint.handler.update(request, Update(make, _checker(request)))
 
 
 def _checker(request: Request) -> Callable[[Object, Object | None], Awaitable[None]]:

@@ -54,6 +54,7 @@ class Request:
     manager: str = ""
     options: Object = field(default_factory=dict)  # CreateOptions and its like, as they were sent
     query: Mapping[str, str] = field(default_factory=dict)
+    is_apply: bool = False
     collective: bool = False  # one of the deletes of a collection, which admission sees without a name
     warnings: list[str] = field(default_factory=list)
     # Called once with whether the write was stored, to keep or give back what was reserved for it.

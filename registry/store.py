@@ -2,26 +2,22 @@
 
 import uuid
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..storage.errors import Outdated, StorageError
 from ..storage.record import Record, key_of
 from . import deletion, records
 from .fieldmanager.timestamps import keep_times_if_unchanged
-from .handler import Handler, Update
-from .listing import ListOptions, Page, Selection, parse_revision, read_page, refuse_future, requested_revision
+from .handler import Update
+from .listing import ListOptions, Page, parse_revision
 from .meta import errors, names
 from .meta.errors import ApiError, refuse_invalid
 from .meta.field import Errors, invalid
-from .meta.gotext import quote
 from .meta.metadata import METADATA, validate_metadata, validate_metadata_update
 from .meta.objects import Object, Qualified, clone
-from .meta.selectors import Selector
+from .reader import Reader
 from .request import Reply, Request
 from .strategies.base import Strategy
-from .table import Printer
-from .watch import Watch
 
 if TYPE_CHECKING:
     from .resources import Endpoint
@@ -31,55 +27,11 @@ _KEPT_ON_UPDATE = ("creationTimestamp", "deletionTimestamp")
 _KEPT_UNLESS_SENT = ("uid", "deletionGracePeriodSeconds")
 
 
-class Store(Handler):
+class Store(Reader):
     def __init__(self, endpoint: "Endpoint", strategy: Strategy) -> None:
         super().__init__(endpoint)
         self.strategy = strategy
         self.reset_fields = strategy.reset_fields
-        self.log = self.registry.log
-        self.scheme = self.resource.scheme
-        self.hub = self.scheme.hub(self.resource.api_version)
-
-    @property
-    def printer(self) -> Printer:
-        return self.resource.strategy
-
-    # Reading
-
-    def find(self, request: Request) -> Record | None:
-        record = self.log.get(self.resource.storage, request.key)
-        if record is None and (faults := names.path_segment(request.name)):
-            raise errors.bad_request(f"Name parameter invalid: {quote(request.name)}: {';'.join(faults)}")
-        return record
-
-    def record(self, request: Request) -> Record:
-        record = self.find(request)
-        if record is None:
-            raise errors.not_found(self.resource.qualified, request.name)
-        return record
-
-    async def read(self, record: Record) -> Object:
-        """A fresh object, in the version that the strategy works on."""
-        obj = self.scheme.read(record)
-        return obj if obj["apiVersion"] == self.hub else (await self.scheme.convert_all([obj], self.hub))[0]
-
-    async def get(self, request: Request) -> Reply:
-        if version := request.query.get("resourceVersion"):
-            refuse_future(self.log, requested_revision(version))
-        return Reply(self.record(request))
-
-    async def list(self, request: Request, options: ListOptions) -> Page:
-        return read_page(self.log, self._selection(request, options), options)
-
-    async def watch(self, request: Request, options: ListOptions) -> Watch:
-        selection = self._selection(request, options)
-        return Watch(self.log, selection, options, requested_revision(options.resource_version, watch=True))
-
-    def _selection(self, request: Request, options: ListOptions) -> Selection:
-        fields, label = options.fields, self.resource.strategy.field_label
-        if fields:
-            fields = Selector(tuple(replace(term, key=label(term.key)) for term in fields.requirements), absent="")
-        return Selection(self.resource.storage, request.namespace, options.labels, fields)
 
     # Creating
 
@@ -145,7 +97,7 @@ class Store(Handler):
                 continue
 
     async def _attempt_update(self, request: Request, update: Update) -> Reply:
-        may_create = not self.endpoint.subresource and (update.is_apply or self.strategy.allow_create_on_update)
+        may_create = not self.endpoint.subresource and (request.is_apply or self.strategy.allow_create_on_update)
         record = self.find(request) if may_create else self.record(request)
         old = await self.read(record) if record else None
         self._check_uid(request, update.uid, old)
@@ -153,14 +105,14 @@ class Store(Handler):
         if record is None or old is None:
             await self._prepare_create(request, obj)
             await update.check(obj, None)
-            return await self.commit(request, obj, None, may_drop_owners=not update.is_apply)
+            return await self.commit(request, obj, None)
         self._check_version(request, obj["metadata"], record)
         await self._prepare_update(request, obj, old)
         await update.check(obj, old)
         if deletion.is_finalized(obj, old) and self.resource.strategy.may_go_when_finalized(obj):
             await self.remove(request, record)
             return Reply(obj=obj)
-        return await self.commit(request, obj, record, old, may_drop_owners=not update.is_apply)
+        return await self.commit(request, obj, record, old)
 
     def _check_uid(self, request: Request, uid: str, old: Object | None) -> None:
         stored = old["metadata"]["uid"] if old else ""
@@ -232,14 +184,7 @@ class Store(Handler):
 
     # Committing. Both raise Outdated if `record` is no longer the current one.
 
-    async def commit(
-        self,
-        request: Request,
-        obj: Object,
-        record: Record | None,
-        old: Object | None = None,
-        may_drop_owners: bool = True,
-    ) -> Reply:
+    async def commit(self, request: Request, obj: Object, record: Record | None, old: Object | None = None) -> Reply:
         if record or not request.dry_run:  # a create that is not stored answers with the version that it was sent
             obj["metadata"]["resourceVersion"] = str(record.revision if record else 0)
         if not request.dry_run:
@@ -256,7 +201,7 @@ class Store(Handler):
             if self.log.get(self.resource.storage, key) is not record:
                 raise Outdated
             return Reply(obj=obj, code=code)
-        data = records.encode_within_limit(obj, codec.typed, may_drop_owners)
+        data = records.encode_within_limit(obj, codec.typed, may_drop_owners=not request.is_apply)
         if record is not None and self.holds_already(record, data):
             return Reply(record)
         return Reply(await self._write(key, record, records.builder(self.resource, obj)), code=code)

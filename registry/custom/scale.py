@@ -64,7 +64,7 @@ class CustomScale(Scale):
             made = await update.make(scale)
             if made["spec"].get("replicas") == _UNSET:
                 raise errors.bad_request(f"{self._field} cannot be empty")
-            if update.is_apply and made["spec"] != dig(scale, "spec"):
+            if request.is_apply and made["spec"] != dig(scale, "spec"):
                 raise errors.unclassified(  # as the real server does, by a fault of its own
                     f"failed to convert new object ({describe(made)}) to proper version: "
                     "request to convert CR to an invalid group/version: autoscaling/v1"

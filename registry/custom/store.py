@@ -19,15 +19,8 @@ class CustomStore(Store):
 
         return PrinterColumns(cast(CustomResource, self.resource).declared.get("additionalPrinterColumns"))
 
-    async def commit(
-        self,
-        request: Request,
-        obj: Object,
-        record: Record | None,
-        old: Object | None = None,
-        may_drop_owners: bool = True,
-    ) -> Reply:
+    async def commit(self, request: Request, obj: Object, record: Record | None, old: Object | None = None) -> Reply:
         """What an apply, a scale or a webhook has added is pruned here. A conversion prunes by itself."""
         if obj["apiVersion"] == self.scheme.storage_version:
             cast(CustomCodec, self.endpoint.codec).prune(obj)
-        return await super().commit(request, obj, record, old, may_drop_owners)
+        return await super().commit(request, obj, record, old)

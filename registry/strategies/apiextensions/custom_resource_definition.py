@@ -30,16 +30,9 @@ _PENDING = condition(
 
 
 class DefinitionStore(Store):
-    async def commit(
-        self,
-        request: Request,
-        obj: Object,
-        record: Record | None,
-        old: Object | None = None,
-        may_drop_owners: bool = True,
-    ) -> Reply:
+    async def commit(self, request: Request, obj: Object, record: Record | None, old: Object | None = None) -> Reply:
         """The answer is the definition as it was written, but it waits until the names are accepted and served."""
-        reply = await super().commit(request, obj, record, old, may_drop_owners)
+        reply = await super().commit(request, obj, record, old)
         await self.registry.part(Lifecycle).update_statuses()
         return reply
 

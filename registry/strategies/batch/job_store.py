@@ -28,16 +28,9 @@ class JobStore(Store):
         super().__init__(endpoint, strategy)
         self._unlabelled: dict[str, int] = {}  # the revision at which each was created
 
-    async def commit(
-        self,
-        request: Request,
-        obj: Object,
-        record: Record | None,
-        old: Object | None = None,
-        may_drop_owners: bool = True,
-    ) -> Reply:
+    async def commit(self, request: Request, obj: Object, record: Record | None, old: Object | None = None) -> Reply:
         unlabelled = record is None and not labels_of(obj) and not obj["spec"]["manualSelector"]
-        reply = await super().commit(request, obj, record, old, may_drop_owners)
+        reply = await super().commit(request, obj, record, old)
         if unlabelled and reply.record:
             self._unlabelled[reply.record.key] = reply.record.revision
         return reply

@@ -19,21 +19,14 @@ from .pools import IP_ADDRESSES, addresses_of
 class ServiceStore(Store):
     """Each step is shielded: a client that hangs up must not leave an address without its Service."""
 
-    async def commit(
-        self,
-        request: Request,
-        obj: Object,
-        record: Record | None,
-        old: Object | None = None,
-        may_drop_owners: bool = True,
-    ) -> Reply:
+    async def commit(self, request: Request, obj: Object, record: Record | None, old: Object | None = None) -> Reply:
         commit = super().commit
         before, after = addresses_of((old or self.scheme.read(record)) if record else None), addresses_of(obj)
         if request.dry_run or before == after:
-            return await commit(request, obj, record, old, may_drop_owners)
+            return await commit(request, obj, record, old)
 
         async def commit_with_addresses() -> Reply:
-            reply = await commit(request, obj, record, old, may_drop_owners)
+            reply = await commit(request, obj, record, old)
             await self._release([address for address in before if address not in after])
             await self._publish([address for address in after if address not in before], obj["metadata"])
             return reply
