@@ -55,7 +55,7 @@ class Scale(Handler):
         async def make(old: Object | None) -> Object:
             if old is None:
                 raise errors.not_found(self.resource.qualified, request.name)
-            return await self.scaled(old, update)
+            return await self.scaled(request, old, update)
 
         async def check(parent: Object, old: Object | None) -> None:
             await update.check(self.view(parent), old and self.view(old))
@@ -66,7 +66,7 @@ class Scale(Handler):
         assert parent is not None
         return Reply(obj=self.view((await store.scheme.convert_all([parent], store.hub))[0]))
 
-    async def scaled(self, old: Object, update: Update) -> Object:
+    async def scaled(self, request: Request, old: Object, update: Update) -> Object:
         paths, entries = self.replicas_paths(), old["metadata"].get("managedFields") or []
         before = self.view(old)
         if owners := scale_entries(entries, paths):

@@ -102,7 +102,7 @@ class Instance:
         try:
             return socket.create_server((host, port), family=family)
         except (OSError, OverflowError) as error:
-            why = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+            why = os.strerror(number) if (number := getattr(error, "errno", None) or 0) > 0 else error
             raise SettingError(f"cannot listen on {host} port {port}: {why}") from None
 
     async def _serve(self, listener: socket.socket) -> None:

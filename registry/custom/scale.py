@@ -57,7 +57,7 @@ class CustomScale(Scale):
             raise errors.internal_error(f"{self._field} does not exist")
         return Reply(obj=self.view(parent))
 
-    async def scaled(self, old: Object, update: Update) -> Object:
+    async def scaled(self, request: Request, old: Object, update: Update) -> Object:
         async def make(scale: Object | None) -> Object:
             if scale and self._read(old, "specReplicasPath", int) is None:
                 scale["spec"]["replicas"] = _UNSET
@@ -76,7 +76,7 @@ class CustomScale(Scale):
             holder, path = holder.get(step, {}), f"{path}.{step}"
             if not isinstance(holder, dict):
                 raise errors.unclassified(f"value cannot be set because {path} is not a map[string]interface{{}}")
-        return await super().scaled(old, Update(make, update.check))
+        return await super().scaled(request, old, Update(make, update.check))
 
     @property
     def _field(self) -> str:
