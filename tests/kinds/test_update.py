@@ -140,3 +140,18 @@ def test_whoever_sends_an_empty_list_that_is_always_printed_owns_it(api):
     updated = api.patch(stored(api, "EndpointSlice"), {"ports": []}, fieldManager="emptier").ok()
     owned = {entry["manager"]: entry["fieldsV1"] for entry in updated["metadata"]["managedFields"]}
     assert owned["emptier"] == {"f:ports": {}}
+
+
+@pytest.mark.parametrize(("change", "generation"), [({}, 1), ({"rules": []}, 2)])
+def test_an_empty_list_moves_the_generation_of_a_webhook_configuration(own_api, change, generation):
+    path = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
+    hook = {"name": "a.example.com", "clientConfig": {"url": "https://127.0.0.1:1/"}}
+    hook |= {"sideEffects": "None", "admissionReviewVersions": ["v1"]}
+    own_api.post(path, {"metadata": {"name": "idle"}, "webhooks": [hook]}).ok()
+    assert own_api.patch(f"{path}/idle", {"webhooks": [hook | change]})["metadata"]["generation"] == generation
+
+
+def test_a_changed_source_of_a_claim_is_refused_without_a_look_at_its_group(api):
+    path = stored(api, "PersistentVolumeClaim", "spec: {dataSourceRef: {apiGroup: a.io, kind: K, name: a}}")
+    refusal = api.patch(path, {"spec": {"dataSource": {"apiGroup": "A_"}, "dataSourceRef": {"apiGroup": "A_"}}})
+    assert [cause["field"] for cause in refusal["details"]["causes"]] == ["spec"]

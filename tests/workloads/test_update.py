@@ -134,3 +134,9 @@ def test_releasing_a_claim_drops_the_reports_of_its_devices(api):
     assert api.patch(path, {"status": ALLOCATED | {"devices": [DEVICE]}}).ok()["status"]["devices"]
 
     assert api.patch(path, {"status": {"allocation": None}}).ok()["status"] == {}
+
+
+def test_replication_controller_warns_about_the_template_that_it_had(api):
+    path = stored(api, "replicationcontrollers")
+    grace = "spec.template.spec.terminationGracePeriodSeconds"
+    assert [len(api.patch(path, nested({grace: seconds})).warnings) for seconds in (-1, 30)] == [0, 1]

@@ -16,6 +16,7 @@ _SIDE_EFFECTS = ("None", "NoneOnDryRun")
 
 class WebhookConfigurationStrategy(ConfigurationStrategy):
     generation_follows = ("webhooks",)
+    tells_empty_from_absent = True
     columns = (NAME, Column("Webhooks", "integer"), AGE)
     hook_defaults: Object = {"failurePolicy": "Fail", "timeoutSeconds": 10}
 
@@ -25,6 +26,10 @@ class WebhookConfigurationStrategy(ConfigurationStrategy):
             default_matching(hook)
             if (service := hook["clientConfig"].get("service")) is not None:
                 set_defaults(service, port=443)
+
+    def changes_generation(self, obj: Object, old: Object) -> bool:
+        """So `rules: []` moves it each time that it is sent."""
+        return obj.get("webhooks") != old.get("webhooks")
 
     def validate(self, obj: Object) -> Errors:
         seen = set()

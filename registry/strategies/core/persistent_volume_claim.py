@@ -51,8 +51,10 @@ class ClaimStrategy(Strategy):
         return claim_spec.validate_claim_spec(obj["spec"], _SPEC)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
-        yield from self.validate_create(obj)
-        yield from super().validate_update(obj, old)
+        # The name of a source's group is not checked again once the claim has one.
+        had_group = any(dig(old, "spec", name, "apiGroup") is not None for name in ("dataSource", "dataSourceRef"))
+        faults = (*self.validate_create(obj), *super().validate_update(obj, old))
+        yield from (fault for fault in faults if not (had_group and str(fault.path).endswith(".apiGroup")))
         yield from validate_claim_changes(obj, old)
 
     def warnings_on_create(self, obj: Object) -> Iterator[str]:

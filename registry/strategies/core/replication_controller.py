@@ -1,5 +1,7 @@
 """ReplicationController: a ReplicaSet whose selector is a plain map, and whose template may be missing."""
 
+from collections.abc import Iterator
+
 from ...meta.field import Errors, required
 from ...meta.objects import Object, dig
 from ...meta.rules import present
@@ -39,6 +41,10 @@ class ReplicationControllerStrategy(ReplicaSetStrategy):
             yield from labels_mismatch(template)
         yield from validate_template(template, TEMPLATE, self.template(old))
         yield from validate_runs_forever(template, "ReplicationController")
+
+    def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
+        """The real server has the two the wrong way round, and so warns about the template that is replaced."""
+        return super().warnings_on_update(old, obj)
 
     def selector_cell(self, spec: Object) -> str:
         return str(Selector.of_labels(spec["selector"]))
