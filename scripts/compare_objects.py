@@ -53,11 +53,19 @@ def from_files(folders: list[Path], seed: int, mistakes: int) -> Iterator[Reques
                         yield "POST", path, body
 
 
+def forget_ages(shown: dict) -> None:
+    """The usual mask covers seconds, but a long run also meets whole minutes."""
+    for index, column in enumerate(shown.get("columnDefinitions", ())):
+        if column["name"] == "Age":
+            shown["rows"][0]["cells"][index] = "0s"
+
+
 def answer(api: Api, request: Request, as_table: bool) -> list[dict]:
     api.transcript.clear()
     reply = api.request(*request, dryRun="All")
     if reply.code < 300 and as_table:
         api.request(*request, dryRun="All", headers=TABLE)
+        forget_ages(api.transcript[-1]["body"])
     if prefix := dig(request[2], "metadata", "generateName"):  # a refusal, too, tells the name that was drawn
         drawn = {"generateName": prefix, "name": dig(reply.body, "details", "name")}
         api.transcript.insert(0, {"step": "generated name", "body": drawn})
