@@ -40,7 +40,7 @@ def _field(field: Field, value: Any) -> Any:
 
 
 def immutable_struct(type_name: str, value: Any, old: Any, path: Path) -> list[FieldError]:
-    if same(value, old):
+    if (value is None) == (old is None) and same(value, old):  # an empty struct is still set
         return []
     return [invalid(path, None if value is None else go_struct(type_name, value), IMMUTABLE)]
 

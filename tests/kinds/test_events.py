@@ -28,6 +28,11 @@ def test_a_write_in_one_group_forgets_the_managers_of_the_other(api):
     assert [entry["manager"] for entry in entries] == ["second"]
 
 
+def test_an_event_cannot_gain_even_an_empty_related_object(api):
+    refusal = api.patch(stored(api, "NewEvent"), {"related": {}})
+    assert [cause["field"] for cause in refusal["details"]["causes"]] == ["related"]
+
+
 def test_an_event_goes_an_hour_after_its_last_write(bare, own_api):
     left, renewed = (stored(own_api, "Event", f"metadata: {{name: {name}}}") for name in "ab")
     bare.clock.advance(3000)
