@@ -12,9 +12,10 @@ import math
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import harness
 from measuring import DEPLOYMENTS, Connection
@@ -25,40 +26,46 @@ from support.objects import deployment
 
 PODS = "/api/v1/namespaces/default/pods"
 PODS_PER_NODE = 1000
-IDLE_SECONDS = 10
+IDLE_SECONDS, WARM_UP_SECONDS, POLL_SECONDS, PATIENCE = 10, 10, 0.05, 600
 SPEED_UP, GROWTH, IDLE_PERCENT = 5, 12, 1
 
 
-def changes(kubeconfig: Path, path: str, selector: str) -> Iterator[dict]:
-    """The objects that are added or changed from now on."""
-    connection = Connection(kubeconfig)
-    since = json.loads(connection.call("GET", path))["metadata"]["resourceVersion"]
-    stream = connection.open("GET", f"{path}?watch=true&resourceVersion={since}&fieldSelector={selector}")
-    return (event["object"] for event in map(json.loads, stream) if event["type"] != "DELETED")
-
-
-def seconds_to_ready(running: Running, replicas: int) -> float:
-    states = changes(running.kubeconfig, DEPLOYMENTS, "metadata.name=web")
-    began = time.perf_counter()
-    Connection(running.kubeconfig).call("POST", DEPLOYMENTS, deployment("web", replicas))
-    if not any(state["status"].get("readyReplicas") == replicas for state in states):
-        raise SystemExit("the watch ended before the rollout did")
+def seconds_to_ready(running: Running, replicas: int, meanwhile: Callable[[], None] = lambda: None) -> float:
+    connection, began = Connection(running.kubeconfig), time.perf_counter()
+    connection.call("POST", DEPLOYMENTS, deployment("web", replicas))
+    while (status := json.loads(connection.call("GET", f"{DEPLOYMENTS}/web"))["status"]).get(
+        "readyReplicas"
+    ) != replicas:
+        if time.perf_counter() > began + PATIENCE:
+            raise SystemExit(f"the rollout did not finish: {status}")
+        meanwhile()
+        time.sleep(POLL_SECONDS)
     return time.perf_counter() - began
 
 
-def run_pods(kubeconfig: Path, pods: Iterator[dict]) -> None:
-    own = threading.local()
+@contextlib.contextmanager
+def stand_in_kubelet(kubeconfig: Path) -> Iterator[Callable[[], None]]:
+    """Yields a function that starts the pods that wait. It polls, since the real server ends a watch that lags."""
+    own, waiting = (
+        threading.local(),
+        f"{PODS}?resourceVersion=0&fieldSelector=spec.nodeName={NODE},status.phase=Pending",
+    )
 
-    def connect() -> None:
-        own.connection = Connection(kubeconfig)
+    def call(*request: Any) -> Any:
+        if not hasattr(own, "connection"):
+            own.connection = Connection(kubeconfig)
+        return own.connection.call(*request)
 
     def start(pod: dict) -> None:
-        path = f"{PODS}/{pod['metadata']['name']}/status"
-        own.connection.call("PATCH", path, {"status": next_status(pod)}, PATCH_TYPES["strategic"])
+        call(
+            "PATCH", f"{PODS}/{pod['metadata']['name']}/status", {"status": next_status(pod)}, PATCH_TYPES["strategic"]
+        )
 
-    with ThreadPoolExecutor(8, initializer=connect) as pool, contextlib.suppress(OSError):
-        for pod in pods:
-            pool.submit(start, pod)
+    def start_all() -> None:
+        list(pool.map(start, json.loads(call("GET", waiting))["items"]))
+
+    with ThreadPoolExecutor(8) as pool:
+        yield start_all
 
 
 def time_real(replicas: int, *, unthrottled: bool) -> float:
@@ -66,11 +73,9 @@ def time_real(replicas: int, *, unthrottled: bool) -> float:
         api = Api(harness.server_at(running.kubeconfig), "kubelet")
         register(api)
         api.until(lambda: api.get("/api/v1/namespaces/default/serviceaccounts/default").code == 200, 90)
-        seconds_to_warm_up = 10  # the controllers start one by one, and have caches to fill
-        time.sleep(seconds_to_warm_up)
-        pods = changes(running.kubeconfig, PODS, f"spec.nodeName={NODE},status.phase=Pending")
-        threading.Thread(target=run_pods, args=(running.kubeconfig, pods), daemon=True).start()
-        return seconds_to_ready(running, replicas)
+        time.sleep(WARM_UP_SECONDS)  # the controllers start one by one, and have caches to fill
+        with stand_in_kubelet(running.kubeconfig) as start_pods:
+            return seconds_to_ready(running, replicas, start_pods)
 
 
 @contextlib.contextmanager
@@ -86,7 +91,7 @@ def cpu_seconds(pid: int) -> float:
 
 
 def idle_percent(running: Running) -> float:
-    Connection(running.kubeconfig).call("POST", "/kubesim/settle", {})
+    Connection(running.kubeconfig, PATIENCE).call("POST", "/kubesim/settle", {})
     before = cpu_seconds(running.pids[0])
     time.sleep(IDLE_SECONDS)
     return 100 * (cpu_seconds(running.pids[0]) - before) / IDLE_SECONDS

@@ -21,9 +21,9 @@ class Refused(Exception):
 class Connection:
     """Kept alive, and it parses no reply, so that what is measured is the server."""
 
-    def __init__(self, kubeconfig: Path) -> None:
+    def __init__(self, kubeconfig: Path, timeout: float = 30) -> None:
         server = server_at(kubeconfig)
-        self._http, self._token = server.connect(), server.token
+        self._http, self._token = server.connect(timeout), server.token
 
     def open(
         self, method: str, path: str, body: Any = None, content_type: str = JSON, accept: str = JSON
