@@ -2,7 +2,7 @@
 
 from ...meta.objects import dig
 from ...strategies.podspec.containers import all_containers
-from ...strategies.podspec.resources import is_extended_resource
+from ...strategies.podspec.resource_names import is_extended_resource
 from ..plugin import CREATE, UPDATE, Attributes, Plugin
 
 
