@@ -2,6 +2,8 @@
 
 import asyncio
 import gc
+import importlib
+import os
 import signal
 import sys
 from collections.abc import Coroutine
@@ -35,5 +37,17 @@ def until_stopped(work: Coroutine[Any, Any, None]) -> None:
 def run_on_new_loop(work: Coroutine[Any, Any, T]) -> T:
     # Requests make many short-lived containers and next to no cycles, so the collector can look far less often.
     gc.set_threshold(50_000, 20, 100)
+    _import_aiohttp()
     with asyncio.Runner(loop_factory=new_loop) as runner:
         return runner.run(work)
+
+
+def _import_aiohttp() -> None:
+    """Without the system's certificates, which it would load for a default client that this process never uses."""
+    environment = os.environ.copy()
+    os.environ["SSL_CERT_FILE"] = os.devnull
+    try:
+        importlib.import_module("aiohttp")
+    finally:
+        del os.environ["SSL_CERT_FILE"]
+        os.environ.update(environment)

@@ -14,7 +14,7 @@ from ..registry.resources import Endpoint
 from ..registry.schema.body import read_object
 from . import query
 from .negotiation import Form, negotiate
-from .responses import encoded_response, text_response
+from .responses import encoded_response, long_response, text_response
 from .target import Target
 from .verbs import ON_ONE_OBJECT, set_delete_options
 from .views import encode_page, encode_reply
@@ -65,7 +65,7 @@ class ResourceApi:
             if verb == "deletecollection":
                 await set_delete_options(target, request)
             page = await (handler.list if verb == "list" else handler.delete_collection)(request, options)
-            return encoded_response(await encode_page(request, page, form), 200, form.media_type)
+            return long_response(http, await encode_page(request, page, form), form.media_type)
         reply = await ON_ONE_OBJECT[verb](target, request)
         if reply.record is None and reply.obj is None:
             return text_response(reply.text, reply.code)

@@ -11,6 +11,7 @@ from ..registry.meta.objects import Object
 from ..registry.request import Reply, Request
 from ..registry.table import AGE, Printer
 from .negotiation import METADATA, METADATA_LIST, TABLE, Form
+from .responses import Pieces
 
 
 async def encode_reply(request: Request, reply: Reply, form: Form) -> bytes:
@@ -30,7 +31,7 @@ async def view(request: Request, obj: Object, form: Form, *, with_columns: bool 
     return _metadata_of(obj, form) if form.kind else obj
 
 
-async def encode_page(request: Request, page: Page, form: Form) -> bytes:
+async def encode_page(request: Request, page: Page, form: Form) -> Pieces:
     resource = request.endpoint.resource
     if form.kind == METADATA:
         raise _wrong_shape(form, "a list", resource.group, resource.list_kind)
@@ -38,12 +39,10 @@ async def encode_page(request: Request, page: Page, form: Form) -> bytes:
         return await _plain_list(request, page)
     objects = await _objects(request, page)
     if form.kind == TABLE:
-        return dump_json(await _table(request, objects, page.metadata, form, True)) + b"\n"
+        return [dump_json(await _table(request, objects, page.metadata, form, True)), b"\n"]
     items = [_metadata_of(obj, form) for obj in objects] or None
-    return (
-        dump_json({"kind": form.kind, "apiVersion": form.api_version, "metadata": page.metadata, "items": items})
-        + b"\n"
-    )
+    whole = {"kind": form.kind, "apiVersion": form.api_version, "metadata": page.metadata, "items": items}
+    return [dump_json(whole), b"\n"]
 
 
 async def _objects(request: Request, page: Page) -> list[Object]:
@@ -52,8 +51,8 @@ async def _objects(request: Request, page: Page) -> list[Object]:
     return [request.endpoint.codec.shape(obj) for obj in page.objects]
 
 
-async def _plain_list(request: Request, page: Page) -> bytes:
-    """Joined from the stored bytes where it can be. The items of a built-in list lose their kind and version."""
+async def _plain_list(request: Request, page: Page) -> Pieces:
+    """Made of the stored bytes where it can be. The items of a built-in list lose their kind and version."""
     resource, typed = request.endpoint.resource, request.endpoint.codec.typed
     scheme, version = request.endpoint.scheme, resource.api_version
     if page.objects is None and all(scheme.serves_as_stored(record, version) for record in page.records):
@@ -63,12 +62,12 @@ async def _plain_list(request: Request, page: Page) -> bytes:
     metadata = page.metadata if typed else {"continue": "", **page.metadata}
     head = dump_json({"kind": resource.list_kind, "apiVersion": version, "metadata": metadata})[:-1] + b',"items":['
     if not items:
-        return head + b"]}\n"
+        return [head, b"]}\n"]
     skip = len(dump_json({"kind": resource.kind, "apiVersion": version})) if typed else 1
-    pieces: list[bytes | memoryview] = [memoryview(item)[skip:] for item in items]
-    pieces[0] = head + b"{" + pieces[0]
-    pieces[-1] = bytes(pieces[-1]) + b"]}\n"
-    return b",{".join(pieces)
+    pieces: Pieces = [b",{"] * (2 * len(items) + 1)
+    pieces[1::2] = [memoryview(item)[skip:] for item in items]
+    pieces[0], pieces[-1] = head + b"{", b"]}\n"
+    return pieces
 
 
 async def _table(request: Request, objects: list[Object], metadata: Object, form: Form, with_columns: bool) -> Object:

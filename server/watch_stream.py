@@ -29,6 +29,7 @@ class WatchStream:
         self._form = form
         self._resource = request.endpoint.resource
         self._sent_columns = False
+        self._chunks: list[bytes] = []
 
     async def serve(self, options: ListOptions) -> web.StreamResponse:
         with ExitStack() as cleanup:
@@ -42,7 +43,7 @@ class WatchStream:
         response = web.StreamResponse(headers={"Content-Type": JSON})
         add_warnings(response, self.request.warnings)
         await response.prepare(self._http)
-        direct = self._send_now if not self._form.kind and self._http.version == HttpVersion11 else None
+        direct = self._send_directly if not self._form.kind and self._http.version == HttpVersion11 else None
         await self._pump(lambda lines: response.write(b"".join(lines)), direct)
         return response
 
@@ -67,6 +68,7 @@ class WatchStream:
                 self.watch.deliver = direct
                 events = await self.watch.take()
                 self.watch.deliver = None
+                self._send_chunks()
                 if not events:
                     break
                 for start in range(0, len(events), _EVENTS_PER_WRITE):
@@ -77,7 +79,7 @@ class WatchStream:
         if error:
             await send([_line("ERROR", dump_json(error.status))])
 
-    def _send_now(self, event: Event) -> bool:
+    def _send_directly(self, event: Event) -> bool:
         """The fast way for a reader that keeps up: one shared chunk, straight to the socket, waking no task."""
         transport = self._http.transport
         if transport is None or transport.is_closing() or transport.get_write_buffer_size() > _UNSENT_BYTES:
@@ -88,8 +90,17 @@ class WatchStream:
                 return False
             line = _line(event.type, data)
             chunk = event.encoded[self._resource] = b"%x\r\n%b\r\n" % (len(line), line)
-        transport.write(chunk)
+        if not self._chunks:
+            # Two turns of the loop later, so that the writer gets its answer first and does not wait for every watcher.
+            loop = asyncio.get_running_loop()
+            loop.call_soon(loop.call_soon, self._send_chunks)
+        self._chunks.append(chunk)
         return True
+
+    def _send_chunks(self) -> None:
+        transport, chunks, self._chunks = self._http.transport, self._chunks, []
+        if chunks and transport and not transport.is_closing():
+            transport.write(b"".join(chunks))
 
     def _as_stored(self, event: Event) -> bytes | None:
         record, resource = event.record, self._resource

@@ -22,10 +22,16 @@ _held_here: dict[str, object] = {}
 
 
 class Database:
-    def __init__(self, connection: aiosqlite.Connection, cleanup: ExitStack) -> None:
-        self._connection = connection
+    def __init__(self, path: Path | None, cleanup: ExitStack) -> None:
         self._cleanup = cleanup
-        self._run = connection.execute_fetchall  # one trip to the connection's thread; a cursor takes three
+        self._sqlite = sqlite3.connect(path or ":memory:", isolation_level=None, timeout=0, check_same_thread=False)
+        self._connection = aiosqlite.Connection(lambda: self._sqlite, iter_chunk_size=1)
+        self._run = self._connection.execute_fetchall  # one trip to the connection's thread; a cursor takes three
+        self._append = self._run if path else self._run_here
+
+    async def _run_here(self, sql: str, parameters: Iterable[Any]) -> None:
+        """In memory an insert never waits, and takes less time than the trip to the thread."""
+        self._sqlite.execute(sql, tuple(parameters))
 
     @classmethod
     async def open(cls, path: Path | None) -> "Database":
@@ -34,8 +40,8 @@ class Database:
             if path is not None:
                 cleanup.enter_context(_holding(path))
                 _check_header(path)
-            connection = await aiosqlite.connect(path or ":memory:", isolation_level=None, timeout=0)
-            database = cls(connection, cleanup.pop_all())
+            database = cls(path, cleanup.pop_all())
+        await database._connection
         try:
             await (database._create() if path is None else database._claim_file(path))
         except BaseException:
@@ -102,7 +108,7 @@ class Database:
             content = (after.data, orjson.dumps((after.labels, after.fields))) if after else (None, None)
             values += (change.revision, change.resource, change.key, *content, before and before.revision)
         try:
-            await self._run(tables.append(len(changes)), values)
+            await self._append(tables.append(len(changes)), values)
         except sqlite3.Error as error:
             raise StorageError(f"the write could not be stored: {error}") from error
 

@@ -35,7 +35,8 @@ class _Write(NamedTuple):
     """Changes that are committed together or not at all."""
 
     changes: list[Change]
-    done: asyncio.Future[None]
+    answer: asyncio.Future[None]  # for its caller, who may give up and cancel it
+    over: asyncio.Future[None]  # for later writes to the same keys
 
 
 class Log:
@@ -156,13 +157,14 @@ class Log:
 
     def _enqueue(self, changes: list[Change]) -> asyncio.Future[None]:
         self._issued = changes[-1].revision
-        done = asyncio.get_running_loop().create_future()
+        loop = asyncio.get_running_loop()
+        write = _Write(changes, loop.create_future(), loop.create_future())
         for change in changes:
-            self._uncommitted[change.resource, change.key] = done
-        self._queue.append(_Write(changes, done))
+            self._uncommitted[change.resource, change.key] = write.over
+        self._queue.append(write)
         if self._writer is None:
-            self._writer = asyncio.create_task(self._drain())
-        return asyncio.shield(done)  # others wait for it too, so a caller that gives up must not cancel it
+            self._writer = loop.create_task(self._drain())
+        return write.answer
 
     @property
     def busy(self) -> bool:
@@ -204,13 +206,16 @@ class Log:
             await (await self._opened()).append(changes)
         except Exception as error:
             for write in batch:
-                write.done.set_exception(error)
+                if not write.answer.cancelled():
+                    write.answer.set_exception(error)
         else:
             for change in changes:
                 self._record(change)
                 self._announce(change)
-            for write in batch:
-                write.done.set_result(None)
+        for write in batch:
+            write.over.set_result(None)
+            if not write.answer.done():
+                write.answer.set_result(None)
         for change in changes:
             self._uncommitted.pop((change.resource, change.key), None)
 

@@ -33,8 +33,10 @@ def pattern(regex: str, rule: str, *examples: str, limit: int | None = None) -> 
     fits, message = re.compile(regex).fullmatch, explain(rule, regex, *examples)
 
     def check(text: str) -> list[str]:
-        faults = [longer_than(limit)] if limit is not None and byte_length(text) > limit else []
-        return faults if fits(text) else [*faults, message]
+        faults = [] if fits(text) else [message]
+        if limit is not None and len(text) * 4 > limit and byte_length(text) > limit:  # a character has 4 bytes at most
+            faults.insert(0, longer_than(limit))
+        return faults
 
     return check
 

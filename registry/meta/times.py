@@ -5,6 +5,7 @@ import re
 import time
 from datetime import date
 from fractions import Fraction
+from functools import lru_cache
 
 from .gotext import quote
 
@@ -43,6 +44,7 @@ _AGE_STEPS = [(120, "s"), (600, "ms"), (3 * 3600, "m"), (8 * 3600, "hm"), (48 * 
 _AGE_STEPS += [(2 * 365 * 86400, "d"), (8 * 365 * 86400, "yd")]
 
 
+@lru_cache(maxsize=16)
 def format_time(seconds: float) -> str:
     year, month, day, hour, minute, second = time.gmtime(seconds // 1)[:6]
     return f"{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z"

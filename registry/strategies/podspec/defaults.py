@@ -1,5 +1,6 @@
 """Defaults of the pod spec, and those that only Pods get."""
 
+from functools import lru_cache
 from typing import Any
 
 from ...meta.objects import Object, dig
@@ -85,7 +86,13 @@ def default_volume_sources(holder: Object) -> None:
 def round_amounts(amounts: dict[str, str] | None) -> None:
     """A resource list holds nothing finer than thousandths."""
     if amounts:
-        amounts |= {name: str(Quantity.parse(amount).round_up_to_milli()) for name, amount in amounts.items()}
+        for name, amount in amounts.items():
+            amounts[name] = _rounded(amount)
+
+
+@lru_cache(maxsize=1024)
+def _rounded(amount: str) -> str:
+    return str(Quantity.parse(amount).round_up_to_milli())
 
 
 def _round_resources(holder: Object) -> None:
