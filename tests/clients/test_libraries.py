@@ -44,7 +44,8 @@ def test_kr8s(kube):
     web = kr8s.objects.Deployment(deployment())
     web.create()
     web.scale(2)
-    web.wait("jsonpath='{.status.readyReplicas}'=2", timeout=30)
+    web.wait("condition=Available", timeout=30)
+    kube.settle()
     pod, _ = web.pods()
     kube.set_logs(pod.name, "started\n")
     assert pod.ready() and list(pod.logs()) == ["started"]

@@ -6,20 +6,31 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import cache
 
 import pytest
 
 KUBESIM = [sys.executable, "-m", "kubesim"]
 
 
+# What tests expect of these programs changes between their releases.
+_VERSIONS = {"kubectl": ("v1.34.", "--client"), "helm": ("v4.", "--short"), "kustomize": ("v5.8.",)}
+
+
 def require(program):
-    """The path of kubectl, helm or the like. Where it is missing the test is skipped, except in CI."""
-    path = shutil.which(program)
+    """The path of kubectl, helm or kustomize. Without the right version the test is skipped, except in CI."""
+    path = _find(program)
     if path is None:
-        if os.environ.get("KUBESIM_NO_SKIPS"):
-            pytest.fail(f"{program} is not on PATH")
-        pytest.skip(f"{program} is not on PATH")
+        stop = pytest.fail if os.environ.get("KUBESIM_NO_SKIPS") else pytest.skip
+        stop(f"{program} {_VERSIONS[program][0]}x is not on PATH")
     return path
+
+
+@cache
+def _find(program):
+    path, (wanted, *flags) = shutil.which(program), _VERSIONS[program]
+    shown = path and subprocess.run([path, "version", *flags], text=True, capture_output=True, timeout=60).stdout
+    return path if shown and wanted in shown else None
 
 
 def kubesim(*arguments, stdin="", **options):
