@@ -1,5 +1,6 @@
 """The columns that `kubectl get` shows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,7 @@ class Printer:
     """How objects become the rows of a Table. These are the columns of a kind that has none of its own."""
 
     columns: tuple[Column, ...] = (NAME, Column("Created At", "date"))
+    row_order: Callable[[Object], Any] | None = None  # a sort key; without one, rows are in the order of their names
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         return [obj["metadata"].get("name", ""), obj["metadata"].get("creationTimestamp")]
@@ -47,6 +49,3 @@ class Printer:
 
     def row_conditions(self, obj: Object) -> list[Object]:
         return []
-
-    def order_rows(self, objects: list[Object]) -> list[Object]:
-        return objects

@@ -1,7 +1,5 @@
 """Objects and lists in the form that was asked for: as they are, as a Table, or as metadata alone."""
 
-from dataclasses import asdict
-
 from ..registry.client import answer
 from ..registry.listing import Page
 from ..registry.meta.errors import ApiError, bad_request
@@ -12,6 +10,8 @@ from ..registry.request import Reply, Request
 from ..registry.table import AGE, Printer
 from .negotiation import METADATA, METADATA_LIST, TABLE, Form
 from .responses import Pieces
+
+_ROWS_AT_A_TIME = 25
 
 
 async def encode_reply(request: Request, reply: Reply, form: Form) -> bytes:
@@ -27,7 +27,9 @@ async def encode_reply(request: Request, reply: Reply, form: Form) -> bytes:
 async def view(request: Request, obj: Object, form: Form, *, with_columns: bool = True) -> Object:
     if form.kind == TABLE:
         metadata = {"resourceVersion": version} if (version := obj["metadata"].get("resourceVersion")) else {}
-        return await _table(request, [obj], metadata, form, with_columns)
+        return _table_of(
+            request.endpoint.handler.printer, await _rows(request, [obj], form), metadata, form, with_columns
+        )
     return _metadata_of(obj, form) if form.kind else obj
 
 
@@ -37,12 +39,30 @@ async def encode_page(request: Request, page: Page, form: Form) -> Pieces:
         raise _wrong_shape(form, "a list", resource.group, resource.list_kind)
     if not form.kind:
         return await _plain_list(request, page)
-    objects = await _objects(request, page)
     if form.kind == TABLE:
-        return [dump_json(await _table(request, objects, page.metadata, form, True)), b"\n"]
-    items = [_metadata_of(obj, form) for obj in objects] or None
+        return await _table_page(request, page, form)
+    items = [_metadata_of(obj, form) for obj in await _objects(request, page)] or None
     whole = {"kind": form.kind, "apiVersion": form.api_version, "metadata": page.metadata, "items": items}
     return [dump_json(whole), b"\n"]
+
+
+async def _table_page(request: Request, page: Page, form: Form) -> Pieces:
+    """A few objects are parsed at a time, as thousands at once would spend most of their time on memory."""
+    printer, count = request.endpoint.handler.printer, len(page.records)
+    if count > _ROWS_AT_A_TIME and _all_as_stored(request, page) and printer.row_order is None:
+        parts = [Page(page.records[start : start + _ROWS_AT_A_TIME]) for start in range(0, count, _ROWS_AT_A_TIME)]
+    else:
+        parts = [page]
+    pieces: Pieces = [dump_json(_table_of(printer, [], page.metadata, form, True)).removesuffix(b"]}")]
+    for part in parts:
+        pieces += (dump_json(await _rows(request, await _objects(request, part), form))[1:-1], b",")
+    pieces[-1] = b"]}\n"
+    return pieces
+
+
+def _all_as_stored(request: Request, page: Page) -> bool:
+    scheme, version = request.endpoint.scheme, request.endpoint.resource.api_version
+    return page.objects is None and all(scheme.serves_as_stored(record, version) for record in page.records)
 
 
 async def _objects(request: Request, page: Page) -> list[Object]:
@@ -54,8 +74,8 @@ async def _objects(request: Request, page: Page) -> list[Object]:
 async def _plain_list(request: Request, page: Page) -> Pieces:
     """Made of the stored bytes where it can be. The items of a built-in list lose their kind and version."""
     resource, typed = request.endpoint.resource, request.endpoint.codec.typed
-    scheme, version = request.endpoint.scheme, resource.api_version
-    if page.objects is None and all(scheme.serves_as_stored(record, version) for record in page.records):
+    version = resource.api_version
+    if _all_as_stored(request, page):
         items = [record.data for record in page.records]
     else:
         items = [dump_json(obj) for obj in await _objects(request, page)]
@@ -70,21 +90,21 @@ async def _plain_list(request: Request, page: Page) -> Pieces:
     return pieces
 
 
-async def _table(request: Request, objects: list[Object], metadata: Object, form: Form, with_columns: bool) -> Object:
+async def _rows(request: Request, objects: list[Object], form: Form) -> list[Object]:
     endpoint = request.endpoint
     include = _included(request)
     printer, now = endpoint.handler.printer, endpoint.resource.registry.clock.now()
     printable = await endpoint.scheme.convert_all(objects, endpoint.scheme.hub(endpoint.api_version))
     as_served = {id(in_hub): obj for in_hub, obj in zip(printable, objects, strict=True)}
     rows = []
-    for in_hub in printer.order_rows(printable):
+    for in_hub in sorted(printable, key=printer.row_order) if printer.row_order else printable:
         obj, row = as_served[id(in_hub)], {"cells": printer.cells(in_hub, now)}
         if conditions := printer.row_conditions(in_hub):
             row["conditions"] = conditions
         metadata_only = _metadata_of({"metadata": printer.row_metadata(in_hub)}, form)
         included = obj if include == "Object" else metadata_only if include == "Metadata" else None
         rows.append(row | {"object": included})
-    return _table_of(printer, rows, metadata, form, with_columns)
+    return rows
 
 
 def bookmark_table(request: Request, bookmark: Object, form: Form, *, with_columns: bool) -> Object:
@@ -109,7 +129,7 @@ def _table_of(printer: Printer, rows: list[Object], metadata: Object, form: Form
         "kind": TABLE,
         "apiVersion": form.api_version,
         "metadata": metadata,
-        "columnDefinitions": [asdict(column) for column in printer.columns] if with_columns else None,
+        "columnDefinitions": printer.columns if with_columns else None,
         "rows": rows,
     }
 

@@ -58,6 +58,7 @@ def format_exact_microtime(seconds: int, microseconds: int) -> str:
     return f"{format_time(seconds)[:-1]}.{microseconds:06}Z"
 
 
+@lru_cache(maxsize=1024)
 def parse_time(text: str) -> float:
     """An RFC 3339 time, with or without a fraction."""
     seconds, nanoseconds = parse_exact_time(text)

@@ -49,8 +49,9 @@ class FlowSchemaStrategy(FlowControlStrategy):
             (condition_of(obj, "Dangling") or {"status": "?"}).get("status", ""),
         ]
 
-    def order_rows(self, objects: list[Object]) -> list[Object]:
-        return sorted(objects, key=lambda schema: (schema["spec"]["matchingPrecedence"], schema["metadata"]["name"]))
+    @staticmethod
+    def row_order(schema: Object) -> tuple[int, str]:
+        return schema["spec"]["matchingPrecedence"], schema["metadata"]["name"]
 
 
 def _validate_precedence(precedence: int, name: str) -> Errors:
