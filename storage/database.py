@@ -27,11 +27,7 @@ class Database:
         self._sqlite = sqlite3.connect(path or ":memory:", isolation_level=None, timeout=0, check_same_thread=False)
         self._connection = aiosqlite.Connection(lambda: self._sqlite, iter_chunk_size=1)
         self._run = self._connection.execute_fetchall  # one trip to the connection's thread; a cursor takes three
-        self._append = self._run if path else self._run_here
-
-    async def _run_here(self, sql: str, parameters: Iterable[Any]) -> None:
-        """In memory an insert never waits, and takes less time than the trip to the thread."""
-        self._sqlite.execute(sql, tuple(parameters))
+        self.in_memory = path is None
 
     @classmethod
     async def open(cls, path: Path | None) -> "Database":
@@ -101,16 +97,18 @@ class Database:
             for start in range(0, len(changes), _ROWS_PER_STATEMENT):
                 await self._insert(changes[start : start + _ROWS_PER_STATEMENT])
 
-    async def _insert(self, changes: list[Change]) -> None:
-        values: list[Any] = []
-        for change in changes:
-            after, before = change.after, change.before
-            content = (after.data, orjson.dumps((after.labels, after.fields))) if after else (None, None)
-            values += (change.revision, change.resource, change.key, *content, before and before.revision)
+    def append_now(self, change: Change) -> None:
+        """In memory an insert never waits, and takes less time than the trip to the connection's thread."""
         try:
-            await self._append(tables.append(len(changes)), values)
+            self._sqlite.execute(tables.append(1), _row(change))
         except sqlite3.Error as error:
-            raise StorageError(f"the write could not be stored: {error}") from error
+            raise _not_stored(error) from error
+
+    async def _insert(self, changes: list[Change]) -> None:
+        try:
+            await self._run(tables.append(len(changes)), [value for change in changes for value in _row(change)])
+        except sqlite3.Error as error:
+            raise _not_stored(error) from error
 
     async def compact(self, first: int, last: int) -> None:
         async with self._transaction():
@@ -125,7 +123,7 @@ class Database:
             yield
             await self._run("COMMIT")
         except sqlite3.Error as error:
-            raise StorageError(f"the write could not be stored: {error}") from error
+            raise _not_stored(error) from error
         finally:
             if self._connection.in_transaction:
                 await self._connection.rollback()
@@ -135,6 +133,16 @@ class Database:
         # aiosqlite reports the close just before its thread ends, and offers no way to wait for that.
         self._connection._thread.join()
         self._cleanup.close()
+
+
+def _row(change: Change) -> tuple[Any, ...]:
+    after, before = change.after, change.before
+    content = (after.data, orjson.dumps((after.labels, after.fields))) if after else (None, None)
+    return change.revision, change.resource, change.key, *content, before and before.revision
+
+
+def _not_stored(error: sqlite3.Error) -> StorageError:
+    return StorageError(f"the write could not be stored: {error}")
 
 
 @contextmanager

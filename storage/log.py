@@ -109,7 +109,7 @@ class Log:
         return [resource for resource, index in self._indexes.items() if index.records]
 
     def candidates(self, resource: str, labels: Pairs, fields: Pairs, start: str, revision: int) -> Iterator[Record]:
-        """As `Index.candidates`, at any revision that is still in the history."""
+        """As `Index.candidates`. At an earlier revision, which must be in the history, others may be among them."""
         current = self._indexes[resource].candidates(labels, fields, start)
         if revision >= self.revision:
             return current
@@ -140,7 +140,15 @@ class Log:
         if (before and before.revision) != (based_on and based_on.revision):
             raise Outdated
         change = Change(resource, key, self._issued + 1, before, build(self._issued + 1) if build else None)
-        await self._enqueue([change])
+        database = self._database
+        if database is None or not database.in_memory or self._writer or self._seeded or self._compaction_is_due:
+            await self._enqueue([change])
+            return change
+        database.append_now(change)
+        self._issued = change.revision
+        self._record(change)
+        self._announce(change)
+        await asyncio.sleep(0)  # or a caller that writes in a loop would starve all others
         return change
 
     async def write_together(self, plan: Callable[[], Iterable[Edit]]) -> None:
@@ -195,7 +203,7 @@ class Log:
             while self._queue:
                 batch, self._queue = self._queue[:_BATCH_WRITES], self._queue[_BATCH_WRITES:]
                 await self._commit(batch)
-                if self._database and self.history.compacted >= self._compacted + _COMPACT_EVERY:
+                if self._database and self._compaction_is_due:
                     await self._compact(self._database)
         finally:
             self._writer = None
@@ -218,6 +226,10 @@ class Log:
                 write.answer.set_result(None)
         for change in changes:
             self._uncommitted.pop((change.resource, change.key), None)
+
+    @property
+    def _compaction_is_due(self) -> bool:
+        return self.history.compacted >= self._compacted + _COMPACT_EVERY
 
     async def _compact(self, database: "Database") -> None:
         last = self.history.compacted

@@ -65,14 +65,16 @@ class WorkQueue(ABC, Generic[K]):
     def enqueue_after(self, key: K, seconds: float) -> None:
         self.enqueue_at(key, self.clock.now() + seconds)
 
-    async def each(self, items: Iterable[T], write: Callable[[T], Awaitable[object]]) -> None:
-        """Within a sync, write many objects side by side. Batches start small, and the first refusal ends them."""
+    async def each(
+        self, items: Iterable[T], write: Callable[[T], Awaitable[object]], *, slow_start: bool = True
+    ) -> None:
+        """Within a sync, write many objects side by side. The first refusal ends the batches, which start small."""
 
         async def one(item: T) -> None:
             await self.plane.take_turn()
             await write(item)
 
-        left, count = list(items), 1
+        left, count = list(items), 1 if slow_start else _BATCH
         while left:
             batch, left, count = left[:count], left[count:], min(2 * count, _BATCH)
             await self._spend(_current_key.get(), 0, len(batch))

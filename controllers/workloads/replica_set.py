@@ -26,7 +26,8 @@ class ReplicaSets(Owner):
             if missing > 0:
                 await self.each([pod_from(owner)] * min(missing, burst), partial(self.create_pod, owner))
             elif missing < 0:
-                await self.each(least_valuable_first(pods)[:-missing], partial(self.delete_pod, owner))
+                surplus = least_valuable_first(pods)[:-missing]
+                await self.each(surplus, partial(self.delete_pod, owner), slow_start=False)
         except ApiError as error:
             await self._report(
                 owner, {"reason": "FailedCreate" if missing > 0 else "FailedDelete", "message": str(error)}
