@@ -89,7 +89,8 @@ class Selection:
 
     def records(self, log: Log, revision: int, start: str = "") -> Iterator[Record]:
         fields = self._fields.exact() | ({"metadata.namespace": self.namespace} if self.namespace else {})
-        return filter(self.holds, log.candidates(self.resource, self._labels.exact(), fields, start, revision))
+        found = log.candidates(self.resource, self._labels.exact(), fields, start, revision)
+        return filter(self.holds, found) if self.filters or revision < log.revision else found
 
 
 def named(name: str) -> Selector:

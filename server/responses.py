@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncIterator, Iterable
+from typing import NamedTuple
 
 import orjson
 from aiohttp import web
@@ -11,12 +12,19 @@ from ..registry.meta.gotext import dump_json
 from ..registry.meta.objects import Object
 from .negotiation import JSON, YAML
 
-Pieces = list[bytes | memoryview]
-
-_SLICE_BYTES = 96 * 1024
+SLICE_BYTES = 96 * 1024
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _READ_BY_PEOPLE = ("curl", "Wget", "Mozilla/5.0")
 _WARNING_BUDGET, _SHORT_WARNING = 4096, 256
+
+
+class LongBody(NamedTuple):
+    size: int
+    slices: Iterable[bytes]
+
+    @classmethod
+    def of(cls, slices: list[bytes]) -> "LongBody":
+        return cls(sum(map(len, slices)), slices)
 
 
 def encoded_response(data: bytes, code: int = 200, media_type: str = JSON) -> web.Response:
@@ -28,18 +36,16 @@ def encoded_response(data: bytes, code: int = 200, media_type: str = JSON) -> we
     return web.Response(body=data, status=code, headers={"Content-Type": media_type})
 
 
-def long_response(http: web.BaseRequest, pieces: Pieces, media_type: str) -> web.Response:
+def long_response(http: web.BaseRequest, body: LongBody, media_type: str) -> web.Response:
     """Sent in slices if it is large: the client reads one while the next is encrypted, and none is copied whole."""
-    size = sum(map(len, pieces))
-    if size <= _SLICE_BYTES or media_type != JSON or wants_indentation(http):
-        return encoded_response(b"".join(pieces), 200, media_type)
+    if body.size <= SLICE_BYTES or media_type != JSON or wants_indentation(http):
+        return encoded_response(b"".join(body.slices), 200, media_type)
 
     async def slices() -> AsyncIterator[bytes]:
-        count = max(1, len(pieces) * _SLICE_BYTES // size)
-        for start in range(0, len(pieces), count):
-            yield b"".join(pieces[start : start + count])
+        for data in body.slices:
+            yield data
 
-    return web.Response(body=slices(), headers={"Content-Type": JSON, "Content-Length": str(size)})
+    return web.Response(body=slices(), headers={"Content-Type": JSON, "Content-Length": str(body.size)})
 
 
 def object_response(obj: Object, code: int = 200, media_type: str = JSON) -> web.Response:

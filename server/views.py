@@ -1,5 +1,8 @@
 """Objects and lists in the form that was asked for: as they are, as a Table, or as metadata alone."""
 
+from collections.abc import Iterator
+from operator import itemgetter
+
 from ..registry.client import answer
 from ..registry.listing import Page
 from ..registry.meta.errors import ApiError, bad_request
@@ -9,7 +12,7 @@ from ..registry.meta.objects import Object
 from ..registry.request import Reply, Request
 from ..registry.table import AGE, Printer
 from .negotiation import METADATA, METADATA_LIST, TABLE, Form
-from .responses import Pieces
+from .responses import SLICE_BYTES, LongBody
 
 _ROWS_AT_A_TIME = 25
 
@@ -33,7 +36,7 @@ async def view(request: Request, obj: Object, form: Form, *, with_columns: bool 
     return _metadata_of(obj, form) if form.kind else obj
 
 
-async def encode_page(request: Request, page: Page, form: Form) -> Pieces:
+async def encode_page(request: Request, page: Page, form: Form) -> LongBody:
     resource = request.endpoint.resource
     if form.kind == METADATA:
         raise _wrong_shape(form, "a list", resource.group, resource.list_kind)
@@ -43,21 +46,22 @@ async def encode_page(request: Request, page: Page, form: Form) -> Pieces:
         return await _table_page(request, page, form)
     items = [_metadata_of(obj, form) for obj in await _objects(request, page)] or None
     whole = {"kind": form.kind, "apiVersion": form.api_version, "metadata": page.metadata, "items": items}
-    return [dump_json(whole), b"\n"]
+    return LongBody.of([dump_json(whole) + b"\n"])
 
 
-async def _table_page(request: Request, page: Page, form: Form) -> Pieces:
+async def _table_page(request: Request, page: Page, form: Form) -> LongBody:
     """A few objects are parsed at a time, as thousands at once would spend most of their time on memory."""
     printer, count = request.endpoint.handler.printer, len(page.records)
     if count > _ROWS_AT_A_TIME and _all_as_stored(request, page) and printer.row_order is None:
         parts = [Page(page.records[start : start + _ROWS_AT_A_TIME]) for start in range(0, count, _ROWS_AT_A_TIME)]
     else:
         parts = [page]
-    pieces: Pieces = [dump_json(_table_of(printer, [], page.metadata, form, True)).removesuffix(b"]}")]
+    head = dump_json(_table_of(printer, [], page.metadata, form, True)).removesuffix(b"]}")
+    slices = []
     for part in parts:
-        pieces += (dump_json(await _rows(request, await _objects(request, part), form))[1:-1], b",")
-    pieces[-1] = b"]}\n"
-    return pieces
+        slices.append(head + dump_json(await _rows(request, await _objects(request, part), form))[1:-1])
+        head = b","
+    return LongBody.of([*slices, b"]}\n"])
 
 
 def _all_as_stored(request: Request, page: Page) -> bool:
@@ -71,7 +75,7 @@ async def _objects(request: Request, page: Page) -> list[Object]:
     return [request.endpoint.codec.shape(obj) for obj in page.objects]
 
 
-async def _plain_list(request: Request, page: Page) -> Pieces:
+async def _plain_list(request: Request, page: Page) -> LongBody:
     """Made of the stored bytes where it can be. The items of a built-in list lose their kind and version."""
     resource, typed = request.endpoint.resource, request.endpoint.codec.typed
     version = resource.api_version
@@ -81,13 +85,19 @@ async def _plain_list(request: Request, page: Page) -> Pieces:
         items = [dump_json(obj) for obj in await _objects(request, page)]
     metadata = page.metadata if typed else {"continue": "", **page.metadata}
     head = dump_json({"kind": resource.list_kind, "apiVersion": version, "metadata": metadata})[:-1] + b',"items":['
-    if not items:
-        return [head, b"]}\n"]
     skip = len(dump_json({"kind": resource.kind, "apiVersion": version})) if typed else 1
-    pieces: Pieces = [b",{"] * (2 * len(items) + 1)
-    pieces[1::2] = [memoryview(item)[skip:] for item in items]
-    pieces[0], pieces[-1] = head + b"{", b"]}\n"
-    return pieces
+    size = len(head) + sum(map(len, items)) + len(items) * (len(b",{") - skip) - bool(items) + len(b"]}\n")
+    count, trim = max(1, len(items) * SLICE_BYTES // size), itemgetter(slice(skip, None))
+
+    def slices() -> Iterator[bytes]:
+        yield head
+        for start in range(0, len(items), count):
+            trimmed = list(map(trim, items[start : start + count]))
+            trimmed[0] = (b",{" if start else b"{") + trimmed[0]
+            yield b",{".join(trimmed)
+        yield b"]}\n"
+
+    return LongBody(size, slices())
 
 
 async def _rows(request: Request, objects: list[Object], form: Form) -> list[Object]:

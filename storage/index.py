@@ -27,14 +27,18 @@ class Index:
         self._fields.move(key, old.fields if old else {}, record.fields if record else {})
 
     def candidates(self, labels: Pairs, fields: Pairs, start: str = "") -> Iterator[Record]:
-        """In order of key from `start`: every record that has these pairs, and perhaps some others."""
+        """In order of key from `start`: the records that have these pairs, apart from any with an empty value."""
         postings = [*self._labels.lookup(labels), *self._fields.lookup(fields)]
         narrowest = min(postings, key=len, default=None)
         if narrowest is not None and len(narrowest) * 4 < len(self.records):
             keys = sorted(narrowest)
         else:
             keys = self._sorted = self._sorted or sorted(self.records)
-        return map(self.records.__getitem__, islice(keys, bisect_left(keys, start), None))
+        found: Iterator[str] = islice(keys, bisect_left(keys, start), None)
+        for posting in postings:
+            if len(posting) < len(self.records):
+                found = filter(posting.__contains__, found)
+        return map(self.records.__getitem__, found)
 
 
 class _Postings:
