@@ -10,7 +10,7 @@ from .meta.objects import Object, clone
 from .patch.request import APPLY_PATCH, patch_object, read_applied
 from .request import Access, Reply, Request
 from .resources import Endpoint
-from .scheme import ConversionPending
+from .scheme import ConversionPending, ShapedSpec
 from .store import place
 
 T = TypeVar("T")
@@ -80,6 +80,7 @@ async def _apply(request: Request, body: bytes) -> Reply:
         endpoint.codec.default(obj)
         if old and not endpoint.resource.strategy.tells_empty_from_absent:
             obj = endpoint.codec.shape(obj)
+            request.shaped_spec = ShapedSpec.of(endpoint.codec, obj, obj)
         return await _admit(request, _in_hub(endpoint, obj), old)
 
     return await request.endpoint.handler.update(request, Update(make, _checker(request)))
@@ -108,9 +109,10 @@ async def _track(request: Request, obj: Object, old: Object | None) -> Object:
     sent_entries = obj["metadata"].get("managedFields")
     obj = _in_hub(endpoint, obj)
     shaped = endpoint.codec.shape(_as_served(endpoint, obj))
-    tracked = _with_empty_lists(shaped, obj)
+    tracked = shaped if shaped == obj else _with_empty_lists(shaped, obj)
     if old and shaped["apiVersion"] == obj["apiVersion"] and not endpoint.resource.strategy.tells_empty_from_absent:
         obj = shaped
+    request.shaped_spec = ShapedSpec.of(endpoint.codec, obj, shaped)
     if sent_entries is not None:
         tracked["metadata"]["managedFields"] = sent_entries
     live, now = old and _as_served(endpoint, old), endpoint.resource.registry.clock.timestamp()

@@ -9,6 +9,7 @@ from .meta.objects import Object
 
 if TYPE_CHECKING:
     from .resources import Endpoint
+    from .scheme import ShapedSpec
 
 MASTERS, AUTHENTICATED = "system:masters", "system:authenticated"
 
@@ -55,6 +56,7 @@ class Request:
     options: Object = field(default_factory=dict)  # CreateOptions and its like, as they were sent
     query: Mapping[str, str] = field(default_factory=dict)
     is_apply: bool = False
+    shaped_spec: "ShapedSpec | None" = None
     collective: bool = False  # one of the deletes of a collection, which admission sees without a name
     warnings: list[str] = field(default_factory=list)
     # Called once with whether the write was stored, to keep or give back what was reserved for it.

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from functools import cached_property
+from typing import NamedTuple
 
 import orjson
 
@@ -38,6 +39,12 @@ class Codec:
         """A copy as it goes on the wire: in Go's order, and without the empty values that Go leaves out."""
         return self._stamped(decode.shape(self.node, obj))
 
+    def reshape(self, obj: Object, known: "ShapedSpec | None") -> Object:
+        """As `shape`, without the work on a spec that has not changed since it was last shaped."""
+        if known is None or known.codec is not self or orjson.dumps(obj.get("spec")) != known.source:
+            return self.shape(obj)
+        return self._stamped(decode.shape_except(self.node, obj | known.replacement, "spec"))
+
     @cached_property
     def blank(self) -> Object:
         """The object with nothing set. It is shared, so never change it."""
@@ -52,6 +59,21 @@ class Codec:
         obj.pop("kind", None)
         obj.pop("apiVersion", None)
         return {"kind": self.kind, "apiVersion": self.api_version, **obj}
+
+
+class ShapedSpec(NamedTuple):
+    """Most specs go from the field manager to storage with no further change."""
+
+    codec: Codec
+    source: bytes  # the spec as JSON
+    replacement: Object  # holds it in shape, unless it is so already
+
+    @classmethod
+    def of(cls, codec: Codec, obj: Object, shaped: Object) -> "ShapedSpec | None":
+        """`shaped` is `obj` itself, or a copy that nobody changes."""
+        if not codec.typed or "spec" not in shaped or obj["apiVersion"] != codec.api_version:
+            return None
+        return cls(codec, orjson.dumps(obj.get("spec")), {} if shaped is obj else {"spec": shaped["spec"]})
 
 
 class Conversion:

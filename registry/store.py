@@ -193,7 +193,7 @@ class Store(Reader):
             (obj,) = await self.scheme.convert_all([obj], self.scheme.storage_version)
         codec = self.scheme.codecs[self.scheme.storage_version]
         codec.default(obj)
-        obj = codec.shape(obj)
+        obj = codec.reshape(obj, request.shaped_spec)
         if old is not None:
             keep_times_if_unchanged(obj, old)
         key, code = records.key_for(obj), 200 if record else 201

@@ -5,6 +5,7 @@ Rules return lists, not generators, as they are called far more often than they 
 
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from . import names
@@ -14,6 +15,7 @@ from .objects import Object, same
 
 IMMUTABLE = "field is immutable"
 NON_NEGATIVE = "must be greater than or equal to 0"
+_LONGEST_REMEMBERED = 253
 _URL_PATH = r"[A-Za-z0-9/\-._~%!$&'()*+,;=:]+"
 
 
@@ -23,8 +25,15 @@ def present(value: Any, path: Path, detail: str = "") -> list[FieldError]:
 
 
 def formatted(text: str, path: Path, form: names.Format) -> list[FieldError]:
-    faults = form(text)
-    return [invalid(path, text, fault) for fault in faults] if faults else []
+    if len(text) <= _LONGEST_REMEMBERED and _fits(form, text):
+        return []
+    return [invalid(path, text, fault) for fault in form(text)]
+
+
+@lru_cache(maxsize=1024)
+def _fits(form: names.Format, text: str) -> bool:
+    """The same few names and labels come again and again."""
+    return not form(text)
 
 
 def present_and_formatted(text: str | None, path: Path, form: names.Format, detail: str = "") -> list[FieldError]:

@@ -42,6 +42,12 @@ def shape(node: Node, obj: Object) -> Object:
     return result
 
 
+def shape_except(node: Node, obj: Object, name: str) -> Object:
+    """As `shape`, with one field of the struct taken over as it is."""
+    result: Object = _struct(node, _TRUSTING, name)(obj)
+    return result
+
+
 class _Mode(NamedTuple):
     checks: bool
     stops_at_unknown: bool
@@ -86,6 +92,8 @@ def _list(item: Node, mode: _Mode) -> Convert:
     def convert_list(values: Any) -> list[Any]:
         if type(values) is not list and mode.checks:
             raise Mismatch
+        if as_is is None and None not in values:
+            return list(map(convert, values))
         return [value if type(value) is as_is else zero() if value is None else convert(value) for value in values]
 
     return convert_list
@@ -98,7 +106,7 @@ def _map(item: Node, mode: _Mode) -> Convert:
         if type(values) is not dict:
             raise Mismatch
         result = {}
-        for key in sorted(values):
+        for key in sorted(values) if len(values) > 1 else values:
             value = values[key]
             result[key] = value if type(value) is as_is else zero() if value is None else convert(value)
         return result
@@ -106,7 +114,8 @@ def _map(item: Node, mode: _Mode) -> Convert:
     return convert_map
 
 
-def _struct(node: Node, mode: _Mode) -> Convert:
+@cache
+def _struct(node: Node, mode: _Mode, untouched: str = "") -> Convert:
     # Objects of one type come with few sets of keys, so the fields worth visiting are worked out once for each set.
     plans: dict[tuple[str, ...], list[_Step]] = {}
 
@@ -116,7 +125,7 @@ def _struct(node: Node, mode: _Mode) -> Convert:
         if mode.stops_at_unknown and not known:
             raise Mismatch
         wanted = (name for name, field in node.fields.items() if name in present or _always_present(field))
-        plan = [_step(node, name, mode) for name in wanted]
+        plan = [(name, dict, clone, True, None) if name == untouched else _step(node, name, mode) for name in wanted]
         if known:
             if len(plans) >= _MAX_PLANS:
                 plans.clear()
@@ -126,9 +135,10 @@ def _struct(node: Node, mode: _Mode) -> Convert:
     def convert_struct(values: Any) -> Object:
         if type(values) is not dict:
             raise Mismatch
-        plan = plans.get(keys := tuple(values))
-        if plan is None:
-            plan = plan_for(keys)
+        try:
+            plan = plans[tuple(values)]
+        except KeyError:
+            plan = plan_for(tuple(values))
         result = {}
         for name, as_is, convert, keep_zero, unset in plan:
             value = values.get(name)

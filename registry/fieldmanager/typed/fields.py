@@ -10,14 +10,15 @@ def every_field(layout: Layout, value: Any) -> Tree:
     """The subtree for a value that came or went as a whole: itself, and all that is in it."""
     if not value:
         return LEAF
-    tree = {SELF: LEAF}
     if layout.by_field and type(value) is dict:
-        for name, item in value.items():
-            step, child, _ = layout[name]
-            tree[step] = LEAF if child.whole else every_field(child, item)
+        tree, containers = layout.outlines.get(names := tuple(value)) or layout.outline(names)
+        if containers:
+            tree = tree.copy()
+            for name, step, child in containers:
+                tree[step] = every_field(child, value[name])
         return tree
     if layout.by_element and type(value) is list:
-        child = layout.element
+        tree, child = {SELF: LEAF}, layout.element
         for element in value:
             step = layout.step_of(element)
             # Elements with the same key can only be owned together.

@@ -5,11 +5,13 @@ from typing import Any
 
 from ...meta.gotext import quote
 from ...schema.node import Node
+from ..fieldset import LEAF, SELF, Tree
 from ..steps import key_step, value_step
 
 _FREE_FORM = Node("any")
 _FREE_FORM_ATOMIC = Node("any", atomic=True)
 _CACHED_STEPS = 512
+_CACHED_OUTLINES = 64
 _CACHED_KEY_LENGTH = 128
 
 _NUMBERS = frozenset({int, float})
@@ -29,6 +31,10 @@ _TYPES: dict[str, frozenset[type]] = {
 }
 
 
+# The fields of an object as if all were leaves, and the name, step and layout of those that are not.
+Outline = tuple[Tree, list[tuple[str, str, "Layout"]]]
+
+
 class Unidentifiable(Exception):
     """An element of a set or of a keyed list that no path can name."""
 
@@ -36,7 +42,7 @@ class Unidentifiable(Exception):
 class Layout(dict[str, tuple[str, "Layout", bool]]):
     """Indexed by a key of the object, it gives that key's step, its layout, and whether the schema declares it."""
 
-    __slots__ = ("_steps", "by_element", "by_field", "closed", "node", "scalar_types", "whole")
+    __slots__ = ("_steps", "by_element", "by_field", "closed", "node", "outlines", "scalar_types", "whole")
 
     def __init__(self, node: Node) -> None:
         self.node = node
@@ -45,6 +51,7 @@ class Layout(dict[str, tuple[str, "Layout", bool]]):
         self.whole = not (self.by_field or self.by_element)
         self.closed = node.kind == "struct" and node.item is None and bool(node.fields)
         self.scalar_types = _TYPES.get(node.kind, frozenset()) | {type(None)}  # these need no look inside
+        self.outlines: dict[tuple[str, ...], Outline] = {}
         self._steps: dict[str, str] = {}
 
     def __missing__(self, name: str) -> tuple[str, "Layout", bool]:
@@ -52,6 +59,20 @@ class Layout(dict[str, tuple[str, "Layout", bool]]):
         if field is None:
             return "f:" + name, layout_of(self.node.item or _FREE_FORM), False
         return self.setdefault(name, ("f:" + name, layout_of(field.node), True))
+
+    def outline(self, names: tuple[str, ...]) -> Outline:
+        """Structs of one type come with few sets of fields, so the result is kept in `outlines`."""
+        tree, containers = {SELF: LEAF}, []
+        for name in names:
+            step, child, _ = self[name]
+            tree[step] = LEAF
+            if not child.whole:
+                containers.append((name, step, child))
+        if self.closed and all(name in self for name in names):
+            if len(self.outlines) >= _CACHED_OUTLINES:
+                self.outlines.clear()
+            self.outlines[names] = tree, containers
+        return tree, containers
 
     @property
     def element(self) -> "Layout":
