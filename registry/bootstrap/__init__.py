@@ -6,11 +6,12 @@ write path to keep the start short. Those without managedFields are given the AP
 
 import uuid
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import orjson
 
+from ...storage.record import Record
 from .. import records
 from ..fieldmanager.fieldset import FieldSet
 from ..fieldmanager.manager import FieldManager
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from ..registry import Registry
 
 _SOURCES = (namespaces, network, priorities, roles, flow_control, api_services)
+_MAX_MODELS = 1024
+_models: dict[tuple[bytes, str], Record] = {}  # one process starts many clusters with the same objects
 
 
 async def seed(registry: "Registry") -> None:
@@ -31,25 +34,32 @@ async def seed(registry: "Registry") -> None:
 
 
 async def plant(registry: "Registry", templates: Iterable[Object], manager: str) -> None:
-    now, builds = registry.clock.timestamp(), []
+    now, builds = registry.clock.timestamp().encode(), []
     for template in templates:
-        obj = orjson.loads(_completed(orjson.dumps(template), manager).replace(NOW.encode(), now.encode()))
-        obj["metadata"]["uid"] = str(uuid.uuid4())
-        resource = registry.catalog.of_kind(obj["apiVersion"], obj["kind"])
-        assert resource is not None
-        builds.append(records.builder(resource, obj))
+        known_as = orjson.dumps(template), manager
+        if (model := _models.get(known_as)) is None:
+            if len(_models) >= _MAX_MODELS:
+                _models.clear()
+            model = _models[known_as] = _model(registry, orjson.loads(known_as[0]), manager)
+        builds.append(partial(_copy, model, now))
     await registry.log.seed(builds)
 
 
-@lru_cache(maxsize=1024)
-def _completed(template: bytes, owner: str) -> bytes:
-    """Shaped and owned. Remembered, since one process starts many clusters with the same objects."""
-    obj: Object = orjson.loads(template)
+def _model(registry: "Registry", obj: Object, owner: str) -> Record:
+    """Shaped and owned, with placeholders for what differs between clusters."""
     manager, codec = _tools(obj["apiVersion"], obj["kind"])
-    obj["metadata"] |= {"uid": "-", "resourceVersion": "-", "creationTimestamp": NOW}
+    obj["metadata"] |= {"uid": "-", "resourceVersion": "0", "creationTimestamp": NOW}
     if "managedFields" not in obj["metadata"]:
         obj["metadata"]["managedFields"] = manager.update(None, codec.shape(obj), owner, NOW)
-    return orjson.dumps(codec.shape(obj))
+    resource = registry.catalog.of_kind(obj["apiVersion"], obj["kind"])
+    assert resource is not None
+    return records.builder(resource, codec.shape(obj))(0)
+
+
+def _copy(model: Record, now: bytes, revision: int) -> Record:
+    identity = f'"uid":"{uuid.uuid4()}","resourceVersion":"{revision}"'.encode()
+    data = model.data.replace(b'"uid":"-","resourceVersion":"0"', identity, 1).replace(NOW.encode(), now)
+    return Record(model.resource, model.key, revision, data, model.labels, model.fields)
 
 
 @lru_cache
