@@ -31,15 +31,6 @@ class Envelope(NamedTuple):
     message: bytes
 
 
-def parse_protobuf(data: bytes) -> Object:
-    """The object with its kind and apiVersion. Zero values are still there, for `decode` to drop."""
-    api_version, kind, message = open_envelope(data)
-    node = table.named(DELETE_OPTIONS) if kind == "DeleteOptions" else table.kind_node(api_version, kind)
-    if node is None:
-        raise DecodeError(f'no kind "{kind}" is registered for version "{api_version}"')
-    return {"kind": kind, "apiVersion": api_version, **parse_message(node, message)}
-
-
 def open_envelope(data: bytes) -> Envelope:
     if not data:
         raise DecodeError("empty data")

@@ -1,9 +1,9 @@
 """Probes and lifecycle hooks."""
 
 from ...meta import names
-from ...meta.field import Errors, FieldError, Path, forbidden, invalid, required
+from ...meta.field import Errors, FieldError, Path, invalid
 from ...meta.objects import Object
-from ...meta.rules import chosen, formatted, non_negative, one_of, port_number_or_name
+from ...meta.rules import chosen, exactly_one_of, formatted, non_negative, one_of, port_number_or_name
 from .defaults import HOOKS, PROBES
 from .fields import require
 
@@ -36,12 +36,11 @@ def _validate_timing(probe: Object, path: Path, *, for_readiness: bool) -> Error
 
 
 def _validate_handler(handler: Object, path: Path, grace: int) -> Errors:
-    if not (actions := chosen(handler, _ACTIONS)):
-        yield required(path, "must specify a handler type")
-        return
-    yield from _validate_action(actions[0], handler[actions[0]], path / actions[0], grace)
-    for surplus in actions[1:]:
-        yield forbidden(path / surplus, "may not specify more than 1 handler type")
+    for action in chosen(handler, _ACTIONS)[:1]:
+        yield from _validate_action(action, handler[action], path / action, grace)
+    yield from exactly_one_of(
+        handler, path, _ACTIONS, none="must specify a handler type", several="may not specify more than 1 handler type"
+    )
 
 
 def _validate_action(kind: str, action: Object, path: Path, grace: int) -> Errors:
