@@ -25,15 +25,14 @@ def present(value: Any, path: Path, detail: str = "") -> list[FieldError]:
 
 
 def formatted(text: str, path: Path, form: names.Format) -> list[FieldError]:
-    if len(text) <= _LONGEST_REMEMBERED and _fits(form, text):
-        return []
-    return [invalid(path, text, fault) for fault in form(text)]
+    faults = _remembered_faults(form, text) if len(text) <= _LONGEST_REMEMBERED else form(text)
+    return [invalid(path, text, fault) for fault in faults] if faults else []
 
 
 @lru_cache(maxsize=1024)
-def _fits(form: names.Format, text: str) -> bool:
+def _remembered_faults(form: names.Format, text: str) -> Sequence[str]:
     """The same few names and labels come again and again."""
-    return not form(text)
+    return form(text)
 
 
 def present_and_formatted(text: str | None, path: Path, form: names.Format, detail: str = "") -> list[FieldError]:
