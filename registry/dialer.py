@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import aiohttp
 
+from .meta.memo import remember
 from .meta.objects import Object
 
 if TYPE_CHECKING:
@@ -101,11 +102,9 @@ class Dialer:
 
     def _context(self, bundle: str, minimum_tls: ssl.TLSVersion) -> ssl.SSLContext:
         if (bundle, minimum_tls) not in self._contexts:
-            if len(self._contexts) >= _KEPT_CONTEXTS:
-                self._contexts.clear()
             context = ssl.create_default_context(cadata=base64.b64decode(bundle).decode() or None)
             # As in Go: the bundle may hold the server's own certificate, and need not keep to RFC 5280's letter.
             context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
             context.minimum_version = minimum_tls
-            self._contexts[bundle, minimum_tls] = context
+            remember(self._contexts, (bundle, minimum_tls), context, limit=_KEPT_CONTEXTS)
         return self._contexts[bundle, minimum_tls]

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..meta.gotext import plain, quote
+from ..meta.memo import remember
 from ..meta.objects import Object
 from ..request import User
 from .claims import SECRET_ISSUER, InvalidToken, bound_claims, secret_claims, user_of_bound_token, user_of_secret_token
@@ -83,7 +84,4 @@ class Tokens:
         claims = key.claims_of(token) if key else None
         if claims is None or claims.get("iss") not in (self.issuer, SECRET_ISSUER):
             raise InvalidToken(_INVALID)
-        if len(self._verified) >= _REMEMBERED_TOKENS:
-            self._verified.clear()
-        self._verified[token] = claims
-        return claims
+        return remember(self._verified, token, claims, limit=_REMEMBERED_TOKENS)

@@ -15,6 +15,7 @@ from ...storage.record import Record
 from .. import records
 from ..fieldmanager.fieldset import FieldSet
 from ..fieldmanager.manager import FieldManager
+from ..meta.memo import remember
 from ..meta.objects import Object
 from ..schema.table import kind_node
 from ..scheme import Codec, Scheme
@@ -38,9 +39,7 @@ async def plant(registry: "Registry", templates: Iterable[Object], manager: str)
     for template in templates:
         known_as = orjson.dumps(template), manager
         if (model := _models.get(known_as)) is None:
-            if len(_models) >= _MAX_MODELS:
-                _models.clear()
-            model = _models[known_as] = _model(registry, orjson.loads(known_as[0]), manager)
+            model = remember(_models, known_as, _model(registry, orjson.loads(known_as[0]), manager), limit=_MAX_MODELS)
         builds.append(partial(_copy, model, now))
     await registry.log.seed(builds)
 

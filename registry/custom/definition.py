@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import orjson
 
 from ...storage.record import Record
+from ..meta.memo import remember
 from ..meta.objects import Object, condition_of, dig
 
 DEFINITIONS = "customresourcedefinitions.apiextensions.k8s.io"
@@ -31,9 +32,7 @@ class Definition:
         key = hash(record.data), len(record.data)
         known = _outlines.get(key)
         if known is None:
-            if len(_outlines) >= _KEPT_OUTLINES:
-                _outlines.clear()
-            known = _outlines[key] = _outline(orjson.loads(record.data))
+            known = remember(_outlines, key, _outline(orjson.loads(record.data)), limit=_KEPT_OUTLINES)
         return cls(known[0], partial(orjson.loads, record.data), known[1], record.revision)
 
     @classmethod

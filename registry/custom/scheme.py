@@ -7,6 +7,7 @@ import orjson
 
 from ...storage.record import Record
 from ..meta import errors
+from ..meta.memo import remember
 from ..meta.objects import Object, clone
 from ..scheme import Conversion, ConversionPending, Scheme
 from .codec import CustomCodec
@@ -93,8 +94,7 @@ class CustomScheme(Scheme):
         if self.written_under_this_spec(record):
             return True
         if record.revision not in self._up_to_date:
-            if len(self._up_to_date) >= _KEPT_VERDICTS:
-                self._up_to_date.clear()
             obj = self.read(record)
-            self._up_to_date[record.revision] = obj["apiVersion"] == api_version and obj == super().read(record)
+            verdict = obj["apiVersion"] == api_version and obj == super().read(record)
+            remember(self._up_to_date, record.revision, verdict, limit=_KEPT_VERDICTS)
         return self._up_to_date[record.revision]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from ..meta.memo import remember
 from ..meta.objects import Object, clone
 from . import unions
 from .diagnose import diagnose
@@ -127,9 +128,7 @@ def _struct(node: Node, mode: _Mode, untouched: str = "") -> Convert:
         wanted = (name for name, field in node.fields.items() if name in present or _always_present(field))
         plan = [(name, dict, clone, True, None) if name == untouched else _step(node, name, mode) for name in wanted]
         if known:
-            if len(plans) >= _MAX_PLANS:
-                plans.clear()
-            plans[keys] = plan
+            remember(plans, keys, plan, limit=_MAX_PLANS)
         return plan
 
     def convert_struct(values: Any) -> Object:

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from ...meta.gotext import quote
+from ...meta.memo import remember
 from ...schema.node import Node
 from ..fieldset import LEAF, SELF, Tree
 from ..steps import key_step, value_step
@@ -69,9 +70,7 @@ class Layout(dict[str, tuple[str, "Layout", bool]]):
             if not child.whole:
                 containers.append((name, step, child))
         if self.closed and all(name in self for name in names):
-            if len(self.outlines) >= _CACHED_OUTLINES:
-                self.outlines.clear()
-            self.outlines[names] = tree, containers
+            remember(self.outlines, names, (tree, containers), limit=_CACHED_OUTLINES)
         return tree, containers
 
     @property
@@ -91,9 +90,7 @@ class Layout(dict[str, tuple[str, "Layout", bool]]):
             return self._key_step(element)
         step = self._steps.get(name)
         if step is None:
-            if len(self._steps) >= _CACHED_STEPS:
-                self._steps.clear()
-            step = self._steps[name] = self._key_step(element)
+            step = remember(self._steps, name, self._key_step(element), limit=_CACHED_STEPS)
         return step
 
     def _key_step(self, element: dict[str, Any]) -> str:
