@@ -1,0 +1,1 @@
+"""What containers do. It knows processes, files and sockets, not the API."""
