@@ -4,7 +4,7 @@ import re
 
 from cyclopts import App
 
-from ..registry.meta.times import format_time
+from ..registry.gocompat.times import format_time
 from .console import CommandError, working
 from .remote import Remote
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from ..registry.settings import DEFAULT_SERVICE_RANGE
+from ..registry.catalog.settings import DEFAULT_SERVICE_RANGE
 from ..server.settings import ClusterSettings, switches, words
 from .console import CommandError, Repeated, tell
 

@@ -7,8 +7,8 @@ from importlib.metadata import version
 from cyclopts import App, CycloptsError, Group
 
 from ..manifests.errors import ManifestError
+from ..registry.catalog.settings import SettingError
 from ..registry.meta.errors import ApiError
-from ..registry.settings import SettingError
 from ..storage.errors import StorageError
 from .console import CommandError, fail
 

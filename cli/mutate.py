@@ -10,10 +10,10 @@ from cyclopts import Parameter
 
 from ..manifests.loader import ManifestError, load
 from ..manifests.mutation import Mutated, Mutation, is_rule
+from ..registry.gatekeeper.external_data import Placeholder
+from ..registry.gatekeeper.walk import MISSING
 from ..registry.meta.objects import Object
 from ..registry.meta.terminal import harmless
-from ..registry.mutation.external_data import Placeholder
-from ..registry.mutation.walk import MISSING
 from ..registry.schema.yaml_text import dump_yaml
 from .console import Namespace, Switch, tell
 

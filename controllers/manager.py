@@ -7,13 +7,13 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ..registry import bootstrap
-from ..registry.registry import Registry
+from ..registry.assembly import Registry
 from ..storage.log import ALL_RESOURCES
 from ..storage.record import Change, Record
+from .assembly import ControllerParts
+from .descriptors import DESCRIPTORS, Descriptor, choose
 from .nodes.machines import add_nodes
-from .runtime.plane import Plane
-from .table import TABLE, Entry, choose
+from .runtime.context import ControllerContext
 
 if TYPE_CHECKING:
     from .runtime.controller import Controller
@@ -30,42 +30,48 @@ class NotSettled(TimeoutError):
 class Manager:
     def __init__(self, registry: Registry, names: frozenset[str], nodes: int | None, authority_pem: str) -> None:
         self._registry = registry
-        self._plane = Plane(registry, names, authority_pem)
+        self.parts = ControllerParts(registry, names, authority_pem)
+        self._context = ControllerContext(registry.log, registry.clock, registry.catalog, registry.informer)
         self._nodes = int("kubelet" in names) if nodes is None else nodes
         self._running: list[Controller[Any]] = []
         self._advancing = asyncio.Lock()
 
     async def start(self) -> None:
         """Returns once the nodes, and what every namespace has, exist."""
-        registry, entries = self._registry, [entry for entry in TABLE if entry.name in self._plane.names]
+        registry, chosen = (
+            self._registry,
+            [descriptor for descriptor in DESCRIPTORS if descriptor.name in self.parts.enabled],
+        )
         if registry.fresh:
-            seeds = [obj for entry in entries if entry.seed for obj in _load(entry.seed)(self._plane)]
-            await bootstrap.plant(registry, seeds, "kube-controller-manager")
+            seeds = [
+                obj for descriptor in chosen if descriptor.seed for obj in self.parts.build(_load(descriptor.seed))
+            ]
+            await registry.plant(seeds, "kube-controller-manager")
         await add_nodes(registry, self._nodes)
-        for entry in entries:
-            if entry.serve:
-                _load(entry.serve)(self._plane)
-            if not registry.fresh and self._has_trigger(entry):
-                await self._run(entry)
+        for descriptor in chosen:
+            if descriptor.serve:
+                self.parts.build(_load(descriptor.serve))
+            if not registry.fresh and self._has_trigger(descriptor):
+                await self._run(descriptor)
             else:
-                self._await_trigger(entry)
+                self._await_trigger(descriptor)
 
-    def _has_trigger(self, entry: Entry) -> bool:
+    def _has_trigger(self, descriptor: Descriptor) -> bool:
         log = self._registry.log
-        resources = log.resources() if ALL_RESOURCES in entry.triggers else entry.triggers
-        return any(_is_marked(record, entry) for resource in resources for record in log.records(resource))
+        resources = log.resources() if ALL_RESOURCES in descriptor.triggers else descriptor.triggers
+        return any(_is_marked(record, descriptor) for resource in resources for record in log.records(resource))
 
-    def _await_trigger(self, entry: Entry) -> None:
+    def _await_trigger(self, descriptor: Descriptor) -> None:
         def changed(change: Change) -> None:
-            if stops and (_is_marked(change.after, entry) or _is_marked(change.before, entry)):
+            if stops and (_is_marked(change.after, descriptor) or _is_marked(change.before, descriptor)):
                 while stops:
                     stops.pop()()
-                self._registry.spawn(self._run(entry))
+                self._registry.spawn(self._run(descriptor))
 
-        stops = [self._registry.log.listen(resource, changed) for resource in entry.triggers]
+        stops = [self._registry.log.listen(resource, changed) for resource in descriptor.triggers]
 
-    async def _run(self, entry: Entry) -> None:
-        self._running.append(_load(entry.code)(self._plane, entry.name))
+    async def _run(self, descriptor: Descriptor) -> None:
+        self._running.append(self.parts.build(_load(descriptor.code), self._context, descriptor.name))
 
     async def settle(self, timeout: float = _TIMEOUT) -> None:
         """Also waits for `registry.tasks` and the log. Raises NotSettled.
@@ -91,13 +97,13 @@ class Manager:
             clock.move_to(end)
 
     async def _come_to_rest(self, timeout: float) -> None:
-        plane, registry, effort = self._plane, self._registry, self._plane.effort
+        context, registry, effort = self._context, self._registry, self._context.effort
         effort.watchers += 1
         try:
             async with asyncio.timeout(timeout):
                 registry.clock.fire_due()
-                while plane.workers or plane.pauses or registry.tasks or registry.log.busy:
-                    if effort.runaway and plane.workers:
+                while context.workers or context.pauses or registry.tasks.running or registry.log.busy:
+                    if effort.runaway and context.workers:
                         break
                     await self._next_progress()
                     registry.clock.fire_due()
@@ -108,38 +114,38 @@ class Manager:
             why = f"the controllers are still busy after {timeout:g} s"
         finally:
             effort.watchers -= 1
-            if not plane.workers:
+            if not context.workers:
                 effort.rest()
         busiest = [f"{name} on {key} ({count} times)" for (name, key), count in effort.spent.most_common(3)]
         raise NotSettled(f"{why}: {', '.join(busiest)}" if busiest else why)
 
     async def _next_progress(self) -> None:
-        if self._plane.workers or self._plane.pauses:
-            self._plane.progress.clear()
-            await self._plane.progress.wait()
-        elif self._registry.tasks:
-            await asyncio.wait(self._registry.tasks, return_when=asyncio.FIRST_COMPLETED)
+        if self._context.workers or self._context.pauses:
+            self._context.progress.clear()
+            await self._context.progress.wait()
+        elif self._registry.tasks.running:
+            await asyncio.wait(self._registry.tasks.running, return_when=asyncio.FIRST_COMPLETED)
         else:
             await self._registry.log.flush()
 
     @asynccontextmanager
     async def paused(self) -> AsyncIterator[None]:
         """No controller writes inside it. Syncs that have begun are finished first."""
-        plane = self._plane
-        plane.pauses += 1
+        context = self._context
+        context.pauses += 1
         try:
-            while plane.workers:
+            while context.workers:
                 await self._next_progress()
             yield
         finally:
-            plane.pauses -= 1
-            plane.progress.set()
-            for controller in () if plane.pauses else self._running:
+            context.pauses -= 1
+            context.progress.set()
+            for controller in () if context.pauses else self._running:
                 controller.resume()
 
     async def stop(self) -> None:
-        self._plane.pauses += 1
-        await self._plane.cancel()
+        self._context.pauses += 1
+        await self._context.cancel()
 
 
 def _load(code: str) -> Any:
@@ -147,5 +153,5 @@ def _load(code: str) -> Any:
     return getattr(import_module(f".{module}", __package__), name)
 
 
-def _is_marked(record: Record | None, entry: Entry) -> bool:
-    return record is not None and (not entry.marks or any(mark in record.data for mark in entry.marks))
+def _is_marked(record: Record | None, descriptor: Descriptor) -> bool:
+    return record is not None and (not descriptor.marks or any(mark in record.data for mark in descriptor.marks))

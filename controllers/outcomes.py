@@ -5,7 +5,6 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ..registry.meta.objects import Object, annotations_of
-from ..registry.registry import Registry
 from .pods import PodFilter
 
 ANNOTATION = "kubesim/outcome"
@@ -32,7 +31,7 @@ def explain_unknown(outcome: str) -> str:
 
 
 class Outcomes:
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self) -> None:
         self.listeners: list[Callable[[], None]] = []
         self._rules: list[_Rule] = []
 

@@ -4,12 +4,12 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from ..registry.gocompat.times import parse_time
+from ..registry.helpers.containers import is_sidecar
+from ..registry.helpers.pod_conditions import has_finished, set_condition
 from ..registry.meta.objects import Object, clone, labels_of
 from ..registry.meta.selector_syntax import parse_label_selector
 from ..registry.meta.selectors import Selector
-from ..registry.meta.times import parse_time
-from ..registry.strategies.core.pod_conditions import has_finished, set_condition
-from ..registry.strategies.podspec.containers import is_sidecar
 from .runtime.conditions import true_condition
 from .runtime.owners import is_leaving
 

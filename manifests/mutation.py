@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ..registry.gatekeeper.errors import MutationError
+from ..registry.gatekeeper.kinds import KINDS, find_kind
+from ..registry.gatekeeper.mutable import Mutable, labels_in, metadata_text
+from ..registry.gatekeeper.system import Change, Rule, System, read_rule
 from ..registry.meta.objects import Object, dig, split_api_version
-from ..registry.mutation.errors import MutationError
-from ..registry.mutation.kinds import KINDS, find_kind
-from ..registry.mutation.mutable import Mutable, labels_in, metadata_text
-from ..registry.mutation.system import Change, Rule, System, read_rule
 from ..registry.schema.table import builtin_resources
 from .errors import ManifestError
 
 if TYPE_CHECKING:
-    from ..registry.dialer import Dialer
+    from ..registry.egress.dialer import Dialer
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ class Mutation(AsyncExitStack):
 
     @cached_property
     def _dialer(self) -> "Dialer":
-        from ..registry.dialer import Dialer
+        from ..registry.egress.dialer import Dialer
 
-        dialer = Dialer()
+        dialer = Dialer({})
         self.push_async_callback(dialer.close)
         return dialer
 

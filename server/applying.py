@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from ..registry.client import Client
+from ..registry.assembly import Registry
+from ..registry.catalog.resource import Resource
+from ..registry.gocompat.text import quote
 from ..registry.meta import errors
 from ..registry.meta.errors import ApiError
-from ..registry.meta.gotext import quote
 from ..registry.meta.objects import Object
-from ..registry.registry import Registry
-from ..registry.request import ADMIN
-from ..registry.resources import Resource
+from ..registry.meta.users import ADMIN
+from ..registry.rest.client import Client
 from ..registry.schema.body import JSON, read_object
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ async def apply_all(
 ) -> list[Object]:
     """The stored objects, in the order given. An ApiError has a note that names the object."""
     registry, results = instance.registry, {}
-    client = Client(registry, ADMIN, manager)
+    client = Client(registry.catalog, ADMIN, manager)
     ordered = sorted(enumerate(objects), key=lambda entry: _rank(entry[1]))
     last_awaited = [index for index, obj in ordered if obj.get("kind") in _AWAITED][-1:]
     for index, obj in ordered:

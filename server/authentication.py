@@ -7,12 +7,11 @@ from urllib.parse import unquote
 
 from aiohttp import web
 
-from ..registry.authorization.impersonation import impersonate
-from ..registry.authorization.tokens import InvalidToken, Tokens
-from ..registry.authorization.users import ANONYMOUS, CREDENTIAL_ID
+from ..registry.assembly import Registry
+from ..registry.auth.impersonation import impersonate
+from ..registry.auth.tokens import InvalidToken
 from ..registry.meta import errors
-from ..registry.registry import Registry
-from ..registry.request import AUTHENTICATED, User
+from ..registry.meta.users import ANONYMOUS, AUTHENTICATED, CREDENTIAL_ID, User
 from .credentials import Credentials
 
 _UID_ATTRIBUTE = "1.3.6.1.4.1.57683.2"
@@ -21,8 +20,8 @@ _EXTRA = "impersonate-extra-"
 
 class Authenticator:
     def __init__(self, registry: Registry, credentials: Credentials) -> None:
-        self._registry = registry
-        self._tokens = registry.part(Tokens)
+        self._authorizer = registry.authorizer
+        self._tokens = registry.tokens
         self._tokens.fixed = credentials.users
 
     def user_of(self, request: web.BaseRequest) -> User:
@@ -51,7 +50,7 @@ class Authenticator:
         name, uid = (sent.get(f"impersonate-{part}", [""])[0] for part in ("user", "uid"))
         groups = tuple(sent.get("impersonate-group", ()))
         if name:
-            return impersonate(self._registry, user, User(name, uid, groups, extra))
+            return impersonate(self._authorizer, user, User(name, uid, groups, extra))
         if uid or groups or extra:
             raise errors.internal_error("requested a group, a uid or an extra without impersonating a user")
         return user

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ..registry.request import ADMIN, User
+from ..registry.meta.users import ADMIN, User
 from . import certificates
 from .settings import CONTEXT
 

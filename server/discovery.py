@@ -4,12 +4,12 @@ import hashlib
 
 from aiohttp import web
 
-from ..registry.builtin import BuiltinResource
-from ..registry.catalog import Catalog
+from ..registry.catalog.catalog import Catalog
+from ..registry.catalog.resource import Endpoint, Resource
+from ..registry.gocompat.text import dump_json
+from ..registry.kinds.builtin import BuiltinResource
 from ..registry.meta import errors
-from ..registry.meta.gotext import dump_json
 from ..registry.meta.objects import Object, join_api_version
-from ..registry.resources import Endpoint, Resource
 from .negotiation import JSON, choices, plain_media_type
 from .responses import object_response
 

@@ -5,7 +5,7 @@ import sys
 
 from aiohttp import web
 
-from ..registry.meta.gotext import quote
+from ..registry.gocompat.text import quote
 from .responses import object_response, text_response
 
 HEALTH_PATHS = ("healthz", "livez", "readyz")

@@ -6,22 +6,21 @@ import os
 import socket
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aiohttp import web
 
 from ..controllers.manager import Manager, choose
-from ..registry.registry import Registry
-from ..registry.settings import SettingError
+from ..registry.assembly import Registry
+from ..registry.catalog.settings import SettingError
 from ..storage.log import Log
 from .credentials import Credentials
 from .routes import Routes
 from .settings import ClusterSettings
 
 if TYPE_CHECKING:
-    from .control.panel import Panel
+    from .control.api import ControlApi
     from .control.snapshot import Snapshot
 
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "::1", "kubernetes", "kubernetes.default", "kubernetes.default.svc")
@@ -64,11 +63,9 @@ class Instance:
     async def stop(self) -> None:
         await self._cleanup.aclose()
 
-    @cached_property
-    def panel(self) -> "Panel":
-        from .control.panel import Panel
-
-        return Panel(self)
+    @property
+    def controls(self) -> "ControlApi":
+        return self.routes.controls
 
     def write_kubeconfig(self, path: Path, token: str = "") -> None:
         self.credentials.write_kubeconfig(path, self.url, token)
@@ -109,7 +106,7 @@ class Instance:
         settings = self.settings
         host = _ANY_ADDRESS.get(settings.bind_address, settings.bind_address)
         self.url = f"https://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        self.routes = Routes(self)
+        self.routes = Routes(self.registry, self.controllers, self.credentials, self.url)
         protocol = web.Server(
             self.routes.handle,
             handler_cancellation=True,

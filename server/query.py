@@ -2,13 +2,13 @@
 
 from multidict import MultiMapping
 
-from ..registry.listing import ListOptions
+from ..registry.gocompat.times import parse_duration
 from ..registry.meta import errors
 from ..registry.meta.objects import Object, Qualified
 from ..registry.meta.selector_syntax import parse_field_selector, parse_label_selector
 from ..registry.meta.selectors import SelectorError
-from ..registry.meta.times import parse_duration
-from ..registry.options import flag, integer
+from ..registry.rest.listing import ListOptions
+from ..registry.rest.options import flag, integer
 
 Query = MultiMapping[str]
 

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from aiohttp import web
 
-from ..registry.custom.resource import CustomResource
-from ..registry.handler import Connector
-from ..registry.listing import ListOptions, named
+from ..registry.catalog.catalog import Catalog
+from ..registry.catalog.resource import Endpoint
+from ..registry.crds.resource import CustomResource
 from ..registry.meta import errors
-from ..registry.registry import Registry
-from ..registry.request import Request
-from ..registry.resources import Endpoint
+from ..registry.rest.handler import Connector
+from ..registry.rest.listing import ListOptions, named
+from ..registry.rest.request import Request
+from ..registry.rest.resources import handler_of
 from ..registry.schema.body import read_object
 from . import query
 from .negotiation import Form, negotiate
@@ -25,9 +26,9 @@ _ON_COLLECTIONS = ("list", "watch", "create", "deletecollection")
 
 
 class ResourceApi:
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self, catalog: Catalog) -> None:
         self.streams: set[WatchStream] = set()
-        self._catalog = registry.catalog
+        self._catalog = catalog
         self._catalog.listeners.append(self._end_orphaned_watches)
 
     def locate(self, target: Target) -> Endpoint | None:
@@ -36,7 +37,7 @@ class ResourceApi:
         if isinstance(resource, CustomResource):
             return _locate_custom(target, resource)
         endpoint = resource.endpoints.get(access.subresource) if resource else None
-        if resource is None or endpoint is None or (target.beyond and not isinstance(endpoint.handler, Connector)):
+        if resource is None or endpoint is None or (target.beyond and not isinstance(handler_of(endpoint), Connector)):
             return None
         if access.verb == "watch" and access.subresource:
             return None
@@ -45,7 +46,7 @@ class ResourceApi:
         return None if resource.namespaced and target.name else endpoint
 
     async def serve(self, target: Target, endpoint: Endpoint) -> web.StreamResponse:
-        http, verb, handler = target.http, target.access.verb, endpoint.handler
+        http, verb, handler = target.http, target.access.verb, handler_of(endpoint)
         request = Request(
             target.access.user, endpoint, target.namespace, target.name, query=http.query, warnings=target.warnings
         )
@@ -76,7 +77,7 @@ class ResourceApi:
         if request.name:
             options = _only(request, options)
         carrier = WatchSocket if http.headers.get("Upgrade", "").lower() == "websocket" else WatchStream
-        stream = carrier(http, request, await request.endpoint.handler.watch(request, options), form)
+        stream = carrier(http, request, await handler_of(request.endpoint).watch(request, options), form)
         self.streams.add(stream)
         try:
             return await stream.serve(options)
@@ -119,7 +120,7 @@ def _allowed(request: Request, verb: str) -> bool:
 def _only(request: Request, options: ListOptions) -> ListOptions:
     """For the older form of a watch, which has the name in its path."""
     for term in options.fields.requirements:
-        request.endpoint.resource.strategy.field_label(term.key)
+        handler_of(request.endpoint).kind_strategy.field_label(term.key)
     if not options.fields:
         return replace(options, fields=named(request.name))
     if options.fields.exact().get("metadata.name") != request.name:

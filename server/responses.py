@@ -7,8 +7,8 @@ from typing import NamedTuple
 import orjson
 from aiohttp import web
 
+from ..registry.gocompat.text import dump_json
 from ..registry.meta.errors import ApiError
-from ..registry.meta.gotext import dump_json
 from ..registry.meta.objects import Object
 from .negotiation import JSON, YAML
 

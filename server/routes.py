@@ -3,21 +3,25 @@
 import asyncio
 import logging
 import traceback
+from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from aiohttp import web
 
-from ..registry.authorization import openid
+from ..controllers.manager import Manager
+from ..registry.assembly import Registry
+from ..registry.auth import openid
 from ..registry.bootstrap.api_services import refuse_if_aggregated
-from ..registry.builtin import BuiltinResource
+from ..registry.gocompat.text import quote
 from ..registry.meta import errors
 from ..registry.meta.errors import ApiError
-from ..registry.meta.gotext import quote
-from ..registry.request import MASTERS, Access
+from ..registry.meta.users import MASTERS, Access
 from . import health, query
 from .authentication import Authenticator
 from .control.faults import Faults
 from .control.request_log import LoggedRequest, RequestLog, shorten
+from .credentials import Credentials
 from .discovery import Discovery
 from .negotiation import JSON, error_media_type, require_one_of
 from .resource_api import ResourceApi, name_in_body
@@ -25,7 +29,8 @@ from .responses import add_warnings, error_response, indent, object_response, te
 from .target import Target
 
 if TYPE_CHECKING:
-    from .instance import Instance
+    from .control.api import ControlApi
+    from .openapi.serve import OpenApi
 
 _logger = logging.getLogger("kubesim")
 _CONTROL = "/kubesim/"
@@ -33,14 +38,27 @@ _OPEN_ENDED = ("attach", "exec", "log", "portforward", "proxy")
 
 
 class Routes:
-    def __init__(self, instance: "Instance") -> None:
-        self._instance = instance
-        self._registry = registry = instance.registry
-        self._authenticator = Authenticator(registry, instance.credentials)
+    def __init__(self, registry: Registry, controllers: Manager, credentials: Credentials, url: str) -> None:
+        self._controllers = controllers
+        self._url = url
+        self._registry = registry
+        self._authenticator = Authenticator(registry, credentials)
         self._discovery = Discovery(registry.catalog)
-        self.resources = ResourceApi(registry)
+        self.resources = ResourceApi(registry.catalog)
         self.faults = Faults()
         self.requests = RequestLog()
+
+    @cached_property
+    def controls(self) -> "ControlApi":
+        from .control.api import ControlApi
+
+        return ControlApi(self._registry, self._controllers, self.resources, self.faults, self.requests)
+
+    @cached_property
+    def _openapi(self) -> "OpenApi":
+        from .openapi.serve import OpenApi
+
+        return OpenApi(self._registry.catalog)
 
     async def handle(self, http: web.BaseRequest) -> web.StreamResponse:
         target = Target(http)
@@ -81,7 +99,7 @@ class Routes:
             access.user = self._authenticator.user_of(target.http)
         finally:
             self.requests.begin(entry, access)
-        self._registry.authorize(access)
+        self._registry.authorizer.authorize(access)
         if not access.resource:
             if access.path.rstrip("/") in openid.PATHS:
                 return await self._openid(access)
@@ -104,12 +122,12 @@ class Routes:
             raise ApiError(403, "Forbidden", f"forbidden: User {quote(user.name)} is not the admin of kubesim")
         from .control.routes import serve_control
 
-        return await serve_control(self._instance.panel, target, target.access.path.removeprefix(_CONTROL))
+        return await serve_control(self.controls, target, target.access.path.removeprefix(_CONTROL))
 
     async def _openid(self, access: Access) -> web.Response:
         if access.verb != "get":
             raise errors.method_not_allowed()
-        document, media_type = await openid.document(self._registry, access.path.rstrip("/"), self._instance.url)
+        document, media_type = await openid.document(self._registry.tokens, access.path.rstrip("/"), self._url)
         return object_response(document, media_type=media_type)
 
     def _serve_path(self, http: web.BaseRequest) -> web.Response | None:
@@ -119,9 +137,7 @@ class Routes:
         if steps[0] in health.HEALTH_PATHS:
             return health.health(http, steps[0])
         if steps[0] == "openapi":
-            from .openapi.serve import serve_openapi
-
-            return serve_openapi(self._registry, http)
+            return self._openapi.serve(http)
         if steps == ["version"]:
             if http.method != "GET":
                 raise errors.method_not_allowed()
@@ -142,10 +158,12 @@ class Routes:
         """Below a built-in group it is a Status, and elsewhere plain text."""
         root, group, version, *_ = [*access.path[1:].split("/"), "", ""]
         if root == "apis":
-            refuse_if_aggregated(self._registry, group, version)
+            refuse_if_aggregated(self._registry.informer, group, version)
         catalog = self._registry.catalog
         served = (resource for known in catalog.versions(group) for resource in catalog.resources(group, known))
-        if root in ("api", "version") or (root == "apis" and group and isinstance(next(served, None), BuiltinResource)):
+        if root in ("api", "version") or (
+            root == "apis" and group and any(first.builtin for first in islice(served, 1))
+        ):
             raise errors.no_such_path()
         return text_response("404 page not found\n", 404)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..registry.settings import SettingError, Settings
+from ..registry.catalog.settings import SettingError, Settings
 
 CONTEXT = "kubesim"  # the name of the context and of the cluster in a kubeconfig
 

@@ -6,8 +6,8 @@ from aiohttp.http import HttpProcessingError
 from ..registry.meta import errors
 from ..registry.meta.selector_syntax import parse_field_selector
 from ..registry.meta.selectors import SelectorError
-from ..registry.options import flag
-from ..registry.request import Access, User
+from ..registry.meta.users import Access, User
+from ..registry.rest.options import flag
 
 MAX_BODY_BYTES = 3 * 2**20
 _NOT_YET_KNOWN = User("")

@@ -4,13 +4,14 @@ from functools import lru_cache
 
 from aiohttp import web
 
-from ..registry import intake
 from ..registry.meta import errors
 from ..registry.meta.metadata import MAX_MANAGER_BYTES
 from ..registry.meta.objects import Object
-from ..registry.options import check_delete_options, check_write_options, flag
 from ..registry.patch.request import APPLY_PATCH, JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH
-from ..registry.request import Reply, Request
+from ..registry.rest import writes
+from ..registry.rest.options import check_delete_options, check_write_options, flag
+from ..registry.rest.request import Reply, Request
+from ..registry.rest.resources import handler_of
 from ..registry.schema.body import media_type_of, read_delete_options, read_object
 from . import query
 from .target import Target
@@ -39,21 +40,21 @@ async def _read_object(target: Target, request: Request, options_kind: str) -> O
 async def _get(_: Target, request: Request) -> Reply:
     if flag(request.query, "export"):
         raise errors.bad_request("the export parameter, deprecated since v1.14, is no longer supported")
-    return await request.endpoint.handler.get(request)
+    return await handler_of(request.endpoint).get(request)
 
 
 async def _create(target: Target, request: Request) -> Reply:
     media_type_of(target.http.headers.get("Content-Type", ""))  # only a create refuses this ahead of its options
     obj, access = await _read_object(target, request, "CreateOptions"), target.access
     access.name = target.name or obj["metadata"].get("name", "")  # for the request log
-    reply = await intake.create(request, obj)
+    reply = await writes.create(request, obj)
     if reply.record and not access.name:
         access.name = reply.record.key.rpartition("/")[2]
     return reply
 
 
 async def _update(target: Target, request: Request) -> Reply:
-    return await intake.replace(request, await _read_object(target, request, "UpdateOptions"))
+    return await writes.replace(request, await _read_object(target, request, "UpdateOptions"))
 
 
 async def _patch(target: Target, request: Request) -> Reply:
@@ -67,7 +68,7 @@ async def _patch(target: Target, request: Request) -> Reply:
         raise errors.ApiError(415, "UnsupportedMediaType", "415: Unsupported Media Type", {})
     body = await target.body()
     _set_options(target.http, request, "PatchOptions", is_apply=style == APPLY_PATCH)
-    return await intake.patch(request, style, body)
+    return await writes.patch(request, style, body)
 
 
 async def set_delete_options(target: Target, request: Request) -> None:
@@ -80,7 +81,7 @@ async def set_delete_options(target: Target, request: Request) -> None:
 
 async def _delete(target: Target, request: Request) -> Reply:
     await set_delete_options(target, request)
-    return await request.endpoint.handler.delete(request)
+    return await handler_of(request.endpoint).delete(request)
 
 
 ON_ONE_OBJECT = {"get": _get, "create": _create, "update": _update, "patch": _patch, "delete": _delete}

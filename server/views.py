@@ -1,18 +1,17 @@
 """Objects and lists in the form that was asked for: as they are, as a Table, or as metadata alone."""
 
-from collections.abc import Iterator
-from operator import itemgetter
-
-from ..registry.client import answer
-from ..registry.listing import Page
+from ..registry.gocompat.text import dump_json
 from ..registry.meta.errors import ApiError, bad_request
 from ..registry.meta.field import Path, invalid
-from ..registry.meta.gotext import dump_json
 from ..registry.meta.objects import Object
-from ..registry.request import Reply, Request
-from ..registry.table import AGE, Printer
+from ..registry.rest.client import answer
+from ..registry.rest.listing import Page
+from ..registry.rest.printers import AGE, Printer
+from ..registry.rest.request import Reply, Request
+from ..registry.rest.resources import handler_of
 from .negotiation import METADATA, METADATA_LIST, TABLE, Form
-from .responses import SLICE_BYTES, LongBody
+from .responses import LongBody
+from .splicing import splice_arrays, splice_items
 
 _ROWS_AT_A_TIME = 25
 
@@ -31,7 +30,7 @@ async def view(request: Request, obj: Object, form: Form, *, with_columns: bool 
     if form.kind == TABLE:
         metadata = {"resourceVersion": version} if (version := obj["metadata"].get("resourceVersion")) else {}
         return _table_of(
-            request.endpoint.handler.printer, await _rows(request, [obj], form), metadata, form, with_columns
+            handler_of(request.endpoint).printer, await _rows(request, [obj], form), metadata, form, with_columns
         )
     return _metadata_of(obj, form) if form.kind else obj
 
@@ -51,17 +50,13 @@ async def encode_page(request: Request, page: Page, form: Form) -> LongBody:
 
 async def _table_page(request: Request, page: Page, form: Form) -> LongBody:
     """A few objects are parsed at a time, as thousands at once would spend most of their time on memory."""
-    printer, count = request.endpoint.handler.printer, len(page.records)
+    printer, count = handler_of(request.endpoint).printer, len(page.records)
     if count > _ROWS_AT_A_TIME and _all_as_stored(request, page) and printer.row_order is None:
         parts = [Page(page.records[start : start + _ROWS_AT_A_TIME]) for start in range(0, count, _ROWS_AT_A_TIME)]
     else:
         parts = [page]
-    head = dump_json(_table_of(printer, [], page.metadata, form, True)).removesuffix(b"]}")
-    slices = []
-    for part in parts:
-        slices.append(head + dump_json(await _rows(request, await _objects(request, part), form))[1:-1])
-        head = b","
-    return LongBody.of([*slices, b"]}\n"])
+    rows = [dump_json(await _rows(request, await _objects(request, part), form)) for part in parts]
+    return splice_arrays(_table_of(printer, [], page.metadata, form, True), rows)
 
 
 def _all_as_stored(request: Request, page: Page) -> bool:
@@ -84,26 +79,14 @@ async def _plain_list(request: Request, page: Page) -> LongBody:
     else:
         items = [dump_json(obj) for obj in await _objects(request, page)]
     metadata = page.metadata if typed else {"continue": "", **page.metadata}
-    head = dump_json({"kind": resource.list_kind, "apiVersion": version, "metadata": metadata})[:-1] + b',"items":['
-    skip = len(dump_json({"kind": resource.kind, "apiVersion": version})) if typed else 1
-    size = len(head) + sum(map(len, items)) + len(items) * (len(b",{") - skip) - bool(items) + len(b"]}\n")
-    count, trim = max(1, len(items) * SLICE_BYTES // size), itemgetter(slice(skip, None))
-
-    def slices() -> Iterator[bytes]:
-        yield head
-        for start in range(0, len(items), count):
-            trimmed = list(map(trim, items[start : start + count]))
-            trimmed[0] = (b",{" if start else b"{") + trimmed[0]
-            yield b",{".join(trimmed)
-        yield b"]}\n"
-
-    return LongBody(size, slices())
+    empty = {"kind": resource.list_kind, "apiVersion": version, "metadata": metadata, "items": []}
+    return splice_items(empty, items, omitting={"kind": resource.kind, "apiVersion": version} if typed else {})
 
 
 async def _rows(request: Request, objects: list[Object], form: Form) -> list[Object]:
     endpoint = request.endpoint
     include = _included(request)
-    printer, now = endpoint.handler.printer, endpoint.resource.registry.clock.now()
+    printer, now = handler_of(endpoint).printer, handler_of(endpoint).clock.now()
     printable = await endpoint.scheme.convert_all(objects, endpoint.scheme.hub(endpoint.api_version))
     as_served = {id(in_hub): obj for in_hub, obj in zip(printable, objects, strict=True)}
     rows = []
@@ -119,7 +102,7 @@ async def _rows(request: Request, objects: list[Object], form: Form) -> list[Obj
 
 def bookmark_table(request: Request, bookmark: Object, form: Form, *, with_columns: bool) -> Object:
     """One blank row, which carries the bookmark's metadata."""
-    printer = request.endpoint.handler.printer
+    printer = handler_of(request.endpoint).printer
     cells = ["<unknown>" if column == AGE else 0 if column.type == "integer" else "" for column in printer.columns]
     included = {"Object": bookmark, "Metadata": _metadata_of(bookmark, form)}.get(_included(request))
     metadata = {"resourceVersion": bookmark["metadata"]["resourceVersion"]}

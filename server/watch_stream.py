@@ -6,12 +6,12 @@ from contextlib import ExitStack
 
 from aiohttp import HttpVersion11, web
 
-from ..registry.listing import ListOptions
+from ..registry.gocompat.text import dump_json
 from ..registry.meta.errors import ApiError
-from ..registry.meta.gotext import dump_json
 from ..registry.meta.objects import Object
-from ..registry.request import Request
-from ..registry.watch import Event, Watch
+from ..registry.rest.listing import ListOptions
+from ..registry.rest.request import Request
+from ..registry.rest.watch import Event, Watch
 from .negotiation import JSON, TABLE, Form
 from .responses import add_warnings
 from .views import bookmark_table, view

@@ -5,13 +5,15 @@ from functools import cached_property
 
 from ...registry.bootstrap.api_services import LOCAL, local_service
 from ...registry.bootstrap.placeholder import NOW
-from ...registry.handler import Handler
+from ...registry.catalog.catalog import Catalog
 from ...registry.meta.objects import Object, clone
-from ...registry.resources import Endpoint, Resource
+from ...registry.meta.wiring import Build
+from ...registry.rest.backend import Backend
+from ...registry.rest.handler import Handler, Scope
+from ...registry.rest.resources import ServedResource
+from ...registry.rest.strategy import Strategy
 from ...registry.schema.node import Node
-from ...registry.scheme import Codec, Scheme
-from ...registry.strategies.base import Strategy
-from ..runtime.plane import Plane
+from ...registry.schema.scheme import Codec, Scheme
 
 _GROUP, _VERSION = "metrics.k8s.io", "v1beta1"
 _KINDS = {"nodes": "NodeMetrics", "pods": "PodMetrics"}
@@ -24,30 +26,34 @@ class _AsMade(Codec):
         return self._stamped(clone(obj))
 
 
-class _Metrics(Resource):
+class _Metrics(ServedResource):
+    def __init__(self, backend: Backend, build: Build, facts: Object) -> None:
+        super().__init__(backend, f"{_GROUP}/{_VERSION}", facts)
+        self._build = build
+
     @cached_property
     def strategy(self) -> Strategy:
-        return Strategy(self)
+        return Strategy(self, self.backend.clock)
 
     @cached_property
     def scheme(self) -> Scheme:
         return Scheme(_AsMade(self.api_version, self.kind, Node("any")))
 
-    def make_handler(self, endpoint: Endpoint) -> Handler:
+    def make_handler(self, scope: Scope) -> Handler:
         from .readings import NodeReadings, PodReadings
 
-        return PodReadings(endpoint) if self.namespaced else NodeReadings(endpoint)
+        return self._build(PodReadings if self.namespaced else NodeReadings, scope)
 
 
-def serve(plane: Plane) -> None:
+def serve(*, catalog: Catalog, backend: Backend, build: Build) -> None:
     facts = (
         {"name": plural, "singularName": "", "namespaced": plural == "pods", "kind": kind, "verbs": ["get", "list"]}
         for plural, kind in _KINDS.items()
     )
-    plane.registry.catalog.add(_Metrics(plane.registry, f"{_GROUP}/{_VERSION}", entry) for entry in facts)
+    catalog.add(_Metrics(backend, build, entry) for entry in facts)
 
 
-def seed(plane: Plane) -> Iterator[Object]:
+def seed() -> Iterator[Object]:
     service = local_service(_GROUP, _VERSION, (100, 100), "")
     del service["metadata"]["labels"]
     yield service | {"status": {"conditions": [LOCAL | {"lastTransitionTime": NOW}]}}

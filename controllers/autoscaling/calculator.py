@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ...registry.gocompat.times import parse_time
+from ...registry.helpers.pod_conditions import is_ready
+from ...registry.helpers.pod_resources import pod_requests
 from ...registry.meta.objects import Object, condition_of, dig
 from ...registry.meta.quantity import Quantity
-from ...registry.meta.times import parse_time
-from ...registry.records import key_for
-from ...registry.strategies.core.pod_conditions import is_ready
-from ...registry.strategies.podspec.usage import pod_requests
+from ...registry.rest.records import key_for
 from ..pods import lasting_containers
 from ..runtime.owners import is_leaving
 from .usage import Usage

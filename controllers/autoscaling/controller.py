@@ -5,14 +5,15 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
+from ...registry.catalog.resource import Resource
+from ...registry.gocompat.text import plain
+from ...registry.gocompat.times import format_time
 from ...registry.meta.errors import ApiError
-from ...registry.meta.gotext import plain
 from ...registry.meta.objects import Object, labels_of, split_api_version
 from ...registry.meta.selector_syntax import parse_label_selector
 from ...registry.meta.selectors import Selector, SelectorError
-from ...registry.meta.times import format_time
-from ...registry.records import key_for
-from ...registry.resources import Resource
+from ...registry.rest.records import key_for
+from ..runtime.context import ControllerContext
 from ..runtime.controller import Controller
 from .calculator import Calculator
 from .damping import Damper
@@ -43,13 +44,16 @@ def _by_target(hpa: Object) -> Iterable[Hashable]:
 class Autoscalers(Controller[str]):
     component = "horizontal-pod-autoscaler"
 
+    def __init__(self, context: ControllerContext, name: str, *, usage: Usage) -> None:
+        self._usage = usage
+        super().__init__(context, name)
+
     def watch(self) -> None:
         self._memories: dict[str, _Memory] = {}
         self._observed: set[str] = set()
-        self._usage = self.registry.part(Usage)
         self._usage.listeners.append(self._review_all)
-        self.registry.catalog.listeners.append(self._review_all)
-        self._autoscalers = self.registry.mirror(_AUTOSCALERS)
+        self.catalog.listeners.append(self._review_all)
+        self._autoscalers = self.informer(_AUTOSCALERS)
         self.observe(_AUTOSCALERS, self._autoscaler_changed)
         self._pods = self.observe("pods", self._pod_changed)
 
@@ -96,7 +100,7 @@ class Autoscalers(Controller[str]):
         elif not memory.is_waiting:
             # Half-made pods would give it readings that a real one, which looks so seldom, hardly ever sees.
             memory.is_waiting = True
-            self.plane.defer(_PATIENCE, partial(self._call, key, memory))
+            self.context.defer(_PATIENCE, partial(self._call, key, memory))
 
     def _call(self, key: str, memory: _Memory) -> None:
         memory.is_waiting, memory.is_due = False, True
@@ -119,13 +123,13 @@ class Autoscalers(Controller[str]):
                 self.events.warning(hpa, reason, message)
 
     def _resource_of(self, target: Object) -> Resource:
-        catalog, group = self.registry.catalog, split_api_version(target.get("apiVersion", ""))[0]
+        catalog, group = self.catalog, split_api_version(target.get("apiVersion", ""))[0]
         served = (resource for version in catalog.versions(group) for resource in catalog.resources(group, version))
         if (found := next((resource for resource in served if resource.kind == target["kind"]), None)) is None:
             raise LookupError(f'no matches for kind "{target["kind"]}" in group "{group}"')
         if found.storage not in self._observed:
             self._observed.add(found.storage)
-            self.registry.mirror(found.storage).observers.append(self._target_changed)
+            self.informer(found.storage).observers.append(self._target_changed)
         return found
 
     async def _scale(self, hpa: Object, memory: _Memory, review: Review, resource: Resource, scale: Object) -> None:

@@ -5,14 +5,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from ...registry.handler import Handler
-from ...registry.listing import ListOptions, Page
+from ...registry.catalog.catalog import Catalog
 from ...registry.meta import errors
 from ...registry.meta.objects import Object, labels_of
 from ...registry.meta.quantity import Quantity
-from ...registry.records import key_for
-from ...registry.request import Reply, Request
-from ...registry.table import NAME, Column
+from ...registry.rest.handler import Handler, Scope
+from ...registry.rest.informer import InformerFactory
+from ...registry.rest.listing import ListOptions, Page
+from ...registry.rest.printers import NAME, Column
+from ...registry.rest.records import key_for
+from ...registry.rest.request import Reply, Request
+from ...registry.rest.resources import store_of
 from ..pods import by_node
 from .usage import RESOURCES, Usage
 
@@ -21,6 +24,12 @@ _WINDOW = "15s"
 
 class _Readings(Handler, ABC):
     columns = (NAME, *(Column(name, format="quantity") for name in RESOURCES), Column("Window", format="duration"))
+
+    def __init__(self, scope: Scope, *, usage: Usage, informer: InformerFactory, catalog: Catalog) -> None:
+        super().__init__(scope)
+        self.usage = usage
+        self.informer = informer
+        self.catalog = catalog
 
     @abstractmethod
     def measure(self, subjects: list[Object]) -> dict[str, Object]:
@@ -32,19 +41,19 @@ class _Readings(Handler, ABC):
         return [obj["metadata"]["name"], *map(str, totals), obj["window"]]
 
     async def get(self, request: Request) -> Reply:
-        subject = self.registry.mirror(self.resource.plural).objects.get(request.key)
+        subject = self.informer(self.resource.plural).objects.get(request.key)
         for reading in self._read([subject] if subject else []):
             return Reply(obj=reading)
         raise errors.not_found(self.resource.qualified, request.name)
 
     async def list(self, request: Request, options: ListOptions) -> Page:
-        subjects = self.registry.catalog.named(self.resource.plural)
+        subjects = self.catalog.named(self.resource.plural)
         request = replace(request, endpoint=subjects.endpoints[""])
-        page = await subjects.store.list(request, ListOptions(options.labels, options.fields))
+        page = await store_of(subjects).list(request, ListOptions(options.labels, options.fields))
         return Page(objects=[*self._read(await subjects.load(page.records))])
 
     def _read(self, subjects: Iterable[Object]) -> Iterable[Object]:
-        by_key, now = {key_for(subject): subject for subject in subjects}, self.registry.clock.timestamp()
+        by_key, now = {key_for(subject): subject for subject in subjects}, self.clock.timestamp()
         for key, fields in self.measure([*by_key.values()]).items():
             meta = {
                 name: by_key[key]["metadata"][name] for name in ("name", "namespace") if name in by_key[key]["metadata"]
@@ -57,14 +66,14 @@ class PodReadings(_Readings):
     def measure(self, subjects: list[Object]) -> dict[str, Object]:
         return {
             key: {"containers": [{"name": name, "usage": _total([amounts])} for name, amounts in usage.items()]}
-            for key, usage in self.registry.part(Usage).of_pods(subjects).items()
+            for key, usage in self.usage.of_pods(subjects).items()
         }
 
 
 class NodeReadings(_Readings):
     def measure(self, subjects: list[Object]) -> dict[str, Object]:
-        pods = self.registry.mirror("pods")
-        used = self.registry.part(Usage).of_pods(pods.all())
+        pods = self.informer("pods")
+        used = self.usage.of_pods(pods.all())
 
         def on(node: str) -> list[dict[str, int]]:
             return [amounts for pod in pods.lookup(by_node, node) for amounts in used.get(key_for(pod), {}).values()]

@@ -1,7 +1,7 @@
 """One look at an autoscaler and its target: the count that it should have, and the status that says why."""
 
+from ...registry.gocompat.times import format_time
 from ...registry.meta.objects import Object
-from ...registry.meta.times import format_time
 from ..runtime.conditions import with_condition
 from .calculator import Calculator, NoMetric, Proposal
 from .damping import WITHIN_RANGE, Damper

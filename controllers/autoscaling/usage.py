@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from ...registry.helpers.pod_conditions import is_ready
 from ...registry.meta.objects import Object
 from ...registry.meta.quantity import Quantity
-from ...registry.records import key_for
-from ...registry.registry import Registry
-from ...registry.strategies.core.pod_conditions import is_ready
+from ...registry.rest.informer import InformerFactory
+from ...registry.rest.records import key_for
 from ..pods import PodFilter, is_active, lasting_containers
 
 RESOURCES = ("cpu", "memory")
@@ -45,10 +45,10 @@ def _thousandths(metric: str, value: str | float) -> int:
 
 
 class Usage:
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self, informer: InformerFactory) -> None:
         self.version = 0
         self.listeners: list[Callable[[], None]] = []
-        self._registry = registry
+        self._informer = informer
         self._of_resources: list[_Rule] = []
         self._of_metrics: list[_Rule] = []
 
@@ -87,7 +87,7 @@ class Usage:
             rule
             for rule in self._of_resources
             if rule.is_shared
-            for pod in self._registry.mirror("pods").all()
+            for pod in self._informer("pods").all()
             if _serves(pod) and rule.fits(pod)
         )
         found = {key_for(pod): self._of_pod(pod, sharers) for pod in pods if pod["status"].get("phase") == "Running"}

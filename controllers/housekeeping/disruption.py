@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 
+from ...registry.gocompat.text import quote
+from ...registry.gocompat.times import parse_time
+from ...registry.helpers.pod_conditions import is_ready
 from ...registry.meta.errors import ApiError
-from ...registry.meta.gotext import quote
 from ...registry.meta.objects import Object, controller_of, dig, labels_of
 from ...registry.meta.selectors import Selector, SelectorError
-from ...registry.meta.times import parse_time
-from ...registry.records import key_for
-from ...registry.request import User
-from ...registry.strategies.core.pod_conditions import is_ready
+from ...registry.meta.users import User
+from ...registry.rest.records import key_for
 from ..pods import portion
 from ..runtime.conditions import with_condition
 from ..runtime.controller import Controller, service_account, unless_gone
@@ -48,7 +48,7 @@ class DisruptionController(Controller[str]):
     def watch(self) -> None:
         self._budgets = self.follow(_BUDGETS)
         self._selectors = Selectors(self._budgets, _selector_of)
-        self._pods = self.registry.mirror("pods")
+        self._pods = self.informer("pods")
         self._pods.observers.append(self._pod_changed)
 
     def _pod_changed(self, old: Object | None, new: Object | None) -> None:
@@ -60,7 +60,7 @@ class DisruptionController(Controller[str]):
         budget = self._budgets.objects.get(key)
         if budget is None or (selector := _selector_of(budget)) is None:
             return []
-        records = select(self.registry.log, "pods", budget["metadata"]["namespace"], selector)
+        records = select(self.log, "pods", budget["metadata"]["namespace"], selector)
         return [self._pods.objects[record.key] for record in records]
 
     def size(self, key: str) -> int:
@@ -134,7 +134,7 @@ class DisruptionController(Controller[str]):
         """The uid and the replicas of the workload that the pod belongs to."""
         namespace, owner = pod["metadata"]["namespace"], controller_of(pod) or {}
         if owner["kind"] == "ReplicaSet":
-            replica_set = self.registry.mirror("replicasets.apps").get(namespace, owner["name"])
+            replica_set = self.informer("replicasets.apps").get(namespace, owner["name"])
             above = (
                 controller_of(replica_set) if replica_set and replica_set["metadata"]["uid"] == owner["uid"] else None
             )
@@ -145,7 +145,7 @@ class DisruptionController(Controller[str]):
         raise _UnknownScale(f"found no controllers for pod {quote(pod['metadata']['name'])}")
 
     async def _scale(self, namespace: str, owner: Object) -> tuple[str, int] | None:
-        resource = self.registry.catalog.of_kind(owner["apiVersion"], owner["kind"])
+        resource = self.catalog.of_kind(owner["apiVersion"], owner["kind"])
         if resource is None:
             raise _UnknownScale(f"no matches for kind {quote(owner['kind'])} in version {quote(owner['apiVersion'])}")
         if "scale" not in resource.endpoints:

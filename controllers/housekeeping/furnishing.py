@@ -15,7 +15,7 @@ class Furnisher(Controller[str]):
 
     def watch(self) -> None:
         self._namespaces = self.follow("namespaces")
-        self.registry.log.listen(self.resource, self._changed)
+        self.log.listen(self.resource, self._changed)
 
     def _changed(self, change: Change) -> None:
         namespace, _, name = change.key.partition("/")
@@ -25,7 +25,7 @@ class Furnisher(Controller[str]):
     async def sync(self, key: str) -> None:
         namespace = self._namespaces.get("", key)
         if namespace and namespace["status"]["phase"] == "Active":
-            record = self.registry.log.get(self.resource, key_of(key, self.object_name))
+            record = self.log.get(self.resource, key_of(key, self.object_name))
             await self.furnish(key, orjson.loads(record.data) if record else None)
 
     @abstractmethod

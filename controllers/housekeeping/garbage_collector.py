@@ -3,10 +3,10 @@
 from contextlib import suppress
 from enum import Enum, auto
 
-from ...registry.meta.gotext import quote
+from ...registry.gocompat.text import quote
 from ...registry.meta.metadata import FOREGROUND, ORPHAN
 from ...registry.meta.objects import Object, split_api_version
-from ...registry.request import User
+from ...registry.meta.users import User
 from ...storage.log import ALL_RESOURCES
 from ...storage.record import Record, key_of
 from ..runtime.controller import Controller, service_account, unless_gone
@@ -30,11 +30,11 @@ class GarbageCollector(Controller[Place]):
         return service_account("generic-garbage-collector")
 
     def watch(self) -> None:
-        log = self.registry.log
+        log = self.log
         self._graph = Graph()
         self._of_unknown_kinds: set[Place] = set()
         log.listen(ALL_RESOURCES, lambda change: self._changed((change.resource, change.key), change.after))
-        self.registry.catalog.listeners.append(self._kinds_changed)
+        self.catalog.listeners.append(self._kinds_changed)
         for resource in log.resources():
             for record in log.records(resource):
                 self._changed((resource, record.key), record)
@@ -105,7 +105,7 @@ class GarbageCollector(Controller[Place]):
 
     def _look_up(self, node: Node, reference: Object) -> _Owner:
         uid = reference["uid"]
-        resource = self.registry.catalog.of_kind(reference["apiVersion"], reference["kind"])
+        resource = self.catalog.of_kind(reference["apiVersion"], reference["kind"])
         known = self._graph.by_uid.get(uid)
         if known and known.namespace not in ("", node.namespace):
             where = f"{reference['apiVersion']}/{reference['kind']}, namespace: {node.namespace}"

@@ -6,9 +6,9 @@ from functools import partial
 
 import orjson
 
+from ...registry.catalog.resource import Resource
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object
-from ...registry.resources import Resource
 from ...storage.log import ALL_RESOURCES
 from ...storage.record import Change, Record
 from ..runtime.conditions import with_condition
@@ -36,7 +36,7 @@ class NamespaceController(Controller[str]):
 
     def watch(self) -> None:
         self._namespaces = self.follow("namespaces")
-        self.registry.log.listen(ALL_RESOURCES, self._content_changed)
+        self.log.listen(ALL_RESOURCES, self._content_changed)
 
     def _content_changed(self, change: Change) -> None:
         name = change.key.rpartition("/")[0]
@@ -48,8 +48,8 @@ class NamespaceController(Controller[str]):
         return found if found and is_leaving(found) and found["spec"].get("finalizers") else None
 
     def _content(self, name: str) -> Content:
-        log, used = self.registry.log, set(self.registry.log.resources())
-        resources = (found for found in self.registry.catalog.stored() if found.namespaced and found.storage in used)
+        log, used = self.log, set(self.log.resources())
+        resources = (found for found in self.catalog.stored() if found.namespaced and found.storage in used)
         return {resource: records for resource in resources if (records := select(log, resource.storage, name))}
 
     def size(self, key: str) -> int:

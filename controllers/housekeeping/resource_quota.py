@@ -1,20 +1,21 @@
 """Keeps each quota's status true. Admission only ever adds to the usage; this also gives it back."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import orjson
 
+from ...registry.admission.quota_ledger import Ledger, as_texts
+from ...registry.helpers.pod_resources import Amounts, add_amounts, parse_amounts
+from ...registry.helpers.quota.evaluator import Evaluator
+from ...registry.helpers.quota.evaluators import evaluator_of, resources_named
+from ...registry.helpers.quota.pods import stops_counting
 from ...registry.meta.objects import Object
 from ...registry.meta.quantity import Quantity
-from ...registry.quota.evaluator import Evaluator
-from ...registry.quota.evaluators import evaluator_of, resources_named
-from ...registry.quota.ledger import Ledger, as_texts
-from ...registry.quota.pods import stops_counting
-from ...registry.records import key_for
-from ...registry.strategies.podspec.usage import Amounts, add_amounts, parse_amounts
+from ...registry.rest.records import key_for
 from ...storage.log import ALL_RESOURCES, Log
 from ...storage.record import Change
+from ..runtime.context import ControllerContext
 from ..runtime.controller import Controller
 from ..runtime.selection import select
 from .ownership import Place
@@ -60,13 +61,16 @@ class _Tally:
 class QuotaController(Controller[str]):
     component = "resourcequota-controller"
 
+    def __init__(self, context: ControllerContext, name: str, *, quota_ledger: Callable[[], Ledger]) -> None:
+        self._ledger = quota_ledger()
+        super().__init__(context, name)
+
     def watch(self) -> None:
         self._tallies: dict[str, _Tally] = {}
-        self._ledger = self.registry.part(Ledger)
         self._quotas = self.follow(_QUOTAS)
         self._ledger.on_overcharge.append(self._enqueue_namespace)
-        self.registry.log.listen(ALL_RESOURCES, self._content_changed)
-        self.registry.catalog.listeners.append(self._kinds_changed)
+        self.log.listen(ALL_RESOURCES, self._content_changed)
+        self.catalog.listeners.append(self._kinds_changed)
 
     def _enqueue_namespace(self, namespace: str) -> None:
         for quota in self._quotas.in_namespace(namespace):
@@ -104,7 +108,7 @@ class QuotaController(Controller[str]):
 
     def _tally_of(self, key: str, quota: Object) -> _Tally:
         if key not in self._tallies or self._tallies[key].quota["spec"] != quota["spec"]:
-            served = {resource.storage for resource in self.registry.catalog.stored() if resource.namespaced}
+            served = {resource.storage for resource in self.catalog.stored() if resource.namespaced}
             evaluators = map(evaluator_of, resources_named(quota["spec"].get("hard", ())) & served)
-            self._tallies[key] = _Tally(self.registry.log, quota, filter(None, evaluators))
+            self._tallies[key] = _Tally(self.log, quota, filter(None, evaluators))
         return self._tallies[key]

@@ -4,13 +4,12 @@ from collections.abc import Callable, Hashable, Iterator
 
 import orjson
 
-from ...registry.authorization.rules import GROUP
+from ...registry.auth.rules import GROUP
 from ...registry.bootstrap.placeholder import NOW
 from ...registry.meta.objects import Object, labels_of, same
 from ...registry.meta.selectors import Selector
 from ...storage.log import Log
 from ..runtime.controller import Controller
-from ..runtime.plane import Plane
 from ..runtime.selection import select
 
 _ROLES = f"clusterroles.{GROUP}"
@@ -40,7 +39,7 @@ class RoleAggregationController(Controller[str]):
     async def sync(self, key: str) -> None:
         role = self._roles.objects.get(key)
         if role and "aggregationRule" in role:
-            rules = _gather(self.registry.log, role, self._roles.objects.__getitem__)
+            rules = _gather(self.log, role, self._roles.objects.__getitem__)
             if not same(rules, role["rules"]):
                 body = {"apiVersion": role["apiVersion"], "kind": role["kind"], "metadata": {"name": key}}
                 await self.client.apply(_ROLES, body | ({"rules": rules} if rules else {}), force=True)
@@ -52,9 +51,9 @@ def _gather(log: Log, role: Object, read: Callable[[str], Object]) -> list[Objec
     return list({orjson.dumps(rule): rule for rule in rules}.values())
 
 
-def seed(plane: Plane) -> Iterator[Object]:
+def seed(*, log: Log) -> Iterator[Object]:
     """The default roles once more, now with their rules."""
-    log, done = plane.registry.log, dict[str, Object]()
+    done = dict[str, Object]()
     stored = {record.key: record.data for record in log.records(_ROLES)}
 
     def read(name: str) -> Object:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ...registry.meta.objects import Object, annotations_of
-from ..runtime.plane import Plane
+from ...storage.log import Log
+from ..runtime.context import ControllerContext
 from .furnishing import Furnisher
 
 _DESCRIPTION = "kubernetes.io/description"
@@ -19,8 +20,12 @@ class RootCAPublisher(Furnisher):
     resource = "configmaps"
     object_name = "kube-root-ca.crt"
 
+    def __init__(self, context: ControllerContext, name: str, *, authority_pem: str) -> None:
+        self._authority_pem = authority_pem
+        super().__init__(context, name)
+
     async def furnish(self, namespace: str, present: Object | None) -> None:
-        wanted = _bundle(self.plane, namespace)
+        wanted = _bundle(self._authority_pem, namespace)
         if present is None:
             await self.client.create(self.resource, wanted)
         elif present.get("data") != wanted["data"] or not annotations_of(present).get(_DESCRIPTION):
@@ -28,10 +33,10 @@ class RootCAPublisher(Furnisher):
             await self.client.update(self.resource, present | {"metadata": meta, "data": wanted["data"]})
 
 
-def seed(plane: Plane) -> Iterator[Object]:
-    return (_bundle(plane, record.key) for record in plane.registry.log.records("namespaces"))
+def seed(*, log: Log, authority_pem: str) -> Iterator[Object]:
+    return (_bundle(authority_pem, record.key) for record in log.records("namespaces"))
 
 
-def _bundle(plane: Plane, namespace: str) -> Object:
+def _bundle(authority_pem: str, namespace: str) -> Object:
     meta = {"name": RootCAPublisher.object_name, "namespace": namespace, "annotations": _ANNOTATIONS}
-    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": meta, "data": {"ca.crt": plane.authority_pem}}
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": meta, "data": {"ca.crt": authority_pem}}

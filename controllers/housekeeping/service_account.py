@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...registry.meta.objects import Object
-from ..runtime.plane import Plane
+from ...storage.log import Log
 from .furnishing import Furnisher
 
 
@@ -17,8 +17,8 @@ class ServiceAccountController(Furnisher):
             await self.client.create(self.resource, _account(namespace))
 
 
-def seed(plane: Plane) -> Iterator[Object]:
-    return (_account(record.key) for record in plane.registry.log.records("namespaces"))
+def seed(*, log: Log) -> Iterator[Object]:
+    return (_account(record.key) for record in log.records("namespaces"))
 
 
 def _account(namespace: str) -> Object:

@@ -3,10 +3,11 @@
 import base64
 from collections.abc import Hashable, Iterator
 
-from ...registry.authorization.tokens import Tokens
+from ...registry.auth.tokens import Tokens
 from ...registry.meta.objects import Object, annotations_of
-from ...registry.records import key_for
+from ...registry.rest.records import key_for
 from ...storage.record import key_of
+from ..runtime.context import ControllerContext
 from ..runtime.controller import Controller
 
 _TYPE = "kubernetes.io/service-account-token"
@@ -20,6 +21,11 @@ def _by_account(secret: Object) -> Iterator[Hashable]:
 
 class TokenController(Controller[str]):
     component = "tokens-controller"
+
+    def __init__(self, context: ControllerContext, name: str, *, tokens: Tokens, authority_pem: str) -> None:
+        self._tokens = tokens
+        self._authority_pem = authority_pem
+        super().__init__(context, name)
 
     def watch(self) -> None:
         self._deleted: dict[str, Object] = {}  # secrets that their accounts may still list
@@ -52,11 +58,11 @@ class TokenController(Controller[str]):
 
     async def _fill(self, secret: Object, account: Object) -> None:
         meta, data = secret["metadata"], secret.get("data") or {}
-        wanted = {"ca.crt": self.plane.authority_pem}
+        wanted = {"ca.crt": self._authority_pem}
         if not data.get("namespace"):
             wanted["namespace"] = meta["namespace"]
         if not data.get("token"):
-            wanted["token"] = await self.registry.part(Tokens).issue_for_secret(account, meta["name"])
+            wanted["token"] = await self._tokens.issue_for_secret(account, meta["name"])
         filled = data | {name: base64.b64encode(text.encode()).decode() for name, text in wanted.items()}
         if filled != data:
             annotations = annotations_of(secret) | {_UID: account["metadata"]["uid"]}

@@ -1,9 +1,9 @@
 """Takes back a pod's DisruptionTarget condition if the deletion that it announced never comes."""
 
+from ...registry.gocompat.times import parse_time
+from ...registry.helpers.pod_conditions import has_finished, set_condition
 from ...registry.meta.objects import Object, clone, condition_of
-from ...registry.meta.times import parse_time
-from ...registry.records import key_for
-from ...registry.strategies.core.pod_conditions import has_finished, set_condition
+from ...registry.rest.records import key_for
 from ..runtime.controller import Controller
 from ..runtime.owners import is_leaving
 

@@ -3,8 +3,8 @@
 import hashlib
 from typing import NamedTuple
 
+from ...registry.gocompat.times import format_duration, format_time, parse_time
 from ...registry.meta.objects import Object
-from ...registry.meta.times import format_duration, format_time, parse_time
 
 _FIRST_BACK_OFF, _LONGEST_BACK_OFF = 10, 300
 

@@ -3,16 +3,18 @@
 from collections import defaultdict
 from functools import partial
 
+from ...registry.gocompat.times import parse_time
+from ...registry.helpers.pod_conditions import has_finished, is_ready
+from ...registry.meta.addresses import Network
 from ...registry.meta.objects import Object
-from ...registry.meta.times import parse_time
-from ...registry.records import key_for
-from ...registry.request import User
-from ...registry.strategies.core.pod_conditions import has_finished, is_ready
+from ...registry.meta.users import User
+from ...registry.rest.records import key_for
 from ...storage.record import key_of
 from ..nodes.machines import KUBELET
 from ..nodes.placement import is_node_ready
 from ..outcomes import OUTCOMES, Outcomes, explain_unknown
 from ..pods import by_node, is_held
+from ..runtime.context import ControllerContext
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
 from .addresses import Addresses, addresses_of
@@ -24,14 +26,20 @@ class Kubelet(Controller[str]):
     component = manager = "kubelet"
     concurrency = 32
 
+    def __init__(
+        self, context: ControllerContext, name: str, *, outcomes: Outcomes, service_ranges: list[Network]
+    ) -> None:
+        self._outcomes = outcomes
+        self._service_ranges = service_ranges
+        super().__init__(context, name)
+
     def user(self) -> User:
         return KUBELET
 
     def watch(self) -> None:
         self._held_back: defaultdict[tuple[str, str], set[str]] = defaultdict(set)  # by the kind and key that they lack
-        self._outcomes = self.registry.part(Outcomes)
         self._outcomes.listeners.append(self._review_all)
-        self._addresses = Addresses([network.version for network in self.registry.service_ranges])
+        self._addresses = Addresses([network.version for network in self._service_ranges])
         self.observe("pods", self._addresses.pod_changed)
         self._pods = self.observe("pods", self._pod_changed)
         self._nodes = self.observe("nodes", self._node_changed)
@@ -85,7 +93,7 @@ class Kubelet(Controller[str]):
             lifecycle.stop("DeadlineExceeded", "Pod was active on the node longer than the specified deadline")
         elif outcome not in OUTCOMES:
             lifecycle.refuse(explain_unknown(outcome))
-        elif not lifecycle.has_started and (lack := first_lack(self.registry, pod)):
+        elif not lifecycle.has_started and (lack := first_lack(self.informer, pod)):
             self._held_back[lack.kind, key_of(pod["metadata"]["namespace"], lack.name)].add(key)
             lifecycle.hold(lack)
         else:

@@ -1,8 +1,8 @@
 """A pod's next status, from its last one and the outcome that it is to have."""
 
+from ...registry.gocompat.times import format_time
+from ...registry.helpers.containers import is_sidecar
 from ...registry.meta.objects import Object, condition_of, controller_of
-from ...registry.meta.times import format_time
-from ...registry.strategies.podspec.containers import is_sidecar
 from ..runtime.conditions import with_condition
 from .containers import COMPLETED, ERROR, OUT_OF_MEMORY, TERMINATED, Container, Note
 from .needs import Lack

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...registry.meta.objects import Object
-from ...registry.registry import Registry
+from ...registry.rest.informer import InformerFactory
 
 SOURCES = {"ConfigMap": "configmaps", "Secret": "secrets"}
 _ROOT_CA = "kube-root-ca.crt"  # every pod mounts it, and pods run even where its publisher is switched off
@@ -24,10 +24,10 @@ class _Need(NamedTuple):
     volume: str = ""
 
 
-def first_lack(registry: Registry, pod: Object) -> Lack | None:
+def first_lack(informer: InformerFactory, pod: Object) -> Lack | None:
     namespace = pod["metadata"]["namespace"]
     for need in (*_of_volumes(pod), *_of_environment(pod)):
-        source = registry.mirror(SOURCES[need.kind]).get(namespace, need.name)
+        source = informer(SOURCES[need.kind]).get(namespace, need.name)
         if source is None:
             return Lack(need.kind, need.name, f'{need.kind.lower()} "{need.name}" not found', need.volume)
         for key in need.keys:

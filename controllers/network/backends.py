@@ -3,12 +3,12 @@
 from abc import abstractmethod
 from functools import lru_cache
 
+from ...registry.helpers.pod_conditions import has_finished, is_ready
 from ...registry.meta.addresses import family_of, parse_ip
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, condition_of, labels_of
 from ...registry.meta.selectors import Selector
-from ...registry.records import key_for
-from ...registry.strategies.core.pod_conditions import has_finished, is_ready
+from ...registry.rest.records import key_for
 from ..pods import lasting_containers
 from ..runtime.controller import Controller
 from ..runtime.owners import is_leaving
@@ -39,7 +39,7 @@ class BackendPublisher(Controller[str]):
     def watch(self) -> None:
         self.services = self.follow("services")
         self._selectors = Selectors(self.services, _selector_of)
-        self.pods = self.registry.mirror("pods")
+        self.pods = self.informer("pods")
         self.pods.observers.append(self._pod_changed)
 
     def _pod_changed(self, old: Object | None, new: Object | None) -> None:
@@ -55,7 +55,7 @@ class BackendPublisher(Controller[str]):
         service = self.services.objects.get(key)
         if service is None or (selector := _selector_of(service)) is None:
             return None
-        records = select(self.registry.log, "pods", service["metadata"]["namespace"], selector)
+        records = select(self.log, "pods", service["metadata"]["namespace"], selector)
         return [self.pods.objects[record.key] for record in records]
 
     def size(self, key: str) -> int:
@@ -68,7 +68,7 @@ class BackendPublisher(Controller[str]):
         try:
             await self.publish(service, list(filter(_is_backend, pods)))
         except ApiError as error:
-            namespace = self.registry.mirror("namespaces").get("", service["metadata"]["namespace"])
+            namespace = self.informer("namespaces").get("", service["metadata"]["namespace"])
             if namespace and not is_leaving(namespace):
                 if error.code != 409:
                     self.report(service, error)

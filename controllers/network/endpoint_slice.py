@@ -1,9 +1,9 @@
 """Keeps the EndpointSlices of each Service that has a selector."""
 
+from ...registry.helpers.pod_conditions import is_ready
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, labels_of
-from ...registry.records import key_for
-from ...registry.strategies.core.pod_conditions import is_ready
+from ...registry.rest.records import key_for
 from ..pods import by_node
 from ..runtime.owners import is_leaving
 from .backends import BackendPublisher, address_of, identity_of, inherited_labels, ports_of, trigger_time
@@ -19,7 +19,7 @@ class EndpointSliceController(BackendPublisher):
     def watch(self) -> None:
         super().watch()
         self._slices = SliceWriter(self, "endpointslice-controller.k8s.io", _CAPACITY)
-        self._nodes = self.registry.mirror("nodes")
+        self._nodes = self.informer("nodes")
         self._nodes.observers.append(self._node_changed)
 
     def _node_changed(self, old: Object | None, new: Object | None) -> None:

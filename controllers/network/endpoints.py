@@ -4,10 +4,10 @@ from collections import defaultdict
 
 import orjson
 
+from ...registry.helpers.pod_conditions import is_ready
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, annotations_of, labels_of
-from ...registry.records import key_for
-from ...registry.strategies.core.pod_conditions import is_ready
+from ...registry.rest.records import key_for
 from ...storage.record import Change
 from ..runtime.controller import unless_gone
 from ..runtime.owners import is_leaving
@@ -23,14 +23,14 @@ class EndpointsController(BackendPublisher):
 
     def watch(self) -> None:
         super().watch()
-        self.registry.log.listen("endpoints", self._endpoints_changed)
+        self.log.listen("endpoints", self._endpoints_changed)
 
     def _endpoints_changed(self, change: Change) -> None:
         if change.after is None and change.key in self.services.objects:
             self.enqueue(change.key)
 
     async def sync(self, key: str) -> None:
-        if key not in self.services.objects and self.registry.log.get("endpoints", key):
+        if key not in self.services.objects and self.log.get("endpoints", key):
             with unless_gone():
                 await self.client.delete("endpoints", *key.split("/"))
         await super().sync(key)
@@ -39,7 +39,7 @@ class EndpointsController(BackendPublisher):
         labels = inherited_labels(service) | {"endpoints.kubernetes.io/managed-by": self.component}
         subsets = _subsets(service, pods)
         truncated = _truncate(subsets)
-        record = self.registry.log.get("endpoints", key_for(service))
+        record = self.log.get("endpoints", key_for(service))
         present = orjson.loads(record.data) if record else {"metadata": _identity(service)}
         annotations = dict(annotations_of(present))
         was_truncated = annotations.pop(_OVER_CAPACITY, None) is not None
@@ -52,7 +52,7 @@ class EndpointsController(BackendPublisher):
 
     def report(self, service: Object, error: ApiError) -> None:
         about, key = {"apiVersion": "v1", "kind": "Endpoints", "metadata": _identity(service)}, key_for(service)
-        if self.registry.log.get("endpoints", key):
+        if self.log.get("endpoints", key):
             self.events.warning(about, "FailedToUpdateEndpoint", f"Failed to update endpoint {key}: {error}")
         else:
             self.events.warning(

@@ -20,10 +20,10 @@ class MirroringController(Controller[str]):
     def watch(self) -> None:
         self._services = self.follow("services")
         self._slices = SliceWriter(self, "endpointslicemirroring-controller.k8s.io", _CAPACITY)
-        self.registry.log.listen("endpoints", lambda change: self.enqueue(change.key))
+        self.log.listen("endpoints", lambda change: self.enqueue(change.key))
 
     async def sync(self, key: str) -> None:
-        service, record = self._services.objects.get(key), self.registry.log.get("endpoints", key)
+        service, record = self._services.objects.get(key), self.log.get("endpoints", key)
         endpoints = orjson.loads(record.data) if record and service and not service["spec"].get("selector") else None
         if endpoints is None or _is_exempt(endpoints):
             await self._slices.clear(key)

@@ -1,9 +1,9 @@
 """Reports an added range of cluster IPs as ready, and holds back its deletion while a Service depends on it."""
 
+from ...registry.gocompat.times import parse_time
 from ...registry.meta.addresses import Network, parse_cidr, parse_ip
 from ...registry.meta.objects import Object, dig, labels_of
-from ...registry.meta.times import parse_time
-from ...registry.records import key_for
+from ...registry.rest.records import key_for
 from ..runtime.conditions import with_condition
 from ..runtime.controller import Controller, unless_gone
 

@@ -1,7 +1,7 @@
 """Turns a node's conditions into taints, and marks the pods of a node that is down as not Ready."""
 
+from ...registry.helpers.pod_conditions import is_ready, set_condition
 from ...registry.meta.objects import Object, clone, condition_of
-from ...registry.strategies.core.pod_conditions import is_ready, set_condition
 from ..pods import by_node
 from ..runtime.controller import Controller, unless_gone
 from .placement import is_node_ready, taints_of
@@ -28,7 +28,7 @@ class NodeLifecycle(Controller[str]):
         self._nodes = self.follow("nodes")
 
     def size(self, key: str) -> int:
-        return len(self.registry.mirror("pods").lookup(by_node, key))
+        return len(self.informer("pods").lookup(by_node, key))
 
     async def sync(self, key: str) -> None:
         node = self._nodes.objects.get(key)
@@ -38,7 +38,7 @@ class NodeLifecycle(Controller[str]):
         if wanted != {_identity(taint) for taint in taints_of(node)} & _MANAGED:
             await self._taint(node, wanted)
         if not is_node_ready(node):
-            pods = self.registry.mirror("pods").lookup(by_node, key)
+            pods = self.informer("pods").lookup(by_node, key)
             await self.each(filter(is_ready, pods), self._mark_not_ready)
 
     async def _taint(self, node: Object, wanted: set[tuple[str, str]]) -> None:

@@ -3,13 +3,12 @@
 import hashlib
 import uuid
 
-from ...registry import bootstrap
+from ...registry.assembly import Registry
 from ...registry.bootstrap.placeholder import NOW
-from ...registry.client import Client
+from ...registry.catalog.settings import SettingError
 from ...registry.meta.objects import Object
-from ...registry.registry import Registry
-from ...registry.request import AUTHENTICATED, User
-from ...registry.settings import SettingError
+from ...registry.meta.users import AUTHENTICATED, User
+from ...registry.rest.client import Client
 
 KUBELET = User("system:node:kubesim", groups=("system:nodes", AUTHENTICATED))
 MAX_NODES = 5000
@@ -29,10 +28,10 @@ async def add_nodes(registry: Registry, count: int) -> None:
         raise SettingError(f"the number of nodes must be from 0 to {MAX_NODES}, and not {count}")
     missing = [number for number in range(count) if not registry.log.get("nodes", f"node-{number}")]
     if registry.fresh:
-        await bootstrap.plant(registry, [_node(number, NOW) for number in missing], "kubelet")
+        await registry.plant([_node(number, NOW) for number in missing], "kubelet")
         return
     for number in missing:
-        await Client(registry, KUBELET, "kubelet").create("nodes", _node(number, registry.clock.timestamp()))
+        await Client(registry.catalog, KUBELET, "kubelet").create("nodes", _node(number, registry.clock.timestamp()))
 
 
 def _node(number: int, now: str) -> Object:

@@ -2,10 +2,10 @@
 
 import math
 
+from ...registry.gocompat.times import parse_time
+from ...registry.helpers.pod_conditions import has_finished
 from ...registry.meta.objects import Object
-from ...registry.meta.times import parse_time
-from ...registry.records import key_for
-from ...registry.strategies.core.pod_conditions import has_finished
+from ...registry.rest.records import key_for
 from ..pods import by_node, disrupted
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
@@ -19,8 +19,8 @@ class PodRemover(Controller[str]):
     """Its keys are pods, which it looks at when they or their nodes change."""
 
     def watch(self) -> None:
-        self.pods = self.registry.mirror("pods")
-        self.nodes = self.registry.mirror("nodes")
+        self.pods = self.informer("pods")
+        self.nodes = self.informer("nodes")
         self.observe("pods", self.pod_changed)
         self.nodes.observers.append(self.node_changed)
 

@@ -1,17 +1,17 @@
-"""The base of every controller. It reads from mirrors, which are always current, and writes as any client does."""
+"""The base of every controller. It reads from informers, which are always current, and writes as any client does."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ...registry.client import Client
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, controller_of, same
-from ...registry.mirror import Mirror, Observer
-from ...registry.records import key_for
-from ...registry.request import AUTHENTICATED, User
+from ...registry.meta.users import AUTHENTICATED, User
+from ...registry.rest.client import Client
+from ...registry.rest.informer import Informer, Observer
+from ...registry.rest.records import key_for
 from ...storage.record import key_of
+from .context import ControllerContext
 from .events import Recorder
-from .plane import Plane
 from .queue import K, WorkQueue
 
 
@@ -37,11 +37,13 @@ class Controller(WorkQueue[K]):
     component = "kube-controller-manager"  # the source of its Events, and the name of its service account
     manager = "kube-controller-manager"  # in managedFields
 
-    def __init__(self, plane: Plane, name: str) -> None:
-        super().__init__(plane, name)
-        self.registry = plane.registry
-        self.client = Client(self.registry, self.user(), self.manager)
-        self.events = Recorder(plane, self.client, self.component)
+    def __init__(self, context: ControllerContext, name: str) -> None:
+        super().__init__(context, name)
+        self.log = context.log
+        self.catalog = context.catalog
+        self.informer = context.informer
+        self.client = Client(self.catalog, self.user(), self.manager)
+        self.events = Recorder(context, self.client, self.component)
         self.watch()
 
     def user(self) -> User:
@@ -50,19 +52,19 @@ class Controller(WorkQueue[K]):
     def watch(self) -> None:
         """Called once: set up attributes, and say which changes enqueue which keys."""
 
-    def observe(self, resource: str, observer: Observer) -> Mirror:
+    def observe(self, resource: str, observer: Observer) -> Informer:
         """Call `observer(old, new)` for each object that exists, and then for each change."""
-        mirror = self.registry.mirror(resource)
-        mirror.observers.append(observer)
-        for obj in mirror.all():
+        informer = self.informer(resource)
+        informer.observers.append(observer)
+        for obj in informer.all():
             observer(None, obj)
-        return mirror
+        return informer
 
-    def follow(self: "Controller[str]", resource: str) -> Mirror:
-        """Each change enqueues the object's own key, under which `Mirror.objects` has it."""
+    def follow(self: "Controller[str]", resource: str) -> Informer:
+        """Each change enqueues the object's own key, under which `Informer.objects` has it."""
         return self.observe(resource, lambda old, new: self.enqueue(key_for(new or old or {})))
 
-    def follow_owned(self: "Controller[str]", resource: str, owner_kind: str) -> Mirror:
+    def follow_owned(self: "Controller[str]", resource: str, owner_kind: str) -> Informer:
         """Each change enqueues the key of the object's controller, if that is of this kind."""
 
         def changed(old: Object | None, new: Object | None) -> None:
@@ -74,7 +76,7 @@ class Controller(WorkQueue[K]):
 
     async def write_status(self, resource: str, obj: Object, status: Object) -> Object:
         """Unless it has that status already. `obj` must be current, or this raises a conflict."""
-        codec = self.registry.catalog.named(resource).endpoints["status"].codec
+        codec = self.catalog.named(resource).endpoints["status"].codec
         if same(codec.shape({"status": status})["status"], obj.get("status") or {}):
             return obj
         return await self.client.update(resource, {**obj, "status": status}, "status")

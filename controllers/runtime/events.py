@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from ...registry.client import Client
+from ...registry.gocompat.times import format_time
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object
-from ...registry.meta.times import format_time
-from .plane import Plane
+from ...registry.rest.client import Client
+from .context import ControllerContext
 
 T = TypeVar("T")
 
@@ -60,8 +60,8 @@ def reference_to(obj: Object) -> Object:
 class Recorder:
     """Events are written a little later and give way to other work. One that is refused is dropped."""
 
-    def __init__(self, plane: Plane, client: Client, component: str) -> None:
-        self._plane = plane
+    def __init__(self, context: ControllerContext, client: Client, component: str) -> None:
+        self._context = context
         self._client = client
         self._component = component
         self._pending: deque[Object] = deque()
@@ -84,7 +84,7 @@ class Recorder:
 
     def _record(self, obj: Object, kind: str, reason: str, message: str, field_path: str, host: str) -> None:
         about = reference_to(obj) | {"fieldPath": field_path}
-        note = _Note(about, kind, reason, message, host, self._plane.registry.clock.now())
+        note = _Note(about, kind, reason, message, host, self._context.clock.now())
         identity, note = self._combine(note)
         series = _recall(self._series, identity, _Series)
         if not series.count:
@@ -134,7 +134,7 @@ class Recorder:
         }
 
     def _write_later(self) -> None:
-        self._plane.defer(_WRITES_BETWEEN_BATCHES, lambda: self._plane.start_worker(self._write_batch()))
+        self._context.defer(_WRITES_BETWEEN_BATCHES, lambda: self._context.start_worker(self._write_batch()))
 
     async def _write_batch(self) -> None:
         batch = [self._pending.popleft() for _ in range(min(_BATCH, len(self._pending)))]
@@ -146,10 +146,10 @@ class Recorder:
                 self._write_later()
 
     async def _write(self, event: Object) -> None:
-        await self._plane.take_turn()
+        await self._context.take_turn()
         namespace, name = event["metadata"]["namespace"], event["metadata"]["name"]
         with suppress(ApiError):
-            if self._plane.registry.log.get("events", f"{namespace}/{name}"):
+            if self._context.log.get("events", f"{namespace}/{name}"):
                 repeat = {key: event[key] for key in ("count", "lastTimestamp", "message")}
                 await self._client.patch("events", namespace, name, repeat)
             else:

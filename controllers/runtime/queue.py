@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 
 from ...registry.meta.clock import Timer
 from ...registry.meta.errors import ApiError
-from .plane import Plane
+from .context import ControllerContext
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
@@ -29,10 +29,10 @@ _RUNAWAY_PAUSE = 0.05  # for each write: about the rate limit of a real controll
 class WorkQueue(ABC, Generic[K]):
     concurrency = 16  # keys synced at once, whose writes then share commits
 
-    def __init__(self, plane: Plane, name: str) -> None:
-        self.plane = plane
+    def __init__(self, context: ControllerContext, name: str) -> None:
+        self.context = context
         self.name = name
-        self.clock = plane.registry.clock
+        self.clock = context.clock
         self._waiting: OrderedDict[K, None] = OrderedDict()
         self._held: dict[K, bool] = {}  # in a sync or resting after one, and whether it has been added again
         self._timers: dict[K, Timer] = {}
@@ -71,7 +71,7 @@ class WorkQueue(ABC, Generic[K]):
         """Within a sync, write many objects side by side. The first refusal ends the batches, which start small."""
 
         async def one(item: T) -> None:
-            await self.plane.take_turn()
+            await self.context.take_turn()
             await write(item)
 
         left, count = list(items), 1 if slow_start else _BATCH
@@ -94,15 +94,15 @@ class WorkQueue(ABC, Generic[K]):
             self._add_worker()
 
     def _add_worker(self) -> None:
-        if self._workers < min(self.concurrency, len(self._waiting) + len(self._held)) and not self.plane.pauses:
+        if self._workers < min(self.concurrency, len(self._waiting) + len(self._held)) and not self.context.pauses:
             self._workers += 1
-            self.plane.start_worker(self._work())
+            self.context.start_worker(self._work())
 
     async def _work(self) -> None:
         try:
             while True:
-                await self.plane.take_turn()
-                if not self._waiting or self.plane.pauses:
+                await self.context.take_turn()
+                if not self._waiting or self.context.pauses:
                     return
                 await self._process(self._waiting.popitem(last=False)[0])
         finally:
@@ -126,12 +126,12 @@ class WorkQueue(ABC, Generic[K]):
             self._release(key)
         else:
             # A sync reads all of the key's objects. One for each few of their changes would be quadratic.
-            self.plane.defer(size // 2, partial(self._release, key))
+            self.context.defer(size // 2, partial(self._release, key))
 
     async def _spend(self, key: Hashable, size: int, amount: int) -> None:
-        if self.plane.effort.spend((self.name, key), size, amount):
-            self.plane.progress.set()
-            if not self.plane.pauses:
+        if self.context.effort.spend((self.name, key), size, amount):
+            self.context.progress.set()
+            if not self.context.pauses:
                 await asyncio.sleep(_RUNAWAY_PAUSE * amount)
 
     def _release(self, key: K) -> None:
@@ -147,7 +147,7 @@ class WorkQueue(ABC, Generic[K]):
             return
         elif failures <= _PROMPT_RETRIES:
             # What it lacks, such as a new namespace's service account, may be another controller's next write.
-            self.plane.defer(_BATCH**failures, partial(self.enqueue, key))
+            self.context.defer(_BATCH**failures, partial(self.enqueue, key))
             return
         self.enqueue_after(
             key, min(_FIRST_DELAY * 2 ** min(max(failures - _PROMPT_RETRIES - 1, 0), 20), _LONGEST_DELAY)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 
 from ...registry.meta.objects import Object, labels_of
 from ...registry.meta.selectors import EVERYTHING, Selector
-from ...registry.mirror import Mirror
+from ...registry.rest.informer import Informer
 from ...storage.log import Log
 from ...storage.record import Record
 
@@ -20,18 +20,18 @@ def select(log: Log, resource: str, namespace: str, selector: Selector = EVERYTH
 
 
 class Selectors:
-    """The objects of a mirror that select others in their namespace, such as Services."""
+    """The objects of an informer that select others in their namespace, such as Services."""
 
-    def __init__(self, mirror: Mirror, selector_of: Callable[[Object], Selector | None]) -> None:
+    def __init__(self, informer: Informer, selector_of: Callable[[Object], Selector | None]) -> None:
         """`selector_of` gives None for one that selects nothing."""
-        self._mirror = mirror
+        self._informer = informer
         self._selector_of = selector_of
-        self._indexer = self._by_demand  # the mirror knows an index by its function
+        self._indexer = self._by_demand  # the informer knows an index by its function
 
     def taking(self, obj: Object) -> Iterator[Object]:
         labels, namespace = labels_of(obj), obj["metadata"].get("namespace", "")
         for demand in (None, *labels.items()):
-            for found in self._mirror.lookup(self._indexer, (namespace, demand)):
+            for found in self._informer.lookup(self._indexer, (namespace, demand)):
                 if (selector := self._selector_of(found)) is not None and selector.matches(labels):
                     yield found
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from ...registry.meta.objects import Object, dig
-from ...registry.registry import Registry
+from ...registry.rest.informer import InformerFactory
 from ..nodes.placement import PREFERRED, REQUIRED, matches_term, selects_node, taints_of, untolerated
 from .claims import Claims
 from .occupancy import ANY_ADDRESS, Demand, Load, Occupancy, Port, allocatable
@@ -18,12 +18,12 @@ _HOPELESS, _NO_VICTIMS = "Preemption is not helpful for scheduling", "No preempt
 
 
 class Choice:
-    def __init__(self, registry: Registry, occupancy: Occupancy, pod: Object) -> None:
+    def __init__(self, informer: InformerFactory, occupancy: Occupancy, pod: Object) -> None:
         self.demand = Demand.of(pod)
-        self.claims = Claims(registry, pod)
+        self.claims = Claims(informer, pod)
         self._spec = pod["spec"]
         self._loads = occupancy.loads
-        self._topology = Topology(registry, occupancy, pod, self.demand.look)
+        self._topology = Topology(informer, occupancy, pod, self.demand.look)
         self._named = _named_nodes(self._spec)
         self._reasons: Counter[str] = Counter()
         self.crowded: list[Object] = []  # nodes that it might fit if other pods were gone

@@ -1,9 +1,8 @@
 """What a pod's volume claims demand of its node."""
 
-from ...registry.admission.default_classes import STORAGE_CLASSES
+from ...registry.helpers.storage_classes import STORAGE_CLASSES, storage_class_of
 from ...registry.meta.objects import Object, annotations_of, labels_of
-from ...registry.registry import Registry
-from ...registry.strategies.core.claim_spec import storage_class_of
+from ...registry.rest.informer import InformerFactory
 from ..runtime.owners import is_leaving
 from ..volumes.matching import (
     CLAIMS,
@@ -18,15 +17,15 @@ from ..volumes.matching import (
 
 
 class Claims:
-    def __init__(self, registry: Registry, pod: Object) -> None:
+    def __init__(self, informer: InformerFactory, pod: Object) -> None:
         self.unbound: list[Object] = []  # they wait for their first consumer
-        self._registry = registry
+        self._informer = informer
         self._volumes: list[Object] = []
         self.obstacle = next(filter(None, map(self._add, claims_of(pod))), "")  # on any node
 
     def _add(self, key: str) -> str:
         claim, subject = (
-            self._registry.mirror(CLAIMS).objects.get(key),
+            self._informer(CLAIMS).objects.get(key),
             f'persistentvolumeclaim "{key.partition("/")[2]}"',
         )
         if claim is None:
@@ -37,8 +36,8 @@ class Claims:
         if phase == "Lost":
             return f'{subject} bound to non-existent persistentvolume "{name}"'
         if phase == "Bound":
-            self._volumes.append(self._registry.mirror(VOLUMES).objects.get(name, {}))
-        elif waits_for_consumer(self._registry, claim):
+            self._volumes.append(self._informer(VOLUMES).objects.get(name, {}))
+        elif waits_for_consumer(self._informer, claim):
             self.unbound.append(claim)
         else:
             return "pod has unbound immediate PersistentVolumeClaims"
@@ -52,13 +51,13 @@ class Claims:
         return ""
 
     def _could_bind(self, claim: Object, node: Object) -> bool:
-        registry = self._registry
+        informer = self._informer
         if SELECTED_NODE in annotations_of(claim):
             return bool(annotations_of(claim)[SELECTED_NODE] == node["metadata"]["name"])
-        if reserved := reserved_volumes(registry, claim):
+        if reserved := reserved_volumes(informer, claim):
             return any(is_reachable(volume, node) for volume in reserved)
-        storage_class = registry.mirror(STORAGE_CLASSES).objects[storage_class_of(claim)]
-        return bool(free_volumes(registry, claim, node)) or _provisions_on(storage_class, node)
+        storage_class = informer(STORAGE_CLASSES).objects[storage_class_of(claim)]
+        return bool(free_volumes(informer, claim, node)) or _provisions_on(storage_class, node)
 
 
 def _provisions_on(storage_class: Object, node: Object) -> bool:

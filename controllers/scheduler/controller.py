@@ -4,11 +4,11 @@ from collections.abc import Collection
 from functools import partial
 from itertools import chain
 
-from ...registry.admission.default_classes import STORAGE_CLASSES
+from ...registry.helpers.pod_conditions import has_finished, set_condition
+from ...registry.helpers.storage_classes import STORAGE_CLASSES
 from ...registry.meta.objects import Object, annotations_of, clone, labels_of
-from ...registry.records import key_for
-from ...registry.request import AUTHENTICATED, User
-from ...registry.strategies.core.pod_conditions import has_finished, set_condition
+from ...registry.meta.users import AUTHENTICATED, User
+from ...registry.rest.records import key_for
 from ..pods import disrupted
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
@@ -83,7 +83,7 @@ class Scheduler(Controller[str]):
 
     async def _schedule(self, key: str, pod: Object) -> None:
         self._occupancy.remove(pod["metadata"]["uid"])  # room that was kept for it
-        nodes, choice = self._nodes.derived(_by_name), Choice(self.registry, self._occupancy, pod)
+        nodes, choice = self._nodes.derived(_by_name), Choice(self.informer, self._occupancy, pod)
         self._turn = (self._turn + 1) % (len(nodes) or 1)
         node = choice.best(chain(nodes[self._turn - 1 :], nodes[: self._turn - 1]))
         if node and not choice.claims.unbound:
@@ -94,7 +94,7 @@ class Scheduler(Controller[str]):
             self._sociable.add(key)
         if node:
             await self._request_volumes(choice.claims.unbound, node["metadata"]["name"])
-        elif plan := plan_preemption(self.registry, self._occupancy, pod, choice.crowded):
+        elif plan := plan_preemption(self.informer, self._occupancy, pod, choice.crowded):
             self._occupancy.put(pod["metadata"]["uid"], plan.node, choice.demand)
             await self.each(plan.victims, partial(self._preempt, pod, plan.node))
             await self._report(pod, choice.shortfall(len(nodes)), plan.node)

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeVar
 
 import orjson
 
+from ...registry.helpers.pod_resources import pod_requests
 from ...registry.meta.objects import Object, controller_of, dig, labels_of
 from ...registry.meta.quantity import Quantity
-from ...registry.strategies.podspec.usage import pod_requests
 from ..nodes.placement import REQUIRED
 from ..pods import lasting_containers
 from ..runtime.owners import is_leaving

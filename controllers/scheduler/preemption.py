@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ...registry.meta.objects import Object
-from ...registry.records import key_for
-from ...registry.registry import Registry
+from ...registry.rest.informer import InformerFactory
+from ...registry.rest.records import key_for
 from ..pods import by_node
 from ..runtime.owners import is_leaving
 from .choice import Choice
@@ -22,24 +22,22 @@ class Plan(NamedTuple):
         return max(map(priority_of, self.victims), default=float("-inf")), len(self.victims)
 
 
-def plan_preemption(registry: Registry, occupancy: Occupancy, pod: Object, nodes: list[Object]) -> Plan | None:
+def plan_preemption(informer: InformerFactory, occupancy: Occupancy, pod: Object, nodes: list[Object]) -> Plan | None:
     priority = priority_of(pod)
     if pod["spec"].get("preemptionPolicy") == "Never" or min(occupancy.priorities, default=priority) >= priority:
         return None
-    plans = (_plan_on(registry, occupancy, pod, node) for node in nodes[:_ENOUGH_NODES])
+    plans = (_plan_on(informer, occupancy, pod, node) for node in nodes[:_ENOUGH_NODES])
     return min(filter(None, plans), key=lambda plan: plan.harm, default=None)
 
 
-def _plan_on(registry: Registry, occupancy: Occupancy, pod: Object, node: Object) -> Plan | None:
+def _plan_on(informer: InformerFactory, occupancy: Occupancy, pod: Object, node: Object) -> Plan | None:
     """Take all the lesser pods off the node in thought, and then put back as many as can be, the dearest first."""
 
     def fits() -> bool:
-        return Choice(registry, occupancy, pod).best([node]) is not None
+        return Choice(informer, occupancy, pod).best([node]) is not None
 
     lesser = [
-        other
-        for other in registry.mirror("pods").lookup(by_node, key_for(node))
-        if priority_of(other) < priority_of(pod)
+        other for other in informer("pods").lookup(by_node, key_for(node)) if priority_of(other) < priority_of(pod)
     ]
     lesser.sort(key=lambda other: (is_leaving(other), -priority_of(other), other["metadata"]["creationTimestamp"]))
     lifted = [(other, placed) for other in lesser if (placed := occupancy.remove(other["metadata"]["uid"]))]

@@ -9,7 +9,7 @@ import orjson
 
 from ...registry.meta.objects import Object, dig, labels_of
 from ...registry.meta.selectors import Selector, SelectorError
-from ...registry.registry import Registry
+from ...registry.rest.informer import InformerFactory
 from ..nodes.placement import PREFERRED, REQUIRED, selects_node, taints_of, untolerated
 from .occupancy import Look, Occupancy
 
@@ -31,8 +31,8 @@ class Tally(NamedTuple):
 class Topology:
     """Of one pod, at one moment."""
 
-    def __init__(self, registry: Registry, occupancy: Occupancy, pod: Object, look: Look) -> None:
-        self._nodes, self._namespaces = registry.mirror("nodes").objects, registry.mirror("namespaces").objects
+    def __init__(self, informer: InformerFactory, occupancy: Occupancy, pod: Object, look: Look) -> None:
+        self._nodes, self._namespaces = informer("nodes").objects, informer("namespaces").objects
         self._occupancy, self._spec, self._look = occupancy, pod["spec"], look
         wanted = self._terms("podAffinity", REQUIRED)
         tests = [self._test(term, look.namespace) for term in wanted]

@@ -2,11 +2,15 @@
 
 from collections.abc import Hashable, Iterator
 
-from ...registry.admission.default_classes import STORAGE_CLASSES, DefaultStorageClass
-from ...registry.meta.gotext import quote
+from ...registry.gocompat.text import quote
+from ...registry.helpers.storage_classes import (
+    CLASS_ANNOTATION,
+    STORAGE_CLASSES,
+    default_storage_class,
+    storage_class_of,
+)
 from ...registry.meta.objects import Object, annotations_of, dig
-from ...registry.records import key_for
-from ...registry.strategies.core.claim_spec import CLASS_ANNOTATION, storage_class_of
+from ...registry.rest.records import key_for
 from ..runtime.controller import Controller
 from ..runtime.events import reference_to
 from . import matching
@@ -88,15 +92,15 @@ class Binder(Controller[str]):
             await self._bind(claim, volume)
 
     async def _find_volume(self, claim: Object) -> None:
-        annotations, delayed = annotations_of(claim), matching.waits_for_consumer(self.registry, claim)
-        node = self.registry.mirror("nodes").get("", annotations.get(SELECTED_NODE, ""))
-        suitable = matching.reserved_volumes(self.registry, claim)
+        annotations, delayed = annotations_of(claim), matching.waits_for_consumer(self.informer, claim)
+        node = self.informer("nodes").get("", annotations.get(SELECTED_NODE, ""))
+        suitable = matching.reserved_volumes(self.informer, claim)
         if not suitable and (node or not delayed):
-            suitable = matching.free_volumes(self.registry, claim, node)
+            suitable = matching.free_volumes(self.informer, claim, node)
         has_class = "storageClassName" in claim["spec"] or CLASS_ANNOTATION in annotations
         if volume := next((found for found in suitable if key_for(found) not in self._being_bound), None):
             await self._bind(claim, volume)
-        elif not has_class and (default := self.registry.part(DefaultStorageClass).default_name()):
+        elif not has_class and (default := self.informer(STORAGE_CLASSES).derived(default_storage_class)):
             await self.client.update(CLAIMS, claim | {"spec": claim["spec"] | {"storageClassName": default}})
         elif delayed and SELECTED_NODE not in annotations:
             self.events.normal(claim, "WaitForFirstConsumer", "waiting for first consumer to be created before binding")

@@ -2,7 +2,7 @@
 
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, controller_of, dig
-from ...registry.records import key_for
+from ...registry.rest.records import key_for
 from ..runtime.controller import Controller
 from ..runtime.owners import is_leaving, owner_reference
 from .matching import CLAIMS, claim_name, claims_of

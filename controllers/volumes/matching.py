@@ -1,21 +1,17 @@
 """Which volume suits which claim, and the words that the volume controllers share."""
 
 from collections.abc import Hashable, Iterator
-from typing import TYPE_CHECKING
 
-from ...registry.admission.default_classes import STORAGE_CLASSES
-from ...registry.meta.gotext import quote
+from ...registry.gocompat.text import quote
+from ...registry.helpers.storage_classes import STORAGE_CLASSES, storage_class_of
 from ...registry.meta.objects import Object, annotations_of, dig, labels_of
 from ...registry.meta.quantity import Quantity
 from ...registry.meta.selectors import Selector
-from ...registry.records import key_for
-from ...registry.strategies.core.claim_spec import storage_class_of
+from ...registry.rest.informer import InformerFactory
+from ...registry.rest.records import key_for
 from ...storage.record import key_of
 from ..nodes.placement import matches_any_term
 from ..runtime.owners import is_leaving
-
-if TYPE_CHECKING:
-    from ...registry.registry import Registry
 
 CLAIMS, VOLUMES = "persistentvolumeclaims", "persistentvolumes"
 BOUND_BY_CONTROLLER = "pv.kubernetes.io/bound-by-controller"
@@ -67,8 +63,8 @@ def mismatches(volume: Object, claim: Object, *, any_class: bool = False) -> Ite
         yield "incompatible accessMode"
 
 
-def waits_for_consumer(registry: "Registry", claim: Object) -> bool:
-    storage_class = registry.mirror(STORAGE_CLASSES).get("", storage_class_of(claim))
+def waits_for_consumer(informer: InformerFactory, claim: Object) -> bool:
+    storage_class = informer(STORAGE_CLASSES).get("", storage_class_of(claim))
     return bool(dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer")
 
 
@@ -77,21 +73,21 @@ def is_reachable(volume: Object, node: Object) -> bool:
     return selector is None or matches_any_term(selector, node)
 
 
-def reserved_volumes(registry: "Registry", claim: Object) -> list[Object]:
+def reserved_volumes(informer: InformerFactory, claim: Object) -> list[Object]:
     """Those whose `claimRef` already names the claim, and that suit it."""
     return [
         volume
-        for volume in registry.mirror(VOLUMES).lookup(by_claim, key_for(claim))
+        for volume in informer(VOLUMES).lookup(by_claim, key_for(claim))
         if is_reserved_for(volume, claim) and not any(mismatches(volume, claim, any_class=True))
     ]
 
 
-def free_volumes(registry: "Registry", claim: Object, node: Object | None) -> list[Object]:
+def free_volumes(informer: InformerFactory, claim: Object, node: Object | None) -> list[Object]:
     """Those that suit the claim, and the node if one is given. The one that wastes least is first."""
     selector = Selector.of(claim["spec"].get("selector") or {})
     suitable = (
         volume
-        for volume in registry.mirror(VOLUMES).lookup(by_class_if_free, storage_class_of(claim))
+        for volume in informer(VOLUMES).lookup(by_class_if_free, storage_class_of(claim))
         if not any(mismatches(volume, claim))
         and selector.matches(labels_of(volume))
         and (node is None or is_reachable(volume, node))

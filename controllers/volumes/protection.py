@@ -4,10 +4,10 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable
 
 from ...registry.admission.storage_protection import FINALIZERS
+from ...registry.helpers.quota.evaluators import attributes_classes
 from ...registry.meta.objects import Object
-from ...registry.mirror import Mirror
-from ...registry.quota.evaluators import attributes_classes
-from ...registry.records import key_for
+from ...registry.rest.informer import Informer
+from ...registry.rest.records import key_for
 from ..runtime.controller import Controller, unless_gone
 from .matching import CLAIMS, VOLUMES, claims_of
 
@@ -18,7 +18,7 @@ class _Protection(Controller[str]):
     def watch(self) -> None:
         self._protected = self.follow(self.resource)
 
-    def follow_users(self, resource: str, used_by: Callable[[Object], Iterable[str]]) -> Mirror:
+    def follow_users(self, resource: str, used_by: Callable[[Object], Iterable[str]]) -> Informer:
         def changed(old: Object | None, new: Object | None) -> None:
             for key in set(used_by(old) if old else ()).difference(used_by(new) if new else ()):
                 self.enqueue(key)

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from ...registry.admission.default_classes import STORAGE_CLASSES, DefaultStorageClass
+from ...registry.admission.default_classes import DefaultStorageClass
+from ...registry.helpers.storage_classes import STORAGE_CLASSES, storage_class_of
 from ...registry.meta.objects import Object, annotations_of, dig
 from ...registry.meta.quantity import Quantity
-from ...registry.records import key_for
-from ...registry.strategies.core.claim_spec import storage_class_of
+from ...registry.rest.records import key_for
 from ..runtime.controller import Controller
 from ..runtime.events import reference_to
 from ..runtime.owners import is_leaving
-from ..runtime.plane import Plane
 from .matching import CLAIMS, PROVISIONED_BY, STORAGE_PROVISIONER, VOLUMES, by_claim, capacity, requested
 
 NAME = "volumes.kubesim"
@@ -45,7 +44,7 @@ class Provisioner(Controller[str]):
 
     async def _provision(self, claim: Object) -> None:
         name = f"pvc-{claim['metadata']['uid']}"
-        storage_class = self.registry.mirror(STORAGE_CLASSES).get("", storage_class_of(claim))
+        storage_class = self.informer(STORAGE_CLASSES).get("", storage_class_of(claim))
         if storage_class is None or name in self._volumes.objects:
             return
         self.events.normal(
@@ -84,7 +83,7 @@ def _is_spent(volume: Object) -> bool:
     return is_released and _is_ours(volume) and volume["spec"]["persistentVolumeReclaimPolicy"] == "Delete"
 
 
-def seed(plane: Plane) -> Iterator[Object]:
+def seed() -> Iterator[Object]:
     yield {
         "apiVersion": "storage.k8s.io/v1",
         "kind": "StorageClass",

@@ -1,8 +1,8 @@
 """Keeps the phase of a volume that is not bound, and applies its reclaim policy once its claim has gone."""
 
-from ...registry.meta.gotext import quote
+from ...registry.gocompat.text import quote
 from ...registry.meta.objects import Object, annotations_of, dig
-from ...registry.records import key_for
+from ...registry.rest.records import key_for
 from ..runtime.controller import Controller
 from .matching import BOUND_BY_CONTROLLER, CLAIMS, PROVISIONED_BY, VOLUMES, by_claim
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import partial
 
+from ...registry.helpers.pod_conditions import has_finished, is_ready
 from ...registry.meta.objects import Object, annotations_of, dig, labels_of
-from ...registry.records import key_for
-from ...registry.strategies.core.pod_conditions import has_finished, is_ready
+from ...registry.rest.records import key_for
 from ..nodes.placement import REQUIRED, selects_node, taints_of, untolerated
 from ..pods import is_active, portion
 from ..runtime.owners import is_leaving

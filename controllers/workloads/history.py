@@ -36,7 +36,7 @@ class Historian(Owner):
             try:
                 return await self.client.create(REVISIONS, wanted), collisions
             except ApiError as error:
-                holder = self.registry.mirror(REVISIONS).get(owner["metadata"]["namespace"], wanted["metadata"]["name"])
+                holder = self.informer(REVISIONS).get(owner["metadata"]["namespace"], wanted["metadata"]["name"])
                 if error.reason != "AlreadyExists" or holder is None:
                     raise
             if holder["data"] == data:

@@ -8,9 +8,9 @@ from functools import partial
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, condition_of, controller_of, dig, labels_of
 from ...registry.meta.selectors import Selector
-from ...registry.mirror import Mirror
 from ...registry.patch.request import STRATEGIC_PATCH
-from ...registry.records import key_for
+from ...registry.rest.informer import Informer
+from ...registry.rest.records import key_for
 from ..pods import available_from, container_statuses
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import by_controller, is_leaving, orphans_in, owner_reference
@@ -50,7 +50,7 @@ class Owner(Controller[str]):
         raise NotImplementedError
 
     def owned(self, owner: Object, resource: str = "pods") -> list[Object]:
-        found = self.registry.mirror(resource).lookup(by_controller, owner["metadata"]["uid"])
+        found = self.informer(resource).lookup(by_controller, owner["metadata"]["uid"])
         namespace = owner["metadata"]["namespace"]
         return [obj for obj in found if obj["metadata"]["namespace"] == namespace]
 
@@ -59,7 +59,7 @@ class Owner(Controller[str]):
     ) -> list[Object]:
         """What the owner controls, once it has adopted the orphans that it selects and let go of what it does not."""
         if not is_leaving(owner):
-            selector, mirror = self.selector(owner), self.registry.mirror(resource)
+            selector, informer = self.selector(owner), self.informer(resource)
 
             def wanted(obj: Object) -> bool:
                 return selector.matches(labels_of(obj)) and fits(obj)
@@ -67,7 +67,7 @@ class Owner(Controller[str]):
             strays = [obj for obj in self.owned(owner, resource) if not wanted(obj)]
             release = {"$patch": "delete", "uid": owner["metadata"]["uid"]}
             await self.each(strays, partial(self.patch_metadata, resource, ownerReferences=[release]))
-            orphans = filter(wanted, _orphans(mirror, owner["metadata"]["namespace"]))
+            orphans = filter(wanted, _orphans(informer, owner["metadata"]["namespace"]))
             await self.each(orphans, partial(self.patch_metadata, resource, ownerReferences=[owner_reference(owner)]))
         return self.owned(owner, resource)
 
@@ -112,8 +112,8 @@ class Owner(Controller[str]):
         self.events.normal(owner, "SuccessfulDelete", f"Deleted pod: {pod['metadata']['name']}")
 
 
-def _orphans(mirror: Mirror, namespace: str) -> list[Object]:
-    return [obj for obj in mirror.lookup(by_controller, orphans_in(namespace)) if not is_leaving(obj)]
+def _orphans(informer: Informer, namespace: str) -> list[Object]:
+    return [obj for obj in informer.lookup(by_controller, orphans_in(namespace)) if not is_leaving(obj)]
 
 
 def pod_from(owner: Object, template: Object | None = None) -> Object:

@@ -2,10 +2,10 @@
 
 from functools import partial
 
+from ...registry.helpers.pod_conditions import is_ready
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, condition_of, labels_of
 from ...registry.meta.selectors import Selector
-from ...registry.strategies.core.pod_conditions import is_ready
 from ..pods import is_active
 from ..runtime.conditions import without_condition
 from ..runtime.owners import is_leaving

@@ -6,7 +6,7 @@ import posixpath
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from ...registry.meta.gotext import dump_json
+from ...registry.gocompat.text import dump_json
 from ...registry.meta.objects import Object
 from ..errors import ManifestError, located
 from .folder import Folder

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 import pydantic
 from pydantic.alias_generators import to_camel
 
-from ...registry.meta.regex import compile_regex
+from ...registry.gocompat.regex import compile_regex
 from ..errors import ManifestError
 
 Pairs = dict[str, Annotated[str, pydantic.BeforeValidator(lambda value: "" if value is None else value)]]

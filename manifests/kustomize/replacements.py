@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from ...registry.meta.gotext import dump_json
+from ...registry.gocompat.text import dump_json
 from ..documents import documents_in
 from ..errors import ManifestError, located
 from .field_paths import UNSET, Braced, find, look_up, steps_of

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ...registry.meta.gotext import plain
+from ...registry.gocompat.text import plain
 from ...registry.schema.yaml_text import plain_scalar
 
 _DATE = re.compile(r"(\d{4}-[01]\d-[0-3]\d)(?: (\d\d:\d\d:\d\d))?")

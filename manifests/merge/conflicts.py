@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from ...registry.fieldmanager.values import equal
+from ...registry.gocompat.values import equal
 from .elements import UNSET, Element
 
 

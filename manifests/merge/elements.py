@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from ...registry.meta.gotext import plain
+from ...registry.gocompat.text import plain
 from ...registry.patch.list_order import identity
 from ...registry.patch.merge_patch import apply_merge_patch
 from ...registry.schema.node import Field, Node

@@ -31,7 +31,9 @@ def _gutter(owners: tuple[Owner, ...], colours: dict[str, str]) -> Text:
 
 
 def _legend(owners: Owners, colours: dict[str, str]) -> Iterator[Text]:
-    for owner, claim in owners.items():
-        when = f" at {claim.time}" if claim.time else ""
+    for owner, owned_set in owners.items():
+        when = f" at {owned_set.time}" if owned_set.time else ""
         name = label(owner)
-        yield Text.assemble(literal(name, colours[name]), literal(f": {owner.operation} of {claim.api_version}{when}"))
+        yield Text.assemble(
+            literal(name, colours[name]), literal(f": {owner.operation} of {owned_set.api_version}{when}")
+        )

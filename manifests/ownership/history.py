@@ -6,7 +6,7 @@ from itertools import islice
 
 from rich.text import Text
 
-from ...registry.fieldmanager.entries import Claim, Owner, Owners
+from ...registry.fieldmanager.entries import Owner, Owners, VersionedSet
 from ...registry.fieldmanager.fieldset import difference
 from ...registry.meta.objects import Object
 from .lines import Line, owned_lines, owners_of
@@ -41,10 +41,10 @@ def _without_version(obj: Object) -> Object:
 
 def _restamped(before: Owners, after: Owners) -> list[Owner]:
     """A write leaves its manager with a later time or with more fields."""
-    return [owner for owner, claim in after.items() if owner not in before or _advanced(before[owner], claim)]
+    return [owner for owner, owned_set in after.items() if owner not in before or _advanced(before[owner], owned_set)]
 
 
-def _advanced(before: Claim, after: Claim) -> bool:
+def _advanced(before: VersionedSet, after: VersionedSet) -> bool:
     return (after.time or "") > (before.time or "") or bool(difference(after.fields, before.fields))
 
 
@@ -55,8 +55,8 @@ def _owners_of_new_lines(before: list[Line], after: list[Line]) -> list[Owner]:
     return list(dict.fromkeys(owner for line in new for owner in line.owners))
 
 
-def _credit(writer: Owner, claim: Claim) -> str:
-    return f"{writer.operation} by {label(writer)}" + (f" at {claim.time}" if claim.time else "")
+def _credit(writer: Owner, owned_set: VersionedSet) -> str:
+    return f"{writer.operation} by {label(writer)}" + (f" at {owned_set.time}" if owned_set.time else "")
 
 
 def _diff(before: list[Line], after: list[Line]) -> Iterator[Text]:

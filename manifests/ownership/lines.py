@@ -39,7 +39,7 @@ def owners_of(obj: Object) -> Owners:
 def owned_lines(obj: Object, owners: Owners) -> list[Line]:
     shown = without_entries(obj)
     text = dump_yaml(shown)
-    claims = {owner: claim.fields for owner, claim in owners.items() if claim.fields}
+    claims = {owner: owned_set.fields for owner, owned_set in owners.items() if owned_set.fields}
     node = kind_node(str(obj.get("apiVersion")), str(obj.get("kind")))
     starts = dict(_starts(yaml.compose(text, Loader=yaml.CBaseLoader), shown, claims, node))
     lines = []

@@ -2,10 +2,11 @@
 
 import base64
 
-from ..authorization.authorizer import allows
-from ..meta.gotext import quote
+from ..gocompat.text import quote
 from ..meta.objects import Object, dig, same
-from ..request import MASTERS, Access
+from ..meta.users import MASTERS, Access
+from ..rest.backend import Authorizer
+from ..rest.informer import InformerFactory
 from .plugin import CREATE, UPDATE, Attributes, Plugin
 
 _GROUP = "certificates.k8s.io"
@@ -14,10 +15,14 @@ _CLIENT_SIGNER = "kubernetes.io/kube-apiserver-client"
 
 
 class _SignerCheck(Plugin):
+    def __init__(self, informer: InformerFactory, *, authorizer: Authorizer) -> None:
+        super().__init__(informer)
+        self.authorizer = authorizer
+
     def demand(self, attributes: Attributes, verb: str) -> None:
         signer, user = dig(attributes.old, "spec", "signerName"), attributes.request.user
         names = (signer, f"{signer.partition('/')[0]}/*")
-        if not any(allows(self.registry, Access(user, verb, _GROUP, "*", "signers", name=name)) for name in names):
+        if not any(self.authorizer.allows(Access(user, verb, _GROUP, "*", "signers", name=name)) for name in names):
             raise attributes.forbid(f"user not permitted to {verb} requests with signerName {quote(signer)}")
 
 

@@ -2,17 +2,13 @@
 
 from collections.abc import Awaitable, Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from ..catalog.resource import Endpoint
 from ..meta.objects import Object
-from ..request import Request
+from ..rest.request import Request
 from .plugin import CONNECT, CREATE, DELETE, UPDATE, Attributes, Plugin
-from .plugins import enabled_plugins, load_plugin
-
-if TYPE_CHECKING:
-    from ..registry import Registry
-    from ..resources import Endpoint
 
 Step = Callable[[Attributes], Awaitable[None]]
 
@@ -23,14 +19,14 @@ class _Steps(NamedTuple):
 
 
 class Chain:
-    def __init__(self, registry: "Registry") -> None:
-        self._registry = registry
-        self._names = enabled_plugins(registry.settings)
+    def __init__(self, names: list[str], plugin_named: Callable[[str], Plugin]) -> None:
+        self._names = names
+        self._plugin_named = plugin_named
         self._steps: WeakKeyDictionary[Endpoint, dict[str, _Steps]] = WeakKeyDictionary()
 
     @cached_property
     def _plugins(self) -> list[Plugin]:
-        return [self._registry.part(load_plugin(name)) for name in self._names]
+        return [self._plugin_named(name) for name in self._names]
 
     def _steps_for(self, attributes: Attributes) -> _Steps:
         endpoint, operation = attributes.request.endpoint, attributes.operation

@@ -1,9 +1,8 @@
 """A claim grows only if it is bound and its class allows it."""
 
+from ..helpers.storage_classes import STORAGE_CLASSES, storage_class_of
 from ..meta.objects import Object, dig
 from ..meta.quantity import Quantity
-from ..strategies.core.claim_spec import storage_class_of
-from .default_classes import STORAGE_CLASSES
 from .plugin import UPDATE, Attributes, Plugin
 
 
@@ -17,7 +16,7 @@ class PersistentVolumeClaimResize(Plugin):
         if dig(old, "status", "phase") != "Bound":
             raise attributes.forbid("Only bound persistent volume claims can be expanded")
         name = storage_class_of(claim)
-        storage_class = self.registry.mirror(STORAGE_CLASSES).get("", name)
+        storage_class = self.informer(STORAGE_CLASSES).get("", name)
         if name != storage_class_of(old) or not dig(storage_class, "allowVolumeExpansion"):
             raise attributes.forbid(
                 "only dynamically provisioned pvc can be resized and "

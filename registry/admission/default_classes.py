@@ -2,11 +2,9 @@
 
 from collections.abc import Collection
 
+from ..helpers.storage_classes import CLASS_ANNOTATION, DEFAULT_CLASS_MARKS, STORAGE_CLASSES, newest_marked
 from ..meta.objects import Object, annotations_of
-from ..strategies.core.claim_spec import CLASS_ANNOTATION, DEFAULT_CLASS_MARKS
 from .plugin import CREATE, Attributes, Plugin
-
-STORAGE_CLASSES = "storageclasses.storage.k8s.io"
 
 
 class _DefaultClass(Plugin):
@@ -18,16 +16,11 @@ class _DefaultClass(Plugin):
     async def mutate(self, attributes: Attributes) -> None:
         obj = attributes.new
         has_class = obj["spec"].get(self.field) is not None or self.older_annotation in annotations_of(obj)
-        if not has_class and (name := self.default_name()):
+        if not has_class and (name := self.informer(self.classes).derived(self._newest_marked)):
             obj["spec"][self.field] = name
 
-    def default_name(self) -> str | None:
-        return self.registry.mirror(self.classes).derived(self._newest_marked)
-
     def _newest_marked(self, classes: Collection[Object]) -> str | None:
-        marked = (found["metadata"] for found in classes if "true" in map(annotations_of(found).get, self.marks))
-        by_name = sorted(marked, key=lambda meta: meta["name"])
-        return max(by_name, key=lambda meta: meta["creationTimestamp"])["name"] if by_name else None
+        return newest_marked(classes, self.marks)
 
 
 class DefaultStorageClass(_DefaultClass):

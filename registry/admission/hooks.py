@@ -5,17 +5,16 @@ import inspect
 import logging
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
+from ..catalog.catalog import Catalog
+from ..catalog.resource import Resource
+from ..gocompat.text import quote
 from ..meta.errors import ApiError, internal_error
-from ..meta.gotext import quote
 from ..meta.objects import Object, clone
+from ..rest.informer import InformerFactory
 from ..schema.errors import DecodeError
 from .plugin import CONNECT, CREATE, DELETE, UPDATE, Attributes, Plugin
-
-if TYPE_CHECKING:
-    from ..registry import Registry
-    from ..resources import Resource
 
 _OPERATIONS = (CREATE, UPDATE, DELETE, CONNECT)
 _logger = logging.getLogger("kubesim")
@@ -61,8 +60,9 @@ class Hook:
 
 
 class PythonHooks(Plugin):
-    def __init__(self, registry: "Registry") -> None:
-        super().__init__(registry)
+    def __init__(self, informer: InformerFactory, *, catalog: Catalog) -> None:
+        super().__init__(informer)
+        self.catalog = catalog
         self._hooks: list[Hook] = []
 
     def add(
@@ -71,7 +71,7 @@ class PythonHooks(Plugin):
         if not operations or not {*operations} <= {*_OPERATIONS}:
             raise ValueError(f"operations must be some of {', '.join(_OPERATIONS)}")
         name, _, subresource = resource.partition("/")
-        found = self.registry.catalog.named(name)
+        found = self.catalog.named(name)
         if subresource not in found.endpoints:
             raise ValueError(f"{found.qualified} has no subresource {quote(subresource)}")
         hook = Hook(function, found, subresource, operations, mutating)

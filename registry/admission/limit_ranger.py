@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..meta.gotext import aggregate
+from ..gocompat.text import aggregate
+from ..helpers.pod_resources import Amounts, container_totals, parse_amounts
 from ..meta.objects import Object, annotations_of, dig
 from ..meta.quantity import Quantity
-from ..strategies.podspec.usage import Amounts, container_totals, parse_amounts
 from .plugin import CREATE, UPDATE, Attributes, Plugin
 
 _CONTAINERS = {"containers": "container", "initContainers": "init container"}
@@ -34,7 +34,7 @@ class LimitRanger(Plugin):
     def _ranges(self, attributes: Attributes) -> list[list[Object]]:
         if dig(attributes.old, "metadata", "deletionTimestamp"):
             return []
-        ranges = self.registry.mirror("limitranges").in_namespace(attributes.namespace)
+        ranges = self.informer("limitranges").in_namespace(attributes.namespace)
         return [found["spec"].get("limits") or [] for found in ranges]
 
 

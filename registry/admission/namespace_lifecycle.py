@@ -1,8 +1,9 @@
 """Nothing is written into a namespace that is missing, or added to one that is going."""
 
+from ..catalog.resource import Endpoint
 from ..meta import errors
 from ..meta.objects import Object, Qualified, dig
-from ..resources import Endpoint
+from ..rest.informer import InformerFactory
 from .plugin import CREATE, DELETE, UPDATE, Attributes, Plugin
 
 _IMMORTAL = ("default", "kube-system", "kube-public")
@@ -21,16 +22,19 @@ class NamespaceLifecycle(Plugin):
         if attributes.operation == DELETE:
             if name in _IMMORTAL:
                 raise attributes.forbid("this namespace may not be deleted")
-        elif dig(existing_namespace(attributes), "status", "phase") == "Terminating" and attributes.operation == CREATE:
+        elif (
+            dig(existing_namespace(attributes, self.informer), "status", "phase") == "Terminating"
+            and attributes.operation == CREATE
+        ):
             message = f"namespace {name} is being terminated"
             cause = {"reason": "NamespaceTerminating", "message": message, "field": "metadata.namespace"}
             why = f"unable to create new content in namespace {name} because it is being terminated"
             raise attributes.forbid(why, [cause])
 
 
-def existing_namespace(attributes: Attributes) -> Object:
+def existing_namespace(attributes: Attributes, informer: InformerFactory) -> Object:
     """The namespace of the request. Raises NotFound."""
-    found = attributes.request.endpoint.resource.registry.mirror("namespaces").get("", attributes.namespace)
+    found = informer("namespaces").get("", attributes.namespace)
     if found is None:
         raise errors.not_found(Qualified("", "namespaces"), attributes.namespace)
     return found

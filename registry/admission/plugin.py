@@ -2,16 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..catalog.resource import Endpoint
 from ..meta import errors
 from ..meta.errors import ApiError
 from ..meta.objects import Object
-from ..request import Request
-
-if TYPE_CHECKING:
-    from ..registry import Registry
-    from ..resources import Endpoint
+from ..rest.informer import InformerFactory
+from ..rest.request import Request
 
 CREATE, UPDATE, DELETE, CONNECT = "CREATE", "UPDATE", "DELETE", "CONNECT"
 
@@ -65,10 +63,10 @@ class Plugin:
     # The operations that it sees, by resource: `{"pods": (CREATE,), "pods/resize": (UPDATE,)}`. None is everything.
     concerns: Mapping[str, Collection[str]] | None = None
 
-    def __init__(self, registry: "Registry") -> None:
-        self.registry = registry
+    def __init__(self, informer: InformerFactory) -> None:
+        self.informer = informer
 
-    def handles(self, endpoint: "Endpoint", operation: str) -> bool:
+    def handles(self, endpoint: Endpoint, operation: str) -> bool:
         """Asked once for each endpoint and operation, so it must not depend on the cluster's objects."""
         path = f"{endpoint.resource.qualified}/{endpoint.subresource}".removesuffix("/")
         return self.concerns is None or operation in self.concerns.get(path, ())

@@ -2,8 +2,8 @@
 
 import importlib
 
-from ..meta.gotext import aggregate, plain, quote
-from ..settings import SettingError, Settings
+from ..catalog.settings import SettingError, Settings
+from ..gocompat.text import aggregate, plain, quote
 from .plugin import Plugin
 
 _ON, _OFF = True, False
@@ -32,7 +32,7 @@ _PLUGINS = {
     "CertificateSubjectRestriction": (".certificates", _ON),
     "DefaultIngressClass": (".default_classes", _ON),
     "DenyServiceExternalIPs": (".optional.denials", _OFF),
-    "GatekeeperMutation": ("..mutation.plugin", _ON),
+    "GatekeeperMutation": ("..gatekeeper.plugin", _ON),
     "PythonHooks": (".hooks", _ON),
     "MutatingAdmissionWebhook": (".webhooks.plugin", _ON),
     "ValidatingAdmissionPolicy": (".policies.plugin", _ON),

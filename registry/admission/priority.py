@@ -35,7 +35,7 @@ class Priority(Plugin):
             spec[field] = chosen[source]
 
     def _choose_class(self, attributes: Attributes, spec: Object) -> Object:
-        classes = self.registry.mirror(_CLASSES)
+        classes = self.informer(_CLASSES)
         if name := spec.get("priorityClassName"):
             if found := classes.get("", name):
                 return _NO_CLASS | found
@@ -46,7 +46,7 @@ class Priority(Plugin):
 
     async def validate(self, attributes: Attributes) -> None:
         if attributes.resource == _CLASSES and attributes.new.get("globalDefault"):
-            default = self.registry.mirror(_CLASSES).derived(_default_class)
+            default = self.informer(_CLASSES).derived(_default_class)
             if default and (not attributes.old or default["metadata"]["name"] != attributes.name):
                 name = default["metadata"]["name"]
                 raise attributes.forbid(

@@ -1,6 +1,6 @@
 """A pod takes the overhead, the node selector and the tolerations of its runtime class."""
 
-from ..meta.gotext import quote
+from ..gocompat.text import quote
 from ..meta.objects import Object, clone
 from ..meta.quantity import Quantity
 from .plugin import CREATE, Attributes, Plugin
@@ -41,7 +41,7 @@ class RuntimeClass(Plugin):
 
     def _class(self, attributes: Attributes) -> Object:
         name = attributes.new["spec"].get("runtimeClassName")
-        found = {} if name is None else self.registry.mirror("runtimeclasses.node.k8s.io").get("", name)
+        found = {} if name is None else self.informer("runtimeclasses.node.k8s.io").get("", name)
         if found is None:
             raise attributes.forbid(f"pod rejected: RuntimeClass {quote(name)} not found")
         return found

@@ -4,10 +4,12 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ...storage.log import Log
 from ...storage.record import Change, key_of
-from ..meta.gotext import quote
+from ..gocompat.text import quote
 from ..meta.names import generate_name
 from ..meta.objects import Object, annotations_of, clone, dig
+from ..rest.informer import InformerFactory
 from .plugin import CREATE, UPDATE, Attributes, Plugin
 
 _MIRROR = "kubernetes.io/config.mirror"
@@ -32,6 +34,10 @@ _SOURCE_SECRETS = (("secretName",), ("secretRef", "name"), ("nodePublishSecretRe
 
 class ServiceAccount(Plugin):
     concerns = {"pods": (CREATE,), "pods/ephemeralcontainers": (UPDATE,)}
+
+    def __init__(self, informer: InformerFactory, *, log: Log) -> None:
+        super().__init__(informer)
+        self.log = log
 
     async def mutate(self, attributes: Attributes) -> None:
         if attributes.operation != CREATE:
@@ -62,7 +68,7 @@ class ServiceAccount(Plugin):
         namespace, name = attributes.namespace, attributes.new["spec"].get("serviceAccountName")
         if not name:
             raise attributes.forbid(f"no service account specified for pod {namespace}/{attributes.name}")
-        accounts = self.registry.mirror("serviceaccounts")
+        accounts = self.informer("serviceaccounts")
         if name == "default" and not accounts.get(namespace, name):
             await self._arrival(key_of(namespace, name))
         if account := accounts.get(namespace, name):
@@ -77,7 +83,7 @@ class ServiceAccount(Plugin):
             if change.key == key:
                 arrived.set()
 
-        stop = self.registry.log.listen("serviceaccounts", notice)
+        stop = self.log.listen("serviceaccounts", notice)
         try:
             with suppress(TimeoutError):
                 await asyncio.wait_for(arrived.wait(), _DEFAULT_ACCOUNT_WAIT)

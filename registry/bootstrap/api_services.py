@@ -1,14 +1,12 @@
 """An APIService for each built-in group version, and what is said of those that name another server."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from ..catalog.catalog import Catalog
 from ..meta.errors import ApiError
 from ..meta.objects import Object
+from ..rest.informer import InformerFactory
 from .placeholder import NOW
-
-if TYPE_CHECKING:
-    from ..registry import Registry
 
 AUTOMANAGED = "kube-aggregator.kubernetes.io/automanaged"
 LOCAL = {"type": "Available", "status": "True", "reason": "Local", "message": "Local APIServices are always available"}
@@ -53,10 +51,10 @@ _VERSION_PRIORITIES = {
 }
 
 
-def objects(registry: "Registry") -> Iterator[Object]:
-    for group in registry.catalog.groups():
+def objects(*, catalog: Catalog) -> Iterator[Object]:
+    for group in catalog.groups():
         if priority := _GROUP_PRIORITIES.get(group.partition(".")[0]):
-            for version in registry.catalog.versions(group):
+            for version in catalog.versions(group):
                 rank = _VERSION_PRIORITIES.get(f"{version}.{group}", _USUAL_VERSION_PRIORITY)
                 status = {"conditions": [LOCAL | {"lastTransitionTime": NOW}]}
                 yield local_service(group, version, (priority, rank), "onstart") | {"status": status}
@@ -72,8 +70,8 @@ def local_service(group: str, version: str, priorities: tuple[int, int], managed
     }
 
 
-def refuse_if_aggregated(registry: "Registry", group: str, version: str) -> None:
+def refuse_if_aggregated(informer: InformerFactory, group: str, version: str) -> None:
     """For a path that nothing serves: says why, if an APIService claims it."""
-    claimed = registry.mirror("apiservices.apiregistration.k8s.io").get("", f"{version}.{group}")
+    claimed = informer("apiservices.apiregistration.k8s.io").get("", f"{version}.{group}")
     if claimed and "service" in claimed["spec"]:
         raise ApiError(503, "ServiceUnavailable", f"{group}/{version}: {NOT_PROXIED['message']}")

@@ -2,14 +2,10 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
-from ..meta.gotext import quote
+from ..gocompat.text import quote
 from ..meta.objects import Object
 from .placeholder import NOW
-
-if TYPE_CHECKING:
-    from ..registry import Registry
 
 API_VERSION = "flowcontrol.apiserver.k8s.io/v1"
 STATUS_MANAGER = "api-priority-and-fairness-config-consumer-v1"
@@ -88,7 +84,7 @@ _SCHEMAS = FIXED_SCHEMAS | {
 }
 
 
-def objects(registry: "Registry") -> Iterator[Object]:
+def objects() -> Iterator[Object]:
     return iter(_templates())
 
 

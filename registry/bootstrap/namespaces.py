@@ -1,15 +1,12 @@
 """The namespaces of a new cluster, and the ConfigMap that the API server keeps in `kube-system`."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from ..meta.clock import Clock
 from ..meta.objects import Object
 
-if TYPE_CHECKING:
-    from ..registry import Registry
 
-
-def objects(registry: "Registry") -> Iterator[Object]:
+def objects(*, clock: Clock) -> Iterator[Object]:
     for name in ("kube-system", "kube-public", "kube-node-lease", "default"):
         yield {
             "apiVersion": "v1",
@@ -22,5 +19,5 @@ def objects(registry: "Registry") -> Iterator[Object]:
         "apiVersion": "v1",
         "kind": "ConfigMap",
         "metadata": {"name": "kube-apiserver-legacy-service-account-token-tracking", "namespace": "kube-system"},
-        "data": {"since": registry.clock.timestamp()[:10]},
+        "data": {"since": clock.timestamp()[:10]},
     }

@@ -1,15 +1,12 @@
 """The range of cluster IPs, and the `kubernetes` Service that has its first address."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from ...storage.log import Log
+from ..catalog.settings import SettingError
 from ..meta.addresses import Address, Network, family_of, parse_cidr
 from ..meta.objects import Object
-from ..settings import SettingError
 from .placeholder import NOW
-
-if TYPE_CHECKING:
-    from ..registry import Registry
 
 _NAME = {"name": "kubernetes", "namespace": "default"}
 _NETWORKING = "networking.k8s.io/v1"
@@ -17,7 +14,7 @@ _FAMILY, _MANAGED_BY = "ipaddress.kubernetes.io/ip-family", "ipaddress.kubernete
 _MIN_ADDRESSES = 8
 
 
-def service_ranges(setting: str) -> list[Network]:
+def parse_service_ranges(setting: str) -> list[Network]:
     """The first is of the family that a Service gets unless it asks for another."""
     parsed = [parse_cidr(text.strip()) for text in setting.split(",")]
     ranges = [found[1] for found in parsed if found]
@@ -30,9 +27,9 @@ def service_ranges(setting: str) -> list[Network]:
     return ranges
 
 
-def objects(registry: "Registry") -> Iterator[Object]:
-    address, port = registry.service_ranges[0][1], int(registry.log.settings.get("port", 443))
-    yield _service_cidr(registry.service_ranges)
+def objects(*, log: Log, service_ranges: list[Network]) -> Iterator[Object]:
+    address, port = service_ranges[0][1], int(log.settings.get("port", 443))
+    yield _service_cidr(service_ranges)
     yield ip_address_for(address, _NAME["namespace"], _NAME["name"], NOW)
     yield _service(address, port)
     yield from _endpoints(address, port)

@@ -1,12 +1,8 @@
 """The priority classes of the system's own pods."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ..meta.objects import Object
-
-if TYPE_CHECKING:
-    from ..registry import Registry
 
 SYSTEM_PRIORITIES = {"system-node-critical": 2_000_001_000, "system-cluster-critical": 2_000_000_000}
 _PURPOSES = (
@@ -15,7 +11,7 @@ _PURPOSES = (
 )
 
 
-def objects(registry: "Registry") -> Iterator[Object]:
+def objects() -> Iterator[Object]:
     for (name, value), purpose in zip(SYSTEM_PRIORITIES.items(), _PURPOSES, strict=True):
         yield {
             "apiVersion": "scheduling.k8s.io/v1",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..meta.gotext import plain
+from ..gocompat.text import plain
 from .errors import EvalError, no_overload
 from .functions import Overload
 from .meter import Meter

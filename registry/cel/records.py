@@ -4,9 +4,9 @@ import base64
 import re
 from typing import Any
 
-from ..custom.schema.structure import EMBEDDED, LIST_KEYS, LIST_TYPE
+from ..gocompat.times import parse_exact_duration
 from ..meta.objects import Object
-from ..meta.times import parse_exact_duration
+from ..schema.structural.structure import EMBEDDED, LIST_KEYS, LIST_TYPE
 from .errors import EvalError
 from .escaping import escape, unescape
 from .schemas import values_of, with_identity

@@ -7,8 +7,8 @@ from hashlib import blake2b
 
 import orjson
 
-from ..custom.schema.structure import RULES
 from ..meta.objects import Object
+from ..schema.structural.structure import RULES
 from .errors import CompileError
 from .estimate import estimate_cost
 from .field_path import resolve_field_path

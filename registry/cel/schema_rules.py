@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from ..custom.schema.structure import LIST_TYPE, RULES
 from ..meta.field import Errors, FieldError, Path, forbidden, internal, invalid, required
 from ..meta.objects import Object
 from ..meta.rules import one_of
+from ..schema.structural.structure import LIST_TYPE, RULES
 from .field_path import resolve_field_path
 from .rules import Expression, Rule, compile_rules
 from .schemas import MAX_REQUEST_BYTES, smallest_json, values_of, with_identity

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..custom.schema.structure import EMBEDDED, INT_OR_STRING
 from ..meta.objects import Object
+from ..schema.structural.structure import EMBEDDED, INT_OR_STRING
 from .escaping import escape, unescape
 from .types import BOOL, BYTES, DOUBLE, DURATION, DYN, INT, STRING, TIMESTAMP, Type, list_of, map_of
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..custom.schema.correlation import Pair
-from ..custom.schema.structure import LIST_KEYS, RULES, Schema
 from ..meta.field import FieldError, Path
 from ..meta.objects import Object, dig
-from .judge import Exhausted, Judge
+from ..schema.structural.correlation import Pair
+from ..schema.structural.structure import LIST_KEYS, RULES, Schema
+from .rule_evaluator import Exhausted, RuleEvaluator
 from .rules import Rule, compile_rules
 from .schemas import values_of, with_identity
 
@@ -47,39 +47,39 @@ class RuleValidator:
         self, value: Any, old: Any = None, *, path: Path = _ROOT, warnings: list[str] | None = None
     ) -> list[FieldError]:
         """With `warnings`, a broken rule on a value that has not changed is only warned about."""
-        judge = Judge(warnings)
+        evaluator = RuleEvaluator(warnings)
         try:
-            self._visit(judge, value, old, path, _Change())
+            self._visit(evaluator, value, old, path, _Change())
         except Exhausted as end:
-            judge.errors.append(end.error)
-        return judge.errors
+            evaluator.errors.append(end.error)
+        return evaluator.errors
 
     @cached_property
     def _rules(self) -> list[Rule]:
         return (compile_rules(self._schema) or []) if self._schema.get(RULES) else []
 
-    def _visit(self, judge: Judge, value: Any, old: Any, path: Path, change: _Change) -> None:
+    def _visit(self, evaluator: RuleEvaluator, value: Any, old: Any, path: Path, change: _Change) -> None:
         """A value that has no old partner counts as unchanged if the nearest one around it that has one is."""
         if value is None:
             return
         if old is not None:
             change = _Change(value, old, self._schema)
         if self._rules:
-            judge.apply(self._rules, self._schema, value, old, path, change.is_none)
+            evaluator.apply(self._rules, self._schema, value, old, path, change.is_none)
         if isinstance(value, dict):
             before = old if isinstance(old, dict) else {}
             if self._values is not None:
                 for key, member in value.items():
-                    self._values._visit(judge, member, before.get(key), path[key], change)
+                    self._values._visit(evaluator, member, before.get(key), path[key], change)
             for name, child in self._properties.items():
                 if name in value:
-                    child._visit(judge, value[name], before.get(name), path / name, change)
+                    child._visit(evaluator, value[name], before.get(name), path / name, change)
         elif self._items is not None and isinstance(value, list):
             keys = self._schema.get(LIST_KEYS) or ()
             partners = {_key(item, keys): item for item in reversed(old)} if keys and isinstance(old, list) else {}
             for index, item in enumerate(value):
                 self._items._visit(
-                    judge, item, partners.get(_key(item, keys)) if partners else None, path[index], change
+                    evaluator, item, partners.get(_key(item, keys)) if partners else None, path[index], change
                 )
 
 

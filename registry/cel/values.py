@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from ..meta.times import parse_exact_time
+from ..gocompat.times import parse_exact_time
 from .errors import EvalError, no_overload
 from .meter import Meter
 from .types import DURATION, OPTIONAL, TIMESTAMP

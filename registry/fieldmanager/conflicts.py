@@ -1,7 +1,7 @@
 """An apply that would change fields which others own."""
 
+from ..gocompat.text import quote
 from ..meta.errors import ApiError
-from ..meta.gotext import quote
 from .entries import UPDATE, Owner
 from .fieldset import Tree
 from .steps import ordered_members, show_path

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..meta.gotext import dump_json, quote
+from ..gocompat.text import dump_json, quote
 from ..meta.objects import Object
 from .fieldset import Tree
 from .steps import parse_tree
@@ -29,16 +29,16 @@ class Owner(NamedTuple):
         return dump_json({name: value for name, value in zip(names, self, strict=True) if value})
 
 
-class Claim(NamedTuple):
+class VersionedSet(NamedTuple):
     fields: Tree
     api_version: str  # the version whose fields these are
     time: str | None = None
 
-    def holding(self, fields: Tree) -> "Claim":
-        return Claim(fields, self.api_version, self.time)
+    def holding(self, fields: Tree) -> "VersionedSet":
+        return VersionedSet(fields, self.api_version, self.time)
 
 
-Owners = dict[Owner, Claim]
+Owners = dict[Owner, VersionedSet]
 
 
 def read_stored(entries: list[Object] | None) -> Owners:
@@ -47,7 +47,7 @@ def read_stored(entries: list[Object] | None) -> Owners:
     for entry in entries or ():
         api_version = entry["apiVersion"]
         owner = Owner.of(entry.get("manager", ""), entry["operation"], api_version, entry.get("subresource", ""))
-        owners[owner] = Claim(entry.get("fieldsV1") or {}, api_version, entry.get("time"))
+        owners[owner] = VersionedSet(entry.get("fieldsV1") or {}, api_version, entry.get("time"))
     return owners
 
 
@@ -56,7 +56,7 @@ def read_sent(entries: list[Object] | None) -> Owners:
     for index, entry in enumerate(entries or ()):
         _check(index, entry)
     try:
-        return {owner: claim.holding(parse_tree(claim.fields)) for owner, claim in read_stored(entries).items()}
+        return {owner: held.holding(parse_tree(held.fields)) for owner, held in read_stored(entries).items()}
     except ValueError as error:
         raise ValueError(f"error decoding set: {error}") from error
 
@@ -73,23 +73,23 @@ def _check(index: int, entry: Object) -> None:
 
 
 def write_entries(owners: Owners) -> list[Object] | None:
-    claims = sorted(owners.items(), key=_position) if len(owners) > 1 else owners.items()
-    return [_entry(owner, claim) for owner, claim in claims] or None
+    ordered = sorted(owners.items(), key=_position) if len(owners) > 1 else owners.items()
+    return [_entry(owner, held) for owner, held in ordered] or None
 
 
-def _position(item: tuple[Owner, Claim]) -> tuple[str, ...]:
-    owner, claim = item
-    return owner.operation, claim.time or "", owner.manager, claim.api_version, owner.subresource
+def _position(item: tuple[Owner, VersionedSet]) -> tuple[str, ...]:
+    owner, held = item
+    return owner.operation, held.time or "", owner.manager, held.api_version, owner.subresource
 
 
-def _entry(owner: Owner, claim: Claim) -> Object:
+def _entry(owner: Owner, held: VersionedSet) -> Object:
     entry: Object = {"manager": owner.manager} if owner.manager else {}
     entry["operation"] = owner.operation
-    entry["apiVersion"] = claim.api_version
-    if claim.time:
-        entry["time"] = claim.time
+    entry["apiVersion"] = held.api_version
+    if held.time:
+        entry["time"] = held.time
     entry["fieldsType"] = "FieldsV1"
-    entry["fieldsV1"] = claim.fields
+    entry["fieldsV1"] = held.fields
     if owner.subresource:
         entry["subresource"] = owner.subresource
     return entry

@@ -5,7 +5,7 @@ from functools import partial
 
 from ..meta.errors import unclassified
 from ..meta.objects import Object
-from ..scheme import Scheme
+from ..schema.scheme import Scheme
 from .conflicts import Conflicts
 from .entries import APPLY, UPDATE, Owner, Owners, entries_of, read_sent, read_stored, without_entries, write_entries
 from .fieldset import FieldSet

@@ -1,15 +1,15 @@
 """Dropping what an applier stated last time, states no longer, and nobody else owns."""
 
 from ..meta.objects import Object
-from .entries import Claim, Owner, Owners
+from .entries import Owner, Owners, VersionedSet
 from .fieldset import Tree, difference, intersection, union
 from .typed.fields import stated_fields, with_declared_parents
 from .typed.remove import without
 from .versions import Versions
 
 
-def prune(versions: Versions, merged: Object, owners: Owners, applier: Owner, last: Claim) -> Object:
-    """`owners` has the applier's new claim already, and `last` is the one before."""
+def prune(versions: Versions, merged: Object, owners: Owners, applier: Owner, last: VersionedSet) -> Object:
+    """`owners` has the applier's new set already, and `last` is the one before."""
     if _nothing_released(versions, owners, applier, last):
         return merged
     merged = versions.convert(merged, last.api_version)
@@ -25,15 +25,15 @@ def prune(versions: Versions, merged: Object, owners: Owners, applier: Owner, la
     return versions.convert(_without(versions, merged, intersection(lost, released)), versions.api_version)
 
 
-def _nothing_released(versions: Versions, owners: Owners, applier: Owner, last: Claim) -> bool:
-    one_version = all(claim.api_version == versions.api_version for claim in (last, *owners.values()))
+def _nothing_released(versions: Versions, owners: Owners, applier: Owner, last: VersionedSet) -> bool:
+    one_version = all(held.api_version == versions.api_version for held in (last, *owners.values()))
     return not last.fields or (one_version and not difference(last.fields, owners[applier].fields))
 
 
 def _owned_by_version(owners: Owners, first: str) -> dict[str, Tree]:
     owned: dict[str, Tree] = {}
-    for claim in sorted(owners.values(), key=lambda claim: claim.api_version != first):
-        owned[claim.api_version] = union(owned.get(claim.api_version, {}), claim.fields)
+    for held in sorted(owners.values(), key=lambda held: held.api_version != first):
+        owned[held.api_version] = union(owned.get(held.api_version, {}), held.fields)
     return owned
 
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from ..meta.objects import Object
-from .entries import Claim, Owners, read_stored, write_entries
+from .entries import Owners, VersionedSet, read_stored, write_entries
 from .fieldset import Tree, difference, intersection, tree_of
 
 ReplicasPaths = dict[str, tuple[str, ...]]  # by the parent's apiVersion; empty where a version cannot be scaled
@@ -15,9 +15,9 @@ _SCALE_REPLICAS = tree_of([("spec", "replicas")])
 def scale_entries(parent_entries: list[Object] | None, replicas_paths: ReplicasPaths) -> list[Object] | None:
     """An entry for each manager that owns the parent's replica count."""
     owners = {
-        owner: Claim(_SCALE_REPLICAS, _SCALE_VERSION, claim.time)
-        for owner, claim in read_stored(parent_entries).items()
-        if intersection(claim.fields, _only(replicas_paths.get(claim.api_version)))
+        owner: VersionedSet(_SCALE_REPLICAS, _SCALE_VERSION, held.time)
+        for owner, held in read_stored(parent_entries).items()
+        if intersection(held.fields, _only(replicas_paths.get(held.api_version)))
     }
     return write_entries(owners)
 
@@ -31,18 +31,18 @@ def parent_entries(
     """The parent's entries after a write to its Scale."""
     before, on_scale = read_stored(parent_entries), read_stored(scale_entries)
     owners: Owners = {}
-    for owner, claim in before.items():
-        if claim.api_version not in replicas_paths:
+    for owner, held in before.items():
+        if held.api_version not in replicas_paths:
             continue
-        replicas = _only(replicas_paths[claim.api_version])
-        if not intersection(claim.fields, replicas) or on_scale.pop(owner, None) is not None:
-            owners[owner] = claim
-        elif rest := difference(claim.fields, replicas):
-            owners[owner] = claim.holding(rest)
-    for owner, claim in on_scale.items():
-        if intersection(claim.fields, _SCALE_REPLICAS):
+        replicas = _only(replicas_paths[held.api_version])
+        if not intersection(held.fields, replicas) or on_scale.pop(owner, None) is not None:
+            owners[owner] = held
+        elif rest := difference(held.fields, replicas):
+            owners[owner] = held.holding(rest)
+    for owner, held in on_scale.items():
+        if intersection(held.fields, _SCALE_REPLICAS):
             time = before[owner].time if owner in before else None
-            owners[owner] = Claim(_only(replicas_paths[parent_api_version]), parent_api_version, time)
+            owners[owner] = VersionedSet(_only(replicas_paths[parent_api_version]), parent_api_version, time)
     return write_entries(owners)
 
 

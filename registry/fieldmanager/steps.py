@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from ..meta.gotext import dump_json, plain, quote
+from ..gocompat.text import dump_json, plain, quote
 from .fieldset import LEAF, SELF, Steps, Tree, is_member, with_self
 
 _KINDS = "fkvi"  # a field, a list element's key, a set's value, an index: also their order

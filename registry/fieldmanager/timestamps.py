@@ -1,8 +1,8 @@
 """Checks on the entries after admission has had its turn."""
 
+from ..gocompat.values import equal
 from ..meta.objects import Object
 from .entries import entries_of, read_sent, without_entries
-from .values import equal
 
 
 def keep_times_if_unchanged(new: Object, old: Object) -> None:

@@ -3,7 +3,7 @@
 from ..meta.errors import unclassified
 from ..meta.objects import Object, dig, split_api_version
 from ..schema.errors import DecodeError
-from ..scheme import Scheme
+from ..schema.scheme import Scheme
 from .fieldset import FieldSet
 from .typed.check import mismatch
 from .typed.compare import Changes, compare

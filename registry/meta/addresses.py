@@ -3,8 +3,8 @@
 import re
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
+from ..gocompat.text import quote
 from .field import FieldError, Path, invalid
-from .gotext import quote
 
 Address = IPv4Address | IPv6Address
 Network = IPv4Network | IPv6Network

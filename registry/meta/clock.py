@@ -6,7 +6,7 @@ import itertools
 import time
 from collections.abc import Callable
 
-from .times import format_time
+from ..gocompat.times import format_time
 
 
 class Timer:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import MAXYEAR, UTC, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from .gotext import parse_int, plain
-from .times import parse_duration
+from ..gocompat.text import parse_int, plain
+from ..gocompat.times import parse_duration
 
 _YEARS_SEARCHED = 5
 _DESCRIPTORS = {

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from ..gocompat.text import aggregate, quote
 from .field import FieldError
-from .gotext import aggregate, quote
 from .objects import Object, Qualified
 
 MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"

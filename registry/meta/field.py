@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from .gotext import dump_json, plain, quote
+from ..gocompat.text import dump_json, plain, quote
 
 OMITTED: Any = object()  # as a value: the message leaves it out
 

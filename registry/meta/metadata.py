@@ -1,8 +1,8 @@
 """Validation of what all kinds share: metadata, label selectors and conditions."""
 
+from ..gocompat.text import byte_length, quote
 from . import names
 from .field import Errors, FieldError, Path, forbidden, invalid, required, too_long
-from .gotext import byte_length, quote
 from .objects import Object
 from .rules import (
     at_most_bytes,

@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Callable
 
-from .gotext import byte_length
+from ..gocompat.text import byte_length
 
 Format = Callable[[str], list[str]]
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from ..gocompat.text import byte_length
 from . import names
 from .field import FieldError, Path, duplicate, forbidden, invalid, not_supported, required, too_long, too_many
-from .gotext import byte_length
 from .objects import Object, same
 
 IMMUTABLE = "field is immutable"

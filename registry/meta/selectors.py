@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from ..gocompat.text import aggregate, quote
 from . import names
 from .field import Errors, Path, invalid
-from .gotext import aggregate, quote
 from .objects import Object
 
 _OPERATORS = {"In": "in", "NotIn": "notin", "Exists": "exists", "DoesNotExist": "!"}

@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from ..meta.gotext import quote
+from ..gocompat.text import quote
 from ..schema.json_text import too_deep
 from .errors import PatchError
 

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from ..fieldmanager.values import go_type
-from ..meta.gotext import plain
+from ..gocompat.text import plain
+from ..gocompat.values import go_type
 from .errors import PatchError
 
 

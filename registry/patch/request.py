@@ -2,16 +2,16 @@
 
 from typing import Any
 
+from ..gocompat.text import dump_json, plain, quote
 from ..meta.errors import ApiError, bad_request, internal_error, invalid, refuse_invalid, too_large, unclassified
 from ..meta.field import Path
 from ..meta.field import invalid as invalid_value
-from ..meta.gotext import dump_json, plain, quote
 from ..meta.objects import Object, Qualified, dig
 from ..schema.decode import decode
 from ..schema.errors import DecodeError
 from ..schema.json_text import parse_json
+from ..schema.scheme import Codec
 from ..schema.yaml_text import duplicates_error, parse_yaml
-from ..scheme import Codec
 from .errors import MalformedPatch, NestedLists, PatchError
 from .json_patch import MAX_OPERATIONS, apply_json_patch
 from .merge_patch import apply_merge_patch

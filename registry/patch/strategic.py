@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..meta.gotext import plain, quote
+from ..gocompat.text import plain, quote
 from ..meta.objects import Object
 from ..schema.node import Field, Node
 from .errors import MalformedPatch, NestedLists, PatchError

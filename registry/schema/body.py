@@ -4,8 +4,8 @@ from typing import Any, NamedTuple, Protocol
 
 import orjson
 
+from ..gocompat.text import quote
 from ..meta.errors import ApiError, bad_request, unclassified, unsupported_media_type
-from ..meta.gotext import quote
 from ..meta.objects import Object, join_api_version
 from . import protobuf, registered, table
 from .decode import decode

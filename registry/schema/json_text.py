@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from ..meta.gotext import quote
+from ..gocompat.text import quote
 from .errors import DecodeError
 
 MAX_DEPTH = 200  # orjson cannot write past 254 levels, and replies wrap an object in a few more

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+from ..gocompat.times import format_exact_microtime, format_time
 from ..meta.objects import Object
-from ..meta.times import format_exact_microtime, format_time
 from . import table, unions
 from .errors import DecodeError
 from .json_text import MAX_DEPTH, parse_json, too_deep

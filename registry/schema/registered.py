@@ -5,7 +5,7 @@ from pathlib import Path
 
 import orjson
 
-from ..meta.gotext import quote
+from ..gocompat.text import quote
 from . import table
 from .errors import DecodeError
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from ..gocompat.times import ZERO_TIME, format_exact_microtime, format_time, parse_exact_time
 from ..meta.objects import clone
 from ..meta.quantity import MALFORMED, Quantity
-from ..meta.times import ZERO_TIME, format_exact_microtime, format_time, parse_exact_time
 from .errors import DecodeError
 
 Convert = Callable[[Any], Any]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from ..meta.gotext import plain, quote
+from ..gocompat.text import plain, quote
 from .errors import DecodeError
 from .json_text import MAX_DEPTH
 

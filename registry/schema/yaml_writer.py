@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from ..meta.gotext import plain
+from ..gocompat.text import plain
 from .scalars import go_number
 from .yaml_scalars import plain_scalar
 

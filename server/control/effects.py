@@ -7,11 +7,11 @@ from http import HTTPStatus
 
 from aiohttp import web
 
+from ...registry.gocompat.text import dump_json
 from ...registry.meta import errors
 from ...registry.meta.errors import ApiError
-from ...registry.meta.gotext import dump_json
 from ...registry.meta.objects import Object, Qualified
-from ...registry.request import Access
+from ...registry.meta.users import Access
 from ..responses import encoded_response
 
 _REASONS = {

@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from typing import TYPE_CHECKING, Self
 
-from ...registry.catalog import Catalog
+from ...registry.catalog.catalog import Catalog
 from ...registry.meta.objects import Object
-from ...registry.request import Access
+from ...registry.meta.users import Access
 from .effects import Effect
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, replace
 
-from ...registry.request import Access
+from ...registry.meta.users import Access
 
 KEPT_REQUESTS = 10_000
 KEPT_PERMISSIONS = 50_000

@@ -12,7 +12,7 @@ from ...storage.errors import StorageError
 from ..responses import encoded_response, object_response
 from ..target import Target
 from . import snapshot_file
-from .panel import Panel
+from .api import ControlApi
 from .rules import ChaosRule, FaultRule, explain
 from .snapshot import Snapshot
 
@@ -24,13 +24,13 @@ _PLAIN = (
 )
 
 
-async def serve_control(panel: Panel, target: Target, name: str) -> web.Response:
+async def serve_control(controls: ControlApi, target: Target, name: str) -> web.Response:
     if target.http.method != "POST":
         raise errors.method_not_allowed()
     try:
         if name == "snapshot":
-            return encoded_response(snapshot_file.encode((await panel.snapshot()).records), 200, "application/jsonl")
-        return object_response({"result": await _call(panel, target, name)})
+            return encoded_response(snapshot_file.encode((await controls.snapshot()).records), 200, "application/jsonl")
+        return object_response({"result": await _call(controls, target, name)})
     except ValidationError as error:
         raise errors.bad_request(explain(error)) from None
     except (ValueError, StorageError) as error:
@@ -39,17 +39,17 @@ async def serve_control(panel: Panel, target: Target, name: str) -> web.Response
         raise errors.timeout(str(error)) from None
 
 
-async def _call(panel: Panel, target: Target, name: str) -> Any:
+async def _call(controls: ControlApi, target: Target, name: str) -> Any:
     if name == "restore":
         content = await target.body(MAX_SNAPSHOT_BYTES)
-        return await panel.restore(Snapshot(snapshot_file.decode(content, "the body")))
+        return await controls.restore(Snapshot(snapshot_file.decode(content, "the body")))
     arguments = orjson.loads(await target.body() or b"{}")
     if not isinstance(arguments, dict):
         raise errors.bad_request("the body must be a JSON object")
     if name == "fail":
-        return await panel.fail(FaultRule.checked(arguments))
+        return await controls.fail(FaultRule.checked(arguments))
     if name == "chaos":
-        return await panel.chaos(ChaosRule.checked(arguments))
+        return await controls.chaos(ChaosRule.checked(arguments))
     if name not in _PLAIN:
         raise errors.no_such_path()
-    return await validate_call(getattr(panel, name))(**arguments)
+    return await validate_call(getattr(controls, name))(**arguments)

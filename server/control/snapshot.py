@@ -8,8 +8,8 @@ from pathlib import Path
 
 import orjson
 
+from ...registry.gocompat.text import dump_json
 from ...registry.meta import errors
-from ...registry.meta.gotext import dump_json
 from ...registry.meta.objects import Object
 from ...storage.errors import StorageError
 from ...storage.log import Edit, Log

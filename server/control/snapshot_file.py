@@ -6,7 +6,7 @@ from pathlib import Path
 
 import orjson
 
-from ...registry.meta.gotext import dump_json
+from ...registry.gocompat.text import dump_json
 from ...storage.errors import StorageError
 from ...storage.record import Record
 from ..credentials import write_privately

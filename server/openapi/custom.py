@@ -1,7 +1,7 @@
 """The schemas of a custom resource and of its list, as the real server publishes them."""
 
+from ...registry.catalog.resource import Resource
 from ...registry.meta.objects import Object
-from ...registry.resources import Resource
 from .descriptions import described
 from .schemas import META, Schemas, group_version_kind
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from ...registry.catalog.resource import Resource
 from ...registry.meta.objects import Object
-from ...registry.resources import Resource
 from .custom import add_custom_kinds
 from .paths import is_builtin, resource_paths
 from .schemas import META, Schemas

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ...registry.catalog.resource import Endpoint, Resource
 from ...registry.meta.objects import Object
-from ...registry.resources import Endpoint, Resource
 from ...registry.schema import table
 from .custom import custom_name
 from .schemas import META, Schemas, group_version_kind

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import orjson
 from aiohttp import web
 
-from ...registry.registry import Registry
-from ...registry.resources import Resource
+from ...registry.catalog.catalog import Catalog
+from ...registry.catalog.resource import Resource
 from .documents import v2_document, v3_document
 from .paths import root_path
 from .v2_protobuf import encode_document
@@ -31,13 +31,32 @@ class _Document:
     encoded: dict[str, tuple[bytes, str]] = field(default_factory=dict)  # body and ETag, by media type
 
 
-class _Library:
+class OpenApi:
     """One cluster's documents, by their path below /openapi/."""
 
-    def __init__(self, registry: Registry) -> None:
-        self._catalog = registry.catalog
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
         self._generation = -1
         self._documents: dict[str, _Document] = {}
+
+    def serve(self, request: web.BaseRequest) -> web.Response:
+        path, documents = request.path.removeprefix("/openapi/"), self.documents()
+        if path == "v3":
+            return _index(documents)
+        if not (document := documents.get(path)):
+            return web.Response(status=404, text="" if path.startswith("v3/") else "404 page not found\n")
+        forms = _V2_FORMS if path == "v2" else _V3_FORMS
+        if not (media_type := _negotiate(request.headers.get("Accept", ""), list(forms))):
+            return web.Response(status=406)
+        if media_type not in document.encoded:
+            body = forms[media_type](document.resources)
+            document.encoded[media_type] = body, f'"{hashlib.sha256(body).hexdigest().upper()}"'
+        body, etag = document.encoded[media_type]
+        # Ports are reused by other clusters, so a client must ask before it trusts its cache.
+        headers = {"ETag": etag, "Cache-Control": "no-cache, private", "Vary": "Accept"}
+        if request.headers.get("If-None-Match") == etag:
+            return web.Response(status=304, headers=headers)
+        return web.Response(body=body, content_type=media_type, headers=headers)
 
     def documents(self) -> dict[str, _Document]:
         if self._generation != self._catalog.generation:
@@ -51,26 +70,6 @@ class _Library:
     def _document(self, path: str, resources: list[Resource]) -> _Document:
         known = self._documents.get(path)
         return known if known and known.resources == resources else _Document(resources, self._generation)
-
-
-def serve_openapi(registry: Registry, request: web.BaseRequest) -> web.Response:
-    path, documents = request.path.removeprefix("/openapi/"), registry.part(_Library).documents()
-    if path == "v3":
-        return _index(documents)
-    if not (document := documents.get(path)):
-        return web.Response(status=404, text="" if path.startswith("v3/") else "404 page not found\n")
-    forms = _V2_FORMS if path == "v2" else _V3_FORMS
-    if not (media_type := _negotiate(request.headers.get("Accept", ""), list(forms))):
-        return web.Response(status=406)
-    if media_type not in document.encoded:
-        body = forms[media_type](document.resources)
-        document.encoded[media_type] = body, f'"{hashlib.sha256(body).hexdigest().upper()}"'
-    body, etag = document.encoded[media_type]
-    # Ports are reused by other clusters, so a client must ask before it trusts its cache.
-    headers = {"ETag": etag, "Cache-Control": "no-cache, private", "Vary": "Accept"}
-    if request.headers.get("If-None-Match") == etag:
-        return web.Response(status=304, headers=headers)
-    return web.Response(body=body, content_type=media_type, headers=headers)
 
 
 def _index(documents: dict[str, _Document]) -> web.Response:

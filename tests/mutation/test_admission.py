@@ -38,8 +38,8 @@ def test_a_cluster_without_mutators_does_not_load_their_code():
 
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
 
-    assert "kubesim.registry.mutation.plugin" in modules
-    assert "kubesim.registry.mutation.system" not in modules
+    assert "kubesim.registry.gatekeeper.plugin" in modules
+    assert "kubesim.registry.gatekeeper.system" not in modules
 
 
 def test_a_mutated_object_is_defaulted_again(bare):

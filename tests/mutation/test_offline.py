@@ -5,7 +5,7 @@ import yaml
 
 from kubesim.manifests.loader import ManifestError
 from kubesim.manifests.mutation import Mutation
-from kubesim.registry.mutation.system import read_rule
+from kubesim.registry.gatekeeper.system import read_rule
 
 from support.docs import run_page
 from support.files import write_files

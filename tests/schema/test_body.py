@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from kubesim.registry.gocompat.text import dump_json
 from kubesim.registry.meta.errors import ApiError
-from kubesim.registry.meta.gotext import dump_json
 from kubesim.registry.schema.body import JSON, PROTOBUF, YAML, read_delete_options, read_object
 from kubesim.registry.schema.json_text import MAX_DEPTH
 

@@ -1,6 +1,6 @@
 import pytest
 
-from kubesim.registry.meta import times
+from kubesim.registry.gocompat import times
 
 
 def test_times_print_in_utc():

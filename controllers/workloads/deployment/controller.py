@@ -1,9 +1,9 @@
 """Takes a rollout one step further in each sync. The ReplicaSet that the step changes brings about the next sync."""
 
+from ....registry.helpers.pod_conditions import has_finished
 from ....registry.meta.errors import ApiError
 from ....registry.meta.objects import Object, annotations_of, labels_of
-from ....registry.records import key_for
-from ....registry.strategies.core.pod_conditions import has_finished
+from ....registry.rest.records import key_for
 from ...runtime.owners import is_leaving, owner_reference
 from ..hashes import template_hash
 from ..owner import Owner

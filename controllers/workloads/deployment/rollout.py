@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from ....registry.meta.gotext import parse_int
+from ....registry.gocompat.text import parse_int
 from ....registry.meta.objects import Object, annotations_of, labels_of
 from ...pods import portion
 

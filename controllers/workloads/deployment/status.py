@@ -1,7 +1,7 @@
 """A Deployment's counts and conditions."""
 
+from ....registry.gocompat.times import format_time, parse_time
 from ....registry.meta.objects import Object, condition_of
-from ....registry.meta.times import format_time, parse_time
 from ...runtime.conditions import without_condition
 from ..replica_set import REPLICA_FAILURE
 from .rollout import Rollout, counted

@@ -4,11 +4,11 @@ from collections.abc import Hashable, Iterable
 from functools import partial
 from itertools import islice
 
+from ....registry.gocompat.times import parse_time
+from ....registry.helpers.pod_conditions import is_ready
+from ....registry.kinds.batch.job_status import COMPLETE, CRITERIA_MET, FAILED
 from ....registry.meta.objects import Object, controller_of
-from ....registry.meta.times import parse_time
-from ....registry.records import key_for
-from ....registry.strategies.batch.job_status import COMPLETE, CRITERIA_MET, FAILED
-from ....registry.strategies.core.pod_conditions import is_ready
+from ....registry.rest.records import key_for
 from ....storage.record import key_of
 from ...pods import is_active
 from ...runtime.conditions import true_condition, with_condition

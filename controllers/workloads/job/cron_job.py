@@ -2,12 +2,12 @@
 
 from email.utils import formatdate
 
+from ....registry.gocompat.times import format_time, parse_time
+from ....registry.kinds.batch.job_status import COMPLETE, FAILED
 from ....registry.meta.cron import CronError, Interval, Schedule, parse_schedule
 from ....registry.meta.errors import ApiError
 from ....registry.meta.objects import Object, annotations_of, labels_of
-from ....registry.meta.times import format_time, parse_time
-from ....registry.records import key_for
-from ....registry.strategies.batch.job_status import COMPLETE, FAILED
+from ....registry.rest.records import key_for
 from ...runtime.conditions import true_condition
 from ...runtime.events import reference_to
 from ...runtime.owners import is_leaving, owner_reference

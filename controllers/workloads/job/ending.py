@@ -1,8 +1,8 @@
 """The end of a Job, and its deletion some time after."""
 
+from ....registry.gocompat.times import parse_time
+from ....registry.kinds.batch.job_status import COMPLETE, FAILED
 from ....registry.meta.objects import Object
-from ....registry.meta.times import parse_time
-from ....registry.strategies.batch.job_status import COMPLETE, FAILED
 from ...runtime.conditions import true_condition
 from ...runtime.controller import Controller
 from ...runtime.owners import is_leaving

@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
+from ....registry.kinds.batch.indexes import intervals
 from ....registry.meta.objects import Object, annotations_of
-from ....registry.strategies.batch.indexes import intervals
 
 INDEX = "batch.kubernetes.io/job-completion-index"
 _NO_LIMIT = 2**31

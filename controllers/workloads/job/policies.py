@@ -1,7 +1,7 @@
 """What a Job's pod failure policy and success policy say."""
 
 from ....registry.meta.objects import Object, condition_of, dig
-from ....registry.records import key_for
+from ....registry.rest.records import key_for
 from ...pods import container_statuses
 from .indexes import Indexes
 

@@ -6,11 +6,11 @@ then joins the count, so that none is missed or counted twice whichever write fa
 
 from typing import NamedTuple
 
+from ....registry.gocompat.times import parse_time
+from ....registry.helpers.pod_conditions import has_finished
+from ....registry.kinds.batch.job_spec import is_indexed
+from ....registry.kinds.batch.job_status import CRITERIA_MET, FAILURE_TARGET
 from ....registry.meta.objects import Object, dig
-from ....registry.meta.times import parse_time
-from ....registry.strategies.batch.job_spec import is_indexed
-from ....registry.strategies.batch.job_status import CRITERIA_MET, FAILURE_TARGET
-from ....registry.strategies.core.pod_conditions import has_finished
 from ...pods import container_statuses, is_active
 from ...runtime.conditions import true_condition
 from ...runtime.owners import is_leaving

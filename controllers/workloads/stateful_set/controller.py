@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 
+from ....registry.gocompat.text import dump_json
+from ....registry.helpers.pod_conditions import has_finished, is_ready
 from ....registry.meta.errors import ApiError
-from ....registry.meta.gotext import dump_json
 from ....registry.meta.objects import Object, labels_of
-from ....registry.records import key_for
-from ....registry.strategies.core.pod_conditions import has_finished, is_ready
+from ....registry.rest.records import key_for
 from ...runtime.owners import is_leaving
 from ..hashes import revision_hash
 from ..history import REVISIONS, Historian, revision_of
@@ -43,7 +43,7 @@ class StatefulSets(Historian):
         if is_leaving(owner):
             return
         update, collisions = await self.latest_revision(owner)
-        earlier = self.registry.mirror(REVISIONS).get(
+        earlier = self.informer(REVISIONS).get(
             owner["metadata"]["namespace"], owner["status"].get("currentRevision", "")
         )
         current = earlier or update

@@ -1,19 +1,17 @@
 """Running expressions about a request, and match conditions among them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from ...authorization.authorizer import decide
 from ...cel.errors import Cancelled, CompileError, EvalError, OutOfBudget
 from ...cel.library.authorizer import Authorizer, ResourceCheck
 from ...cel.meter import Meter
 from ...cel.program import Program
 from ...cel.types import BOOL
-from ...meta.gotext import aggregate
+from ...gocompat.text import aggregate
 from ...meta.objects import Object
-from ...request import Access
+from ...meta.users import Access, Decision
 from ..plugin import Attributes
 from .environment import Environment
 
@@ -24,9 +22,8 @@ class ExpressionFailed(Exception):
     """The failure policy decides what follows."""
 
 
-def inputs_of(attributes: Attributes, review: Object) -> dict[str, Any]:
+def inputs_of(attributes: Attributes, review: Object, ask: Callable[[Access], Decision]) -> dict[str, Any]:
     resource, access = attributes.request.endpoint.resource, Access(attributes.request.user, "")
-    ask = partial(decide, resource.registry)
     target = replace(access, group=resource.group, resource=resource.plural, subresource=attributes.subresource)
     return {
         "object": review["object"],

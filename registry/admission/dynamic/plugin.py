@@ -1,12 +1,12 @@
 """A plugin that does what the cluster's own objects tell it to."""
 
-from typing import TYPE_CHECKING
-
+from ...catalog.catalog import Catalog
+from ...catalog.resource import Endpoint
+from ...egress.dialer import Dialer
+from ...rest.backend import Authorizer
+from ...rest.informer import InformerFactory
 from ..plugin import Plugin
-
-if TYPE_CHECKING:
-    from ...registry import Registry
-    from ...resources import Endpoint
+from .lookups import Lookups
 
 GROUP = "admissionregistration.k8s.io"
 
@@ -16,10 +16,12 @@ class ConfiguredPlugin(Plugin):
 
     configured_by: str  # a resource of GROUP
 
-    def __init__(self, registry: "Registry") -> None:
-        super().__init__(registry)
-        self.configurations = registry.mirror(f"{self.configured_by}.{GROUP}")
+    def __init__(self, informer: InformerFactory, *, catalog: Catalog, authorizer: Authorizer, dialer: Dialer) -> None:
+        super().__init__(informer)
+        self.lookups = Lookups(informer, catalog, authorizer)
+        self.dialer = dialer
+        self.configurations = informer(f"{self.configured_by}.{GROUP}")
 
-    def handles(self, endpoint: "Endpoint", operation: str) -> bool:
+    def handles(self, endpoint: Endpoint, operation: str) -> bool:
         """Configurations are exempt, so that a broken one can always be removed."""
         return endpoint.resource.group != GROUP

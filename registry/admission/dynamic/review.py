@@ -1,17 +1,13 @@
 """A request as an AdmissionRequest."""
 
-from typing import TYPE_CHECKING
-
+from ...catalog.resource import Endpoint
 from ...meta.objects import Object, split_api_version
 from ..plugin import CONNECT, DELETE, Attributes
-
-if TYPE_CHECKING:
-    from ...resources import Endpoint
 
 _WRITE_OPTIONS = ("dryRun", "fieldManager", "fieldValidation")
 
 
-async def describe(attributes: Attributes, endpoint: "Endpoint") -> Object:
+async def describe(attributes: Attributes, endpoint: Endpoint) -> Object:
     """With the objects in the version of `endpoint`, and without a uid."""
     request = attributes.request
     names = {
@@ -34,17 +30,17 @@ async def describe(attributes: Attributes, endpoint: "Endpoint") -> Object:
     }
 
 
-def _kind(endpoint: "Endpoint") -> Object:
+def _kind(endpoint: Endpoint) -> Object:
     group, version = split_api_version(endpoint.api_version)
     return {"group": group, "version": version, "kind": endpoint.kind}
 
 
-def _resource(endpoint: "Endpoint") -> Object:
+def _resource(endpoint: Endpoint) -> Object:
     resource = endpoint.resource
     return {"group": resource.group, "version": resource.version, "resource": resource.plural}
 
 
-async def _in_version(attributes: Attributes, obj: Object | None, endpoint: "Endpoint") -> Object | None:
+async def _in_version(attributes: Attributes, obj: Object | None, endpoint: Endpoint) -> Object | None:
     if obj is None:
         return None
     if attributes.operation == CONNECT:

@@ -1,10 +1,10 @@
 """Every image is pulled anew, so that a pod cannot use one that another's credentials fetched."""
 
+from ...gocompat.text import aggregate
+from ...helpers.containers import all_containers, containers_with_paths
 from ...meta import errors
 from ...meta.field import Path, not_supported
-from ...meta.gotext import aggregate
 from ...meta.objects import Object
-from ...strategies.podspec.containers import all_containers, containers_with_paths
 from ..plugin import CREATE, UPDATE, Attributes, Plugin
 
 

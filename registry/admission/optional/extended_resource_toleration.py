@@ -1,8 +1,8 @@
 """A pod that asks for a device tolerates the taint that keeps other pods off its nodes."""
 
+from ...helpers.containers import all_containers
+from ...helpers.resource_names import is_extended_resource
 from ...meta.objects import dig
-from ...strategies.podspec.containers import all_containers
-from ...strategies.podspec.resource_names import is_extended_resource
 from ..plugin import CREATE, UPDATE, Attributes, Plugin
 
 

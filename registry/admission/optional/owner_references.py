@@ -1,14 +1,21 @@
 """Owner references lead to deletions, so setting them takes the right to delete."""
 
-from ...authorization.authorizer import allows, decide
-from ...meta.gotext import quote
+from ...catalog.catalog import Catalog
+from ...catalog.resource import Endpoint
+from ...gocompat.text import quote
 from ...meta.objects import Object, dig, split_api_version
-from ...request import Access
-from ...resources import Endpoint
+from ...meta.users import Access
+from ...rest.backend import Authorizer
+from ...rest.informer import InformerFactory
 from ..plugin import CREATE, UPDATE, Attributes, Plugin
 
 
 class OwnerReferencesPermissionEnforcement(Plugin):
+    def __init__(self, informer: InformerFactory, *, authorizer: Authorizer, catalog: Catalog) -> None:
+        super().__init__(informer)
+        self.authorizer = authorizer
+        self.catalog = catalog
+
     def handles(self, endpoint: Endpoint, operation: str) -> bool:
         return operation in (CREATE, UPDATE) and (endpoint.resource.storage, endpoint.subresource) != ("pods", "status")
 
@@ -21,7 +28,7 @@ class OwnerReferencesPermissionEnforcement(Plugin):
             target = (resource.plural, attributes.subresource, attributes.namespace, attributes.name)
             access = Access(user, "delete", resource.group, resource.version, *target)
             self._demand(attributes, access, "an ownerRef on a resource you can't delete")
-        if allows(self.registry, Access(user, "update", "*", "*", "*", "finalizers", name="*")):
+        if self.authorizer.allows(Access(user, "update", "*", "*", "*", "finalizers", name="*")):
             return
         blocking = {owner["uid"] for owner in before if owner.get("blockOwnerDeletion")}
         for owner in owners:
@@ -31,7 +38,7 @@ class OwnerReferencesPermissionEnforcement(Plugin):
 
     def _finalizing(self, attributes: Attributes, owner: Object) -> Access:
         api_version, kind = owner["apiVersion"], owner["kind"]
-        resource = self.registry.catalog.of_kind(api_version, kind)
+        resource = self.catalog.of_kind(api_version, kind)
         if resource is None:
             raise attributes.forbid(
                 f"cannot set blockOwnerDeletion in this case because cannot find RESTMapping for APIVersion "
@@ -41,6 +48,6 @@ class OwnerReferencesPermissionEnforcement(Plugin):
         return Access(attributes.request.user, "update", *split_api_version(api_version), *target)
 
     def _demand(self, attributes: Attributes, access: Access, what: str) -> None:
-        allowed, reason = decide(self.registry, access)
+        allowed, reason = self.authorizer.decide(access)
         if not allowed:
             raise attributes.forbid(f"cannot set {what}: {reason}, <nil>")

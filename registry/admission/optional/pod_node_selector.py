@@ -3,6 +3,7 @@
 from ...meta import errors
 from ...meta.objects import annotations_of
 from ...meta.selectors import Selector, SelectorError
+from ...rest.informer import InformerFactory
 from ..namespace_lifecycle import existing_namespace
 from ..plugin import CREATE, Attributes, Plugin
 
@@ -11,14 +12,14 @@ class PodNodeSelector(Plugin):
     concerns = {"pods": (CREATE,)}
 
     async def mutate(self, attributes: Attributes) -> None:
-        attributes.new["spec"]["nodeSelector"] = _merged(attributes)
+        attributes.new["spec"]["nodeSelector"] = _merged(attributes, self.informer)
 
     async def validate(self, attributes: Attributes) -> None:
-        _merged(attributes)
+        _merged(attributes, self.informer)
 
 
-def _merged(attributes: Attributes) -> dict[str, str]:
-    text = annotations_of(existing_namespace(attributes)).get("scheduler.alpha.kubernetes.io/node-selector")
+def _merged(attributes: Attributes, informer: InformerFactory) -> dict[str, str]:
+    text = annotations_of(existing_namespace(attributes, informer)).get("scheduler.alpha.kubernetes.io/node-selector")
     imposed, own = _parse(text) if text else {}, attributes.new["spec"].get("nodeSelector") or {}
     if any(own.get(key, value) != value for key, value in imposed.items()):
         why = "pod node label selector conflicts with its namespace node label selector"

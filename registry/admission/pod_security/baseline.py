@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from ...meta.gotext import quote
+from ...gocompat.text import quote
 from ...meta.objects import Object, dig
 from .subject import Subject, Violations, context, named, plural, quoted, using
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ...gocompat.text import quote
+from ...helpers.containers import all_containers
 from ...meta import errors
-from ...meta.gotext import quote
 from ...meta.objects import Object, controller_of, dig, labels_of
-from ...strategies.podspec.containers import all_containers
 from ..plugin import CREATE, UPDATE, Attributes, Plugin
 from .policy import Standard, enforced, validate_labels, warned
 
@@ -31,7 +31,7 @@ class PodSecurity(Plugin):
         resource = attributes.resource
         if resource == "namespaces":
             self._check_namespace(attributes)
-        elif namespace := self.registry.mirror("namespaces").get("", attributes.namespace):
+        elif namespace := self.informer("namespaces").get("", attributes.namespace):
             if resource == "pods":
                 _check_pod(attributes, labels_of(namespace))
             elif template := dig(attributes.new, *_TEMPLATES[resource]):
@@ -49,7 +49,7 @@ class PodSecurity(Plugin):
             attributes.request.warnings += self._existing_violations(attributes.name, new)
 
     def _existing_violations(self, namespace: str, standard: Standard) -> Iterator[str]:
-        pods = _one_of_each_first(list(self.registry.mirror("pods").in_namespace(namespace)))
+        pods = _one_of_each_first(list(self.informer("pods").in_namespace(namespace)))
         if len(pods) > _MAX_PODS_CHECKED:
             counts = f"{_MAX_PODS_CHECKED} of {len(pods)}"
             yield f"new PodSecurity enforce level only checked against the first {counts} existing pods"

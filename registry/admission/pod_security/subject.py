@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from ...helpers.containers import all_containers
 from ...meta.objects import Object, dig
-from ...strategies.podspec.containers import all_containers
 
 Violation = tuple[str, str]  # a short reason, and the details
 Violations = Iterator[Violation]

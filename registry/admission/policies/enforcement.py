@@ -6,8 +6,10 @@ from typing import NamedTuple
 from ...meta.errors import ApiError
 from ...meta.objects import Object
 from ..dynamic.conditions import inputs_of
-from ..dynamic.matching import Criteria, find_namespace
+from ..dynamic.lookups import Lookups
+from ..dynamic.matching import Criteria
 from ..dynamic.review import describe
+from ..namespace_lifecycle import existing_namespace
 from ..plugin import Attributes
 from .parameters import Misconfigured, find_parameters, parameter_resource
 from .policy import Failure, Policy
@@ -39,12 +41,14 @@ def bindings_by_policy(objects: Collection[Object]) -> dict[str, list[Binding]]:
     return bindings
 
 
-async def enforce(policies: list[Policy], bindings: dict[str, list[Binding]], attributes: Attributes) -> None:
+async def enforce(
+    policies: list[Policy], bindings: dict[str, list[Binding]], attributes: Attributes, lookups: Lookups
+) -> None:
     """Every policy has its say, since each may warn. The first denial is the answer."""
     denials = []
     for policy in policies:
         if policy.name in bindings:
-            denials += await _consult(policy, bindings[policy.name], attributes)
+            denials += await _consult(policy, bindings[policy.name], attributes, lookups)
     if denials:
         by, failure = denials[0]
         message = f"{by} denied request: {failure.message}"
@@ -52,13 +56,13 @@ async def enforce(policies: list[Policy], bindings: dict[str, list[Binding]], at
         raise ApiError(_CODES[failure.reason], failure.reason, error.message, error.details)
 
 
-async def _consult(policy: Policy, bindings: list[Binding], attributes: Attributes) -> list[_Denial]:
+async def _consult(policy: Policy, bindings: list[Binding], attributes: Attributes, lookups: Lookups) -> list[_Denial]:
     title = f"ValidatingAdmissionPolicy '{policy.name}'"
     try:
-        endpoint = policy.criteria.match(attributes)
+        endpoint = policy.criteria.match(attributes, lookups)
         if endpoint is None:
             return []
-        source = parameter_resource(endpoint.resource.registry, policy.spec.get("paramKind"))
+        source = parameter_resource(lookups.catalog, policy.spec.get("paramKind"))
     except (ApiError, Misconfigured) as error:
         return [_Denial(title, failure) for failure in policy.on_error(f"failed to configure policy: {error}")]
     denials: list[_Denial] = []
@@ -66,16 +70,18 @@ async def _consult(policy: Policy, bindings: list[Binding], attributes: Attribut
     for binding in bindings:
         by = f"{title} with binding '{binding.name}'"
         try:
-            if not binding.criteria.match(attributes):
+            if not binding.criteria.match(attributes, lookups):
                 continue
-            parameters = await find_parameters(source, binding.spec.get("paramRef"), attributes.namespace)
+            parameters = await find_parameters(
+                lookups.informer, source, binding.spec.get("paramRef"), attributes.namespace
+            )
         except (ApiError, Misconfigured) as error:
             denials += (_Denial(by, failure) for failure in policy.on_error(f"failed to configure binding: {error}"))
             continue
-        inputs = inputs or inputs_of(attributes, await describe(attributes, endpoint))
-        actions, namespace = binding.spec["validationActions"], _namespace_of(attributes)
+        inputs = inputs or inputs_of(attributes, await describe(attributes, endpoint), lookups.authorizer.decide)
+        actions, namespace = binding.spec["validationActions"], _namespace_of(attributes, lookups)
         for failure in (
-            failure for each in parameters for failure in policy.judge(inputs | {"params": each}, namespace)
+            failure for each in parameters for failure in policy.validate(inputs | {"params": each}, namespace)
         ):
             if "Deny" in actions or failure.always_denies:
                 denials.append(_Denial(by, failure))
@@ -84,5 +90,5 @@ async def _consult(policy: Policy, bindings: list[Binding], attributes: Attribut
     return denials
 
 
-def _namespace_of(attributes: Attributes) -> Object | None:
-    return find_namespace(attributes) if attributes.request.endpoint.resource.namespaced else None
+def _namespace_of(attributes: Attributes, lookups: Lookups) -> Object | None:
+    return existing_namespace(attributes, lookups.informer) if attributes.request.endpoint.resource.namespaced else None

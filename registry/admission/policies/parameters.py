@@ -1,23 +1,20 @@
 """The objects that a binding hands to its policy as `params`."""
 
-from typing import TYPE_CHECKING
-
+from ...catalog.catalog import Catalog
+from ...catalog.resource import Resource
 from ...meta.objects import Object, labels_of, split_api_version
 from ...meta.selectors import Selector
-
-if TYPE_CHECKING:
-    from ...registry import Registry
-    from ...resources import Resource
+from ...rest.informer import Informer, InformerFactory
 
 
 class Misconfigured(Exception):
     """The policy's failure policy decides what follows."""
 
 
-def parameter_resource(registry: "Registry", kind: Object | None) -> "Resource | None":
+def parameter_resource(catalog: Catalog, kind: Object | None) -> Resource | None:
     if kind is None:
         return None
-    resource = registry.catalog.of_kind(kind["apiVersion"], kind["kind"])
+    resource = catalog.of_kind(kind["apiVersion"], kind["kind"])
     if resource is None or "watch" not in resource.facts["verbs"]:
         group, version = split_api_version(kind["apiVersion"])
         raise Misconfigured(
@@ -26,7 +23,9 @@ def parameter_resource(registry: "Registry", kind: Object | None) -> "Resource |
     return resource
 
 
-async def find_parameters(resource: "Resource | None", reference: Object | None, namespace: str) -> list[Object | None]:
+async def find_parameters(
+    informer: InformerFactory, resource: Resource | None, reference: Object | None, namespace: str
+) -> list[Object | None]:
     """The policy runs once with each. `namespace` is the request's."""
     if resource is None or reference is None:
         return [None]
@@ -38,16 +37,15 @@ async def find_parameters(resource: "Resource | None", reference: Object | None,
             )
     elif reference.get("namespace"):
         raise Misconfigured("paramRef.namespace must not be provided for a cluster-scoped `paramKind`")
-    found = _select(resource, reference, namespace if resource.namespaced else "")
+    found = _select(informer(resource.storage), reference, namespace if resource.namespaced else "")
     if not found and reference["parameterNotFoundAction"] == "Deny":
         raise Misconfigured("no params found for policy binding with `Deny` parameterNotFoundAction")
     return [*await resource.scheme.convert_all(found, resource.api_version)]
 
 
-def _select(resource: "Resource", reference: Object, namespace: str) -> list[Object]:
-    mirror = resource.registry.mirror(resource.storage)
+def _select(informer: Informer, reference: Object, namespace: str) -> list[Object]:
     if name := reference.get("name"):
-        return [obj] if (obj := mirror.get(namespace, name)) else []
+        return [obj] if (obj := informer.get(namespace, name)) else []
     selector = Selector.of(reference["selector"])
-    chosen = (obj for obj in mirror.in_namespace(namespace) if selector.matches(labels_of(obj)))
+    chosen = (obj for obj in informer.in_namespace(namespace) if selector.matches(labels_of(obj)))
     return sorted(chosen, key=lambda obj: obj["metadata"]["name"])

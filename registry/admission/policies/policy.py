@@ -10,7 +10,7 @@ from ...cel.meter import Meter
 from ...cel.program import Program
 from ...cel.types import BOOL, NULL, STRING
 from ...cel.values import Lazy
-from ...meta.gotext import quote
+from ...gocompat.text import quote
 from ...meta.objects import Object
 from ..dynamic.conditions import ExpressionFailed, conditions_hold, evaluate
 from ..dynamic.environment import Environment
@@ -46,7 +46,7 @@ class Policy:
     def on_error(self, message: str, *, always_denies: bool = False) -> list[Failure]:
         return [] if self.spec["failurePolicy"] == "Ignore" else [Failure(message, always_denies=always_denies)]
 
-    def judge(self, inputs: dict[str, Any], namespace: Object | None) -> list[Failure]:
+    def validate(self, inputs: dict[str, Any], namespace: Object | None) -> list[Failure]:
         try:
             if not conditions_hold(self.spec.get("matchConditions", ()), self._environment, inputs):
                 return []

@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from ...gocompat.text import quote
 from ...meta.errors import ApiError
-from ...meta.gotext import quote
 from ...meta.objects import Object, split_api_version
 from ...schema.errors import DecodeError
 from ...schema.json_text import parse_json

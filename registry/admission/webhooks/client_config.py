@@ -2,11 +2,11 @@
 
 from urllib.parse import unquote
 
+from ...gocompat.urls import parse_url
 from ...meta import names
 from ...meta.field import Errors, Path, invalid, required
 from ...meta.objects import Object
 from ...meta.rules import formatted, present
-from ...meta.urls import parse_url
 
 REVIEW_VERSIONS = ("v1", "v1beta1")
 _FORM = "; desired format: https://host[/path]"

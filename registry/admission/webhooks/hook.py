@@ -2,30 +2,31 @@
 
 import uuid
 from collections.abc import Collection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from ...dialer import DialError
+from ...catalog.resource import Endpoint
+from ...egress.dialer import Dialer, DialError
+from ...egress.webhook import post
+from ...gocompat.text import dump_json, quote
 from ...meta import errors
-from ...meta.gotext import dump_json, quote
 from ...meta.objects import Object
+from ..dynamic.lookups import Lookups
 from ..dynamic.matching import Criteria
 from ..dynamic.review import describe
 from ..plugin import Attributes
 from .answer import BadAnswer, Response, read_answer
-from .call import post
 from .client_config import REVIEW_VERSIONS
-
-if TYPE_CHECKING:
-    from ...resources import Endpoint
 
 
 class Question(NamedTuple):
-    endpoint: "Endpoint"  # in the version that the webhook asked for
+    endpoint: Endpoint  # in the version that the webhook asked for
     review: Object
 
 
 class Hook:
-    def __init__(self, configuration: Object, settings: Object) -> None:
+    def __init__(self, configuration: Object, settings: Object, lookups: Lookups, dialer: Dialer) -> None:
+        self._lookups = lookups
+        self._dialer = dialer
         self.settings = settings
         self.name: str = settings["name"]
         self.key = (configuration["metadata"]["name"], self.name)
@@ -34,7 +35,7 @@ class Hook:
         self._criteria = Criteria(settings, settings.get("rules") or ())
 
     async def question_for(self, attributes: Attributes) -> Question | None:
-        endpoint = self._criteria.match(attributes)
+        endpoint = self._criteria.match(attributes, self._lookups)
         if endpoint is None:
             return None
         review = await describe(attributes, endpoint)
@@ -47,7 +48,11 @@ class Hook:
         from ..dynamic.environment import Environment
 
         try:
-            return conditions_hold(self.settings["matchConditions"], Environment(), inputs_of(attributes, review))
+            return conditions_hold(
+                self.settings["matchConditions"],
+                Environment(),
+                inputs_of(attributes, review, self._lookups.authorizer.decide),
+            )
         except ExpressionFailed as error:
             if self._fails_open:
                 return False
@@ -76,15 +81,15 @@ class Hook:
         version = next(version for version in settings["admissionReviewVersions"] if version in REVIEW_VERSIONS)
         request = {"uid": uid, **question.review}
         body = dump_json({"kind": "AdmissionReview", "apiVersion": f"admission.k8s.io/{version}", "request": request})
-        answer = await post(
-            question.endpoint.resource.registry, settings["clientConfig"], body, settings["timeoutSeconds"]
-        )
+        answer = await post(self._dialer, settings["clientConfig"], body, settings["timeoutSeconds"])
         return read_answer(answer, version, uid, may_patch=self._is_mutating)
 
 
-def hooks_of(configurations: Collection[Object]) -> list[Hook]:
+def hooks_of(configurations: Collection[Object], lookups: Lookups, dialer: Dialer) -> list[Hook]:
     """In the order that they are called."""
     by_name = sorted(configurations, key=lambda configuration: configuration["metadata"]["name"])
     return [
-        Hook(configuration, settings) for configuration in by_name for settings in configuration.get("webhooks", ())
+        Hook(configuration, settings, lookups, dialer)
+        for configuration in by_name
+        for settings in configuration.get("webhooks", ())
     ]

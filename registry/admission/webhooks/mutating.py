@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from ...gocompat.text import quote
 from ...meta import errors
-from ...meta.gotext import quote
 from ...meta.objects import Object, clone, same
 from ...patch.errors import PatchError
 from ...patch.json_patch import apply_json_patch

@@ -4,10 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ...authorization.authorizer import Decision
-from ...authorization.users import account_groups, account_user_name
 from ...meta import names
-from ...request import Access, User
+from ...meta.users import Access, Decision, User, account_groups, account_user_name
 from ..errors import EvalError
 from ..functions import Overload, declare
 from ..meter import tenth

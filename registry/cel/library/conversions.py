@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ...meta.gotext import parse_int, plain
+from ...gocompat.text import parse_int, plain
 from ..errors import EvalError
 from ..functions import declare
 from ..meter import Meter, tenth

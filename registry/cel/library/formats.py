@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
-from ...custom.schema.formats import format_check
+from ...gocompat.urls import parse_url
 from ...meta import names
-from ...meta.urls import parse_url
+from ...schema.structural.formats import format_check
 from ..functions import declare
 from ..meter import tenth
 from ..values import NOTHING, Maybe

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...meta.gotext import quote
+from ...gocompat.text import quote
 from ..errors import EvalError, Issue
 from ..functions import declare
 from ..meter import Meter, tenth

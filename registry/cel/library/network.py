@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from ipaddress import IPv6Address, ip_address, ip_network
 from typing import ClassVar
 
+from ...gocompat.text import quote
 from ...meta.addresses import Address, Network
-from ...meta.gotext import quote
 from ..errors import EvalError, no_overload
 from ..functions import Overload, declare, succeeds
 from ..meter import tenth

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...meta.gotext import plain
+from ...gocompat.text import plain
 from ..errors import EvalError
 from ..functions import Overload, declare
 from ..meter import Meter, tenth

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ...meta import regex
+from ...gocompat import regex
 from ..errors import Cancelled, EvalError
 from ..functions import declare
 from ..meter import Meter, tenth

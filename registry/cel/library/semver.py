@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import ClassVar
 
-from ...meta.gotext import quote
+from ...gocompat.text import quote
 from ..errors import EvalError
 from ..functions import comparisons, declare, succeeds
 from ..meter import tenth

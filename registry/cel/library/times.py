@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from ...meta.times import format_time, parse_exact_duration
+from ...gocompat.times import format_time, parse_exact_duration
 from ..errors import EvalError
 from ..functions import Overload, declare
 from ..values import SECOND, Duration, Timestamp, checked_int, zone_offset

@@ -5,7 +5,7 @@ from dataclasses import astuple
 from operator import attrgetter
 from urllib.parse import unquote_plus
 
-from ...meta.urls import Url, check_escapes, parse_url
+from ...gocompat.urls import Url, check_escapes, parse_url
 from ..errors import EvalError
 from ..functions import declare, succeeds
 from ..meter import Meter, tenth

@@ -1,6 +1,6 @@
 """An object keeps ten update entries; the oldest ones are folded together."""
 
-from ..entries import UPDATE, Claim, Owner, Owners
+from ..entries import UPDATE, Owner, Owners, VersionedSet
 from ..fieldset import union
 from ..write import Outcome, Proceed, Write
 
@@ -27,8 +27,8 @@ def _fold_oldest(owners: Owners) -> None:
         if first == owner:
             continue
         ancient = Owner("ancient-changes", UPDATE, owner.api_version)
-        claim = owners[owner]
-        folded = owners.get(ancient) or owners.pop(first, claim)
-        owners[ancient] = Claim(union(folded.fields, claim.fields), claim.api_version, claim.time)
+        held = owners[owner]
+        folded = owners.get(ancient) or owners.pop(first, held)
+        owners[ancient] = VersionedSet(union(folded.fields, held.fields), held.api_version, held.time)
         del owners[owner]
         excess -= 1

@@ -4,7 +4,7 @@ from typing import Any
 
 import orjson
 
-from ...meta.gotext import byte_length, dump_json
+from ...gocompat.text import byte_length, dump_json
 from ...meta.objects import Object, dig
 from ..conflicts import Conflicts
 from ..fieldset import Tree, difference

@@ -19,7 +19,7 @@ _NEVER_OWNED = tree_of([["apiVersion"], ["kind"], ["metadata"], *(["metadata", n
 
 def strip_meta(write: Write, proceed: Proceed) -> Outcome:
     outcome = proceed(write)
-    claim = outcome.owners.pop(write.owner, None)
-    if claim and (fields := difference(claim.fields, _NEVER_OWNED)):
-        outcome.owners[write.owner] = claim.holding(fields)
+    held = outcome.owners.pop(write.owner, None)
+    if held and (fields := difference(held.fields, _NEVER_OWNED)):
+        outcome.owners[write.owner] = held.holding(fields)
     return outcome

@@ -1,16 +1,16 @@
 """The innermost stage: merge an apply, and move each changed field to the manager that changed it."""
 
+from ...gocompat.values import equal
 from ...meta.errors import bad_request, unclassified
 from ...meta.objects import Object, dig
 from ..conflicts import Conflicts
-from ..entries import Claim, Owners
+from ..entries import Owners, VersionedSet
 from ..fieldset import difference, intersection
 from ..prune import prune
 from ..typed.check import mismatch
 from ..typed.compare import Changes
 from ..typed.fields import fit_to_schema, stated_fields
 from ..typed.merge import merge
-from ..values import equal
 from ..versions import describe
 from ..write import Outcome, Write
 
@@ -25,7 +25,7 @@ def _update(write: Write) -> Outcome:
     changes = versions.changes(write.live, write.sent, versions.api_version)
     owners = _after_losses(write, _current_owners(write), write.sent, {versions.api_version: changes})
     if changes.written:
-        owners[write.owner] = Claim(changes.written, versions.api_version)
+        owners[write.owner] = VersionedSet(changes.written, versions.api_version)
     return Outcome(write.sent, owners)
 
 
@@ -35,12 +35,12 @@ def _apply(write: Write) -> Outcome:
     owners = _current_owners(write)
     last = owners.get(write.owner)
     stated = versions.reset_fields.cut_from(stated_fields(layout, write.sent))
-    owners[write.owner] = Claim(stated, versions.api_version, last.time if last else None)
+    owners[write.owner] = VersionedSet(stated, versions.api_version, last.time if last else None)
     merged = merge(layout, write.live, write.sent)
     if last:
         merged = prune(versions, merged, owners, write.owner, last)
     if equal(merged, write.live):
-        return Outcome(write.live, {owner: claim for owner, claim in owners.items() if claim.fields})
+        return Outcome(write.live, {owner: held for owner, held in owners.items() if held.fields})
     return Outcome(merged, _after_losses(write, owners, merged, {}))
 
 
@@ -59,10 +59,10 @@ def _check_mergeable(write: Write) -> None:
 def _current_owners(write: Write) -> Owners:
     """Without those of versions that are gone, and in line with today's schema."""
     versions = write.versions
-    owners = {owner: claim for owner, claim in write.owners.items() if claim.api_version in versions.known}
+    owners = {owner: held for owner, held in write.owners.items() if held.api_version in versions.known}
     if not versions.codec.typed:
-        for owner, claim in owners.items():
-            owners[owner] = claim.holding(fit_to_schema(versions.layout(claim.api_version), claim.fields))
+        for owner, held in owners.items():
+            owners[owner] = held.holding(fit_to_schema(versions.layout(held.api_version), held.fields))
     return owners
 
 
@@ -70,17 +70,17 @@ def _after_losses(write: Write, owners: Owners, new: Object, by_version: dict[st
     """Everyone else loses what the write changes or removes. Raises Conflicts unless the write may take them."""
     remaining: Owners = {}
     contested = {}
-    for owner, claim in owners.items():
-        fields = claim.fields
+    for owner, held in owners.items():
+        fields = held.fields
         if owner != write.owner:
-            if claim.api_version not in by_version:
-                by_version[claim.api_version] = write.versions.changes(write.live, new, claim.api_version)
-            written, removed = by_version[claim.api_version]
+            if held.api_version not in by_version:
+                by_version[held.api_version] = write.versions.changes(write.live, new, held.api_version)
+            written, removed = by_version[held.api_version]
             if taken := intersection(fields, written):
                 contested[owner] = taken
             fields = difference(difference(fields, taken), removed)
         if fields:
-            remaining[owner] = claim if fields is claim.fields else claim.holding(fields)
+            remaining[owner] = held if fields is held.fields else held.holding(fields)
     if contested and not write.force:
         raise Conflicts(contested)
     return remaining

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ...meta.gotext import plain
+from ...gocompat.text import plain
+from ...gocompat.values import go_syntax, go_type
 from ..steps import show_step
-from ..values import go_syntax, go_type
 from .layout import Layout, Unidentifiable
 
 Fault = tuple[str, str]  # a path and what is wrong there

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from ...gocompat.values import equal
 from ..fieldset import LEAF, Tree, with_self
-from ..values import equal
 from .fields import every_field
 from .layout import Layout
 

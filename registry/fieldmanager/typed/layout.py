@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from ...meta.gotext import quote
+from ...gocompat.text import quote
 from ...meta.memo import remember
 from ...schema.node import Node
 from ..fieldset import LEAF, SELF, Tree

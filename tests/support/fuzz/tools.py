@@ -20,8 +20,8 @@ from kubesim.manifests.kustomize.resources import Resource
 from kubesim.manifests.loader import ManifestError, load_text
 from kubesim.manifests.merge.apply import client_side_apply, find_conflicts, merge_objects
 from kubesim.manifests.mutation import Mutation
-from kubesim.registry.mutation.errors import MutationError
-from kubesim.registry.mutation.location import Location
+from kubesim.registry.gatekeeper.errors import MutationError
+from kubesim.registry.gatekeeper.location import Location
 from kubesim.registry.schema.yaml_text import dump_yaml
 
 from ..files import write_files

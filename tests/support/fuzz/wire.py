@@ -11,7 +11,7 @@ from pathlib import Path
 
 import orjson
 
-from kubesim.registry.meta import times
+from kubesim.registry.gocompat import times
 from kubesim.registry.meta.errors import ApiError
 from kubesim.registry.meta.jsonpath import JsonPath
 from kubesim.registry.meta.quantity import Quantity
@@ -19,8 +19,8 @@ from kubesim.registry.schema import body, table
 from kubesim.registry.schema.decode import decode, shape
 from kubesim.registry.schema.errors import DecodeError
 from kubesim.registry.schema.json_text import parse_json
+from kubesim.registry.schema.scheme import Codec
 from kubesim.registry.schema.yaml_text import dump_yaml, parse_yaml
-from kubesim.registry.scheme import Codec
 
 SCALARS = [None, True, False, 0, 1, -1, 2**31, 2**63 - 1, 1.5, 1e300, "", "a", "yes", "1e3", "0644", "100m", "aGk="]
 SCALARS += ["2001-02-03T04:05:06Z", "a: b", "\n", " a\nb ", "caf\u00e9 \U0001f600", "\x00", "<<", "- a", '"\\', "..."]

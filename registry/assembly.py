@@ -1,0 +1,114 @@
+"""Builds one cluster's API. This is the only place that knows all the parts, and loads those that can wait."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..storage.log import Log
+from .admission.chain import Chain
+from .admission.plugin import Plugin
+from .admission.plugins import enabled_plugins, load_plugin
+from .auth.authorizer import RbacAuthorizer
+from .auth.grants import Grants
+from .auth.tokens import Tokens
+from .bootstrap import api_services, flow_control, namespaces, network, planting, priorities, roles
+from .catalog.catalog import Catalog
+from .catalog.settings import Settings
+from .crds.serving import Serving
+from .egress.dialer import Dialer
+from .gatekeeper.definitions import definition_of
+from .gatekeeper.kinds import KINDS
+from .kinds.builtin import served_builtins
+from .meta.clock import Clock
+from .meta.objects import Object
+from .meta.tasks import Tasks
+from .meta.wiring import Wiring
+from .rest.backend import Backend
+from .rest.client import server_client
+from .rest.event_expiry import EventExpiry
+from .rest.informer import InformerFactory
+
+if TYPE_CHECKING:
+    from .admission.quota_ledger import Ledger
+    from .crds.lifecycle import Lifecycle
+    from .kinds.core.pod_log import PodLogs
+
+_BOOTSTRAP: tuple[Callable[..., Iterable[Object]], ...] = (
+    namespaces.objects,
+    network.objects,
+    priorities.objects,
+    roles.objects,
+    flow_control.objects,
+    api_services.objects,
+)
+
+
+class Registry(Wiring):
+    """A strategy, a handler or a plugin is handed those of these attributes that its constructor names."""
+
+    fresh: bool  # it started empty, and not from a data file or a snapshot
+
+    def __init__(self, settings: Settings, log: Log) -> None:
+        self.settings = settings
+        self.log = log
+        self.service_ranges = network.parse_service_ranges(settings.service_cluster_ip_range)
+        self.clock = Clock()
+        self.tasks = Tasks()
+        self.spawn = self.tasks.spawn
+        self.informer = InformerFactory(log)
+        self.catalog = Catalog()
+        self.client = server_client(self.catalog)
+        self.dialer = Dialer(settings.services)
+        self.tokens = Tokens(settings, log, self.clock)
+        self.grants = Grants(self.informer)
+        self.authorizer = RbacAuthorizer(self.grants)
+        self.admission = Chain(enabled_plugins(settings), self.plugin)
+        self.backend = Backend(log, self.clock, self.admission, self.authorizer)
+        self.catalog.add(served_builtins(self.backend, self.build, settings.runtime_config), fixed=True)
+        self.crds = Serving(self.backend, self.catalog, self.dialer, lambda name: self.crd_lifecycle.wake(name))
+        self._plugins: dict[str, Plugin] = {}
+
+    async def start(self) -> None:
+        self.fresh = not self.log.resources()
+        if self.fresh:
+            await self.plant((obj for source in _BOOTSTRAP for obj in self.build(source)), "kube-apiserver")
+        EventExpiry(self.log, self.clock, self.spawn)
+        self.crds.add_unstored(map(definition_of, KINDS))
+        self.crds.follow_log()
+
+    async def close(self) -> None:
+        self.clock.stop()
+        await self.tasks.cancel()
+        await self.dialer.close()
+
+    async def plant(self, templates: Iterable[Object], manager: str) -> None:
+        await planting.plant(self.log, self.clock, self.catalog, templates, manager)
+
+    # What is loaded when it is first used
+
+    def plugin(self, name: str) -> Plugin:
+        if name not in self._plugins:
+            self._plugins[name] = self.build(load_plugin(name), self.informer)
+        return self._plugins[name]
+
+    @cached_property
+    def crd_lifecycle(self) -> "Lifecycle":
+        from .crds.lifecycle import Lifecycle
+
+        return Lifecycle(self.crds, self.log, self.clock, self.catalog, self.spawn)
+
+    @cached_property
+    def pod_logs(self) -> "PodLogs":
+        from .kinds.core.pod_log import PodLogs
+
+        return PodLogs(self.informer, self.log, self.clock)
+
+    def quota_ledger(self) -> "Ledger":
+        """A method, so that the plugin can be handed it while there is no quota."""
+        return self._ledger
+
+    @cached_property
+    def _ledger(self) -> "Ledger":
+        from .admission.quota_ledger import Ledger
+
+        return Ledger(self.informer, self.clock, self.client)

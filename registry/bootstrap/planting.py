@@ -1,0 +1,58 @@
+"""Puts trusted objects straight into the log. Each is completed once in a process, and stamped for each cluster."""
+
+import uuid
+from collections.abc import Iterable
+from functools import lru_cache, partial
+
+import orjson
+
+from ...storage.log import Log
+from ...storage.record import Record
+from ..catalog.catalog import Catalog
+from ..fieldmanager.fieldset import FieldSet
+from ..fieldmanager.manager import FieldManager
+from ..meta.clock import Clock
+from ..meta.memo import remember
+from ..meta.objects import Object
+from ..rest import records
+from ..schema.scheme import Codec, Scheme
+from ..schema.table import kind_node
+from .placeholder import NOW
+
+_MAX_MODELS = 1024
+_models: dict[tuple[bytes, str], Record] = {}  # one process starts many clusters with the same objects
+
+
+async def plant(log: Log, clock: Clock, catalog: Catalog, templates: Iterable[Object], manager: str) -> None:
+    now, builds = clock.timestamp().encode(), []
+    for template in templates:
+        known_as = orjson.dumps(template), manager
+        if (model := _models.get(known_as)) is None:
+            model = remember(_models, known_as, _model(catalog, orjson.loads(known_as[0]), manager), limit=_MAX_MODELS)
+        builds.append(partial(_copy, model, now))
+    await log.seed(builds)
+
+
+def _model(catalog: Catalog, obj: Object, owner: str) -> Record:
+    """Shaped and owned, with placeholders for what differs between clusters."""
+    manager, codec = _tools(obj["apiVersion"], obj["kind"])
+    obj["metadata"] |= {"uid": "-", "resourceVersion": "0", "creationTimestamp": NOW}
+    if "managedFields" not in obj["metadata"]:
+        obj["metadata"]["managedFields"] = manager.update(None, codec.shape(obj), owner, NOW)
+    resource = catalog.of_kind(obj["apiVersion"], obj["kind"])
+    assert resource is not None
+    return records.builder(resource, codec.shape(obj))(0)
+
+
+def _copy(model: Record, now: bytes, revision: int) -> Record:
+    identity = f'"uid":"{uuid.uuid4()}","resourceVersion":"{revision}"'.encode()
+    data = model.data.replace(b'"uid":"-","resourceVersion":"0"', identity, 1).replace(NOW.encode(), now)
+    return Record(model.resource, model.key, revision, data, model.labels, model.fields)
+
+
+@lru_cache
+def _tools(api_version: str, kind: str) -> tuple[FieldManager, Codec]:
+    node = kind_node(api_version, kind)
+    assert node is not None
+    codec = Codec(api_version, kind, node)
+    return FieldManager(Scheme(codec), api_version, "", FieldSet.of("status")), codec

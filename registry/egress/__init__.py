@@ -1,0 +1,1 @@
+"""Calls from the API server to what its user has registered."""

@@ -1,0 +1,1 @@
+"""What kinds, admission plugins and controllers all need to know about pods, claims and quotas."""

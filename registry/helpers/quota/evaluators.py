@@ -1,0 +1,106 @@
+"""The evaluator of each resource."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from ...meta.objects import Object, dig
+from ...meta.quantity import Quantity
+from ..pod_resources import Amounts
+from ..storage_classes import storage_class_of
+from .evaluator import ONE, Evaluator, selects
+from .pods import PodEvaluator
+
+_BY_STORAGE_CLASS = ".storageclass.storage.k8s.io/"
+_BY_DEVICE_CLASS = ".deviceclass.resource.k8s.io/devices"
+_ALL_DEVICES = 32  # the most that one claim can be given
+
+
+class ServiceEvaluator(Evaluator):
+    reads_objects = True
+
+    def tracks(self, name: str) -> bool:
+        return name in self.count or name in ("services.nodeports", "services.loadbalancers")
+
+    def usage(self, obj: Object, now: float) -> Amounts:
+        spec = obj["spec"]
+        ports = spec.get("ports") or () if spec["type"] in ("NodePort", "LoadBalancer") else ()
+        if spec.get("allocateLoadBalancerNodePorts") is False:
+            ports = [port for port in ports if port.get("nodePort")]
+        return self.count | {
+            "services.nodeports": Quantity.from_int(len(ports)),
+            "services.loadbalancers": Quantity.from_int(spec["type"] == "LoadBalancer"),
+        }
+
+
+class VolumeClaimEvaluator(Evaluator):
+    reads_objects = True
+
+    def tracks(self, name: str) -> bool:
+        return name in self.count or name.rpartition(_BY_STORAGE_CLASS)[2] in (self.resource, "requests.storage")
+
+    def charges(self, subresource: str, obj: Object, old: Object | None) -> bool:
+        return True
+
+    def usage(self, obj: Object, now: float) -> Amounts:
+        sizes = (
+            dig(obj, "spec", "resources", "requests", "storage"),
+            dig(obj, "status", "allocatedResources", "storage"),
+        )
+        size = max(Quantity.parse(text or "0") for text in sizes)
+        usage = {self.resource: ONE, "requests.storage": Quantity.from_int(size.value, size.format)}
+        if name := storage_class_of(obj):
+            usage |= {name + _BY_STORAGE_CLASS + key: amount for key, amount in usage.items()}
+        return self.count | usage
+
+    def in_scope(self, obj: Object, scope: Object) -> bool:
+        return scope["scopeName"] == "VolumeAttributesClass" and selects(scope, attributes_classes(obj))
+
+
+def attributes_classes(user: Object) -> Iterator[str]:
+    """The VolumeAttributesClasses that a claim or a volume names."""
+    names = (
+        user["spec"].get("volumeAttributesClassName"),
+        dig(user, "status", "currentVolumeAttributesClassName"),
+        dig(user, "status", "modifyVolumeStatus", "targetVolumeAttributesClassName"),
+    )
+    return filter(None, names)
+
+
+class DeviceClaimEvaluator(Evaluator):
+    reads_objects = True
+
+    def tracks(self, name: str) -> bool:
+        return name in self.count or name.endswith(_BY_DEVICE_CLASS)
+
+    def usage(self, obj: Object, now: float) -> Amounts:
+        total = Counter[str]()
+        for request in dig(obj, "spec", "devices", "requests") or ():
+            worst = Counter[str]()  # only one of the alternatives is taken, but any may be
+            for choice in request.get("firstAvailable") or filter(None, [request.get("exactly")]):
+                wanted = _ALL_DEVICES if choice.get("allocationMode") == "All" else choice.get("count", 0)
+                worst |= Counter({choice["deviceClassName"] + _BY_DEVICE_CLASS: wanted})
+            total += worst
+        return self.count | {name: Quantity.from_int(devices) for name, devices in total.items()}
+
+
+_SPECIAL = {
+    evaluator.resource: evaluator
+    for evaluator in (
+        PodEvaluator("pods"),
+        ServiceEvaluator("services", "services"),
+        VolumeClaimEvaluator("persistentvolumeclaims"),
+        DeviceClaimEvaluator("resourceclaims.resource.k8s.io"),
+        *(Evaluator(name, name) for name in ("configmaps", "secrets", "resourcequotas", "replicationcontrollers")),
+    )
+}
+
+
+def evaluator_of(resource: str) -> Evaluator | None:
+    """By the resource's name in the log. Events count against nothing."""
+    return None if resource == "events" else _SPECIAL.get(resource) or Evaluator(resource)
+
+
+def resources_named(hard: Iterable[str]) -> set[str]:
+    """The resources that these keys of a quota are about, if they exist."""
+    special = {evaluator.resource for evaluator in _SPECIAL.values() if any(map(evaluator.tracks, hard))}
+    return special | {name.removeprefix("count/") for name in hard if name.startswith("count/")}

@@ -1,0 +1,76 @@
+"""HorizontalPodAutoscaler. It is stored as v2; `conversions` has the other versions."""
+
+from typing import Any
+
+from ...fieldmanager.fieldset import FieldSet
+from ...meta.field import Errors, Path, invalid
+from ...meta.objects import Object
+from ...meta.rules import non_negative
+from ...rest.printers import AGE, NAME, Column, age
+from ...rest.strategy import StatusStrategy, Strategy
+from .behavior import drop_tolerances, validate_behavior
+from .conversions import CONVERSIONS
+from .defaults import default_autoscaler
+from .metrics import validate_metrics
+from .reference import validate_scale_target
+from .targets import targets_cell
+
+SPEC = Path("spec")
+
+
+class AutoscalerStrategy(Strategy):
+    """Users write the spec; the status belongs to the autoscaling controller."""
+
+    stored_version = "autoscaling/v2"
+    conversions = CONVERSIONS
+    reset_fields = FieldSet.of("status")
+    columns = (NAME, *map(Column, ("Reference", "Targets", "MinPods", "MaxPods", "Replicas")), AGE)
+
+    def default(self, obj: Object) -> None:
+        default_autoscaler(obj)
+
+    def drop_disabled_fields(self, obj: Object) -> None:
+        drop_tolerances(obj["spec"])
+
+    def validate(self, obj: Object) -> Errors:
+        spec = obj["spec"]
+        yield from validate_replica_range(spec, SPEC)
+        yield from validate_scale_target(spec["scaleTargetRef"], SPEC / "scaleTargetRef")
+        yield from validate_metrics(spec["metrics"], SPEC / "metrics", scales_to_zero=spec["minReplicas"] == 0)
+        yield from validate_behavior(spec.get("behavior"), SPEC / "behavior")
+
+    def validate_update(self, obj: Object, old: Object) -> Errors:
+        yield from self.validate_metadata_update(obj, old)
+        yield from self.validate(obj)
+
+    def cells(self, obj: Object, now: float) -> list[Any]:
+        spec, status = obj["spec"], obj["status"]
+        return [
+            obj["metadata"]["name"],
+            "{kind}/{name}".format_map(spec["scaleTargetRef"]),
+            targets_cell(spec["metrics"], status.get("currentMetrics") or []),
+            str(spec["minReplicas"]),
+            spec["maxReplicas"],
+            status.get("currentReplicas", 0),
+            age(obj, now),
+        ]
+
+
+class AutoscalerStatusStrategy(StatusStrategy):
+    def validate_status(self, obj: Object, old: Object) -> Errors:
+        for name in ("currentReplicas", "desiredReplicas"):
+            yield from non_negative(obj["status"].get(name), Path("status", name))
+
+
+def validate_replica_range(spec: Object, path: Path) -> Errors:
+    # Defaulting has set minReplicas. An absent maxReplicas is reported as Go's zero value.
+    low, high = spec["minReplicas"], spec["maxReplicas"]
+    if low < 1:
+        yield invalid(path / "minReplicas", low, "must be greater than or equal to 1")
+    if high < 1:
+        yield invalid(path / "maxReplicas", high, "must be greater than 0")
+    if high < low:
+        yield invalid(path / "maxReplicas", high, "must be greater than or equal to `minReplicas`")
+
+
+ENDPOINTS = {"": AutoscalerStrategy, "status": AutoscalerStatusStrategy}

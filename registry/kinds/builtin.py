@@ -1,0 +1,91 @@
+"""The built-in resources: their facts come from the generated table, their rules from the files here."""
+
+import importlib
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from types import ModuleType
+
+from ..catalog.resource import Resource
+from ..catalog.settings import SettingError
+from ..meta.objects import Object
+from ..meta.wiring import Build
+from ..rest.backend import Backend
+from ..rest.handler import Handler, Scope
+from ..rest.resources import ServedResource
+from ..rest.store import Store
+from ..rest.strategy import Strategy
+from ..schema.scheme import Codec, Conversion, Scheme
+from ..schema.table import builtin_resources, kind_node
+
+# Versions that 1.34 has dropped, each with the version that it is served like.
+OPTIONAL_VERSIONS = {"autoscaling/v2beta2": "autoscaling/v2", "autoscaling/v2beta1": "autoscaling/v2"}
+_SAME_STORAGE = {"events.events.k8s.io": "events"}
+_WARNINGS = {
+    ("v1", "ComponentStatus"): "v1 ComponentStatus is deprecated in v1.19+",
+    ("v1", "Endpoints"): "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice",
+} | {
+    (version, "HorizontalPodAutoscaler"): f"{version} HorizontalPodAutoscaler is deprecated in v1.{since}+, "
+    f"unavailable in v1.{since + 3}+; use autoscaling/v2 HorizontalPodAutoscaler"
+    for version, since in (("autoscaling/v2beta1", 22), ("autoscaling/v2beta2", 23))
+}
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+class BuiltinResource(ServedResource):
+    builtin = True
+
+    def __init__(
+        self, backend: Backend, build: Build, api_version: str, facts: Object, subresources: list[Object]
+    ) -> None:
+        super().__init__(backend, api_version, facts, subresources)
+        self._build = build
+        self.storage = _SAME_STORAGE.get(self.storage, self.storage)
+        self.warning = _WARNINGS.get((api_version, self.kind), "")
+
+    @cached_property
+    def _module(self) -> ModuleType:
+        folder, file = self.group.partition(".")[0] or "core", _WORD_START.sub("_", self.kind).lower()
+        return importlib.import_module(f"{__package__}.{folder}.{file}")
+
+    def _class_at(self, subresource: str) -> type[Strategy] | type[Handler]:
+        chosen: type[Strategy] | type[Handler] = self._module.ENDPOINTS[subresource]
+        return chosen
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        chosen = self._class_at("")
+        return self._build(chosen if issubclass(chosen, Strategy) else Strategy, self, self.backend.clock)
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        strategy = self.strategy
+        stored = self._codec(strategy.stored_version or self.api_version, strategy)
+        return Scheme(stored, [(self._codec(version, other), other) for version, other in strategy.conversions.items()])
+
+    def _codec(self, api_version: str, defaulter: Strategy | Conversion) -> Codec:
+        node = kind_node(api_version, self.kind)
+        assert node is not None, f"the table has no {self.kind} in {api_version}"
+        return Codec(api_version, self.kind, node, defaulter.default)
+
+    def make_handler(self, scope: Scope) -> Handler:
+        chosen = self._class_at(scope.endpoint.subresource)
+        if issubclass(chosen, Handler):
+            return self._build(chosen, scope)
+        strategy = self._build(chosen, self, self.backend.clock) if scope.endpoint.subresource else self.strategy
+        return self._build(getattr(self._module, "STORE", Store), scope, strategy)
+
+
+def served_builtins(backend: Backend, build: Build, switches: Mapping[str, bool]) -> Iterator[Resource]:
+    entries = {listed["groupVersion"]: listed["resources"] for listed in builtin_resources()}
+    for api_version, wanted in switches.items():
+        if api_version not in OPTIONAL_VERSIONS and wanted != (api_version in entries):
+            choices = " and ".join(OPTIONAL_VERSIONS)
+            raise SettingError(f"runtime config: {api_version} cannot be switched; only {choices} can")
+    entries |= {version: entries[like] for version, like in OPTIONAL_VERSIONS.items() if switches.get(version)}
+    for api_version, listed in entries.items():
+        by_plural: dict[str, list[Object]] = {}
+        for entry in listed:
+            by_plural.setdefault(entry["name"].partition("/")[0], []).append(entry)
+        for facts, *subresources in by_plural.values():
+            yield BuiltinResource(backend, build, api_version, facts, subresources)

@@ -1,0 +1,96 @@
+"""`pods/resize`: changes the CPU and memory of a pod's containers in place."""
+
+from ...helpers.containers import is_sidecar, is_windows
+from ...helpers.pod_resources import QOS_RESOURCES, qos_class
+from ...meta.field import Errors, Path, forbidden, invalid
+from ...meta.objects import Object, annotations_of
+from ...rest.strategy import keep_metadata
+from ..podspec.annotations import MIRROR
+from .pod_rules import SPEC, PodWriteStrategy, equivalent
+
+_LISTS = ("containers", "initContainers")
+_RESIZABLE = ("resources", "resizePolicy")
+
+
+class ResizeStrategy(PodWriteStrategy):
+    """As on the real server, a writer comes to own even the fields that are discarded here."""
+
+    def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
+        assert old is not None
+        lists = {field: (obj["spec"].get(field) or [], old["spec"].get(field, [])) for field in _LISTS}
+        if all(len(sent) == len(stored) for sent, stored in lists.values()):  # or else validation refuses it
+            resized = {field: _resized(sent, stored) for field, (sent, stored) in lists.items()}
+            obj |= {"spec": old["spec"] | resized, "status": old["status"]}
+            keep_metadata(obj, old)
+
+    def validate_update(self, obj: Object, old: Object) -> Errors:
+        if why := _obstacle(obj, old):
+            yield forbidden(Path(""), why)
+            return
+        yield from super().validate_update(obj, old)
+        if qos_class(obj) != old["status"].get("qosClass"):
+            yield invalid(
+                SPEC, obj["status"].get("qosClass", ""), "Pod QOS Class may not change as a result of resizing"
+            )
+        running = [report for report in old["status"].get("containerStatuses", ()) if "running" in report["state"]]
+        if running and "resources" not in running[0]:
+            yield forbidden(SPEC, "Pod running on node without support for resize")
+        yield from list(_validate_same_containers(obj["spec"], old["spec"])) or _validate_amounts(
+            obj["spec"], old["spec"]
+        )
+
+
+def _resized(sent: list[Object], stored: list[Object]) -> list[Object]:
+    if any(new["name"] != old["name"] for new, old in zip(sent, stored, strict=True)):
+        return sent
+    return [
+        {name: value for name, value in old.items() if name not in _RESIZABLE}
+        | {name: new[name] for name in _RESIZABLE if name in new}
+        for new, old in zip(sent, stored, strict=True)
+    ]
+
+
+def _obstacle(obj: Object, old: Object) -> str:
+    if obj["spec"].get("resources") or old["spec"].get("resources"):
+        return "pods with pod-level resources cannot be resized"
+    if MIRROR in annotations_of(old):
+        return "static pods cannot be resized"
+    return "windows pods cannot be resized" if is_windows(old["spec"]) else ""
+
+
+def _validate_same_containers(spec: Object, old: Object) -> Errors:
+    for field in _LISTS:
+        if len(spec.get(field) or ()) != len(old.get(field, ())):
+            yield forbidden(SPEC / field, f"{field} may not be added or removed on resize")
+            continue
+        for index, before in enumerate(old.get(field, ())):
+            if spec[field][index]["name"] != before["name"]:
+                yield forbidden((SPEC / field)[index] / "name", f"{field} may not be renamed or reordered on resize")
+
+
+def _validate_amounts(spec: Object, old: Object) -> Errors:
+    pairs = {field: list(zip(spec[field], old.get(field, ()), strict=True)) for field in _LISTS}
+    for field in reversed(_LISTS):
+        for index, (after, before) in enumerate(pairs[field]):
+            for side in ("requests", "limits") if field == "containers" or is_sidecar(before) else ():
+                if before["resources"].get(side, {}).keys() - after["resources"].get(side, {}).keys():
+                    yield forbidden((SPEC / field)[index] / "resources" / side, f"resource {side} cannot be removed")
+    for after, before in pairs["containers"]:
+        if not _only_resized(after, before):
+            yield forbidden(SPEC, "only cpu and memory resources are mutable")
+    for after, before in pairs["initContainers"]:
+        if is_sidecar(before) and not _only_resized(after, before):
+            yield forbidden(SPEC, "only cpu and memory resources for sidecar containers are mutable")
+        elif not is_sidecar(before) and not equivalent(after, before):
+            yield forbidden(SPEC, "resources for non-sidecar init containers are immutable")
+
+
+def _only_resized(after: Object, before: Object) -> bool:
+    """As on the real server, an empty side may gain anything, and a container with claims never passes."""
+    restored = {
+        side: {name: amount for name, amount in after["resources"].get(side, {}).items() if name not in QOS_RESOURCES}
+        | {name: amount for name, amount in amounts.items() if name in QOS_RESOURCES}
+        for side, amounts in before["resources"].items()
+        if side != "claims"
+    }
+    return equivalent(after | {"resources": restored}, before)

@@ -1,0 +1,119 @@
+"""`pods/status`."""
+
+from collections.abc import Iterator
+
+from ...fieldmanager.fieldset import FieldSet
+from ...helpers.containers import STATUS_LISTS, is_sidecar, is_windows
+from ...meta import names
+from ...meta.addresses import ip_warnings, legacy_ip, parse_ip
+from ...meta.field import Errors, Path, duplicate, forbidden, internal, invalid
+from ...meta.objects import Object, dig
+from ...meta.rules import each, formatted, formatted_if_set, immutable
+from ...rest.strategy import StatusStrategy
+from ..podspec.fields import list_of, struct
+from ..podspec.operating_system import NOT_ON_WINDOWS
+from ..podspec.security import validate_id
+from .pod_rules import validate_annotations_update
+
+STATUS = Path("status")
+_GENERATION = "observedGeneration"
+_validate_linux_user = struct(uid=validate_id, gid=validate_id, supplementalGroups=list_of(validate_id))
+
+
+class PodStatusStrategy(StatusStrategy):
+    reset_fields = FieldSet.of("spec", "metadata.deletionTimestamp", "metadata.ownerReferences")
+
+    def prepare_for_update(self, obj: Object, old: Object) -> None:
+        status = obj["status"]
+        status.setdefault("qosClass", old["status"]["qosClass"])
+        _keep_observed_generations(status, old["status"])
+        # These two belong to features that are off.
+        status.pop("extendedResourceClaimStatus", None)
+        for field in STATUS_LISTS:
+            for report in status.get(field, ()):
+                report.pop("allocatedResourcesStatus", None)
+
+    def validate_status(self, obj: Object, old: Object) -> Errors:
+        spec, status = obj["spec"], obj["status"]
+        yield from validate_annotations_update(obj, old)
+        yield from each(status.get("conditions"), STATUS / "conditions", _validate_condition)
+        yield from formatted_if_set(status.get("nominatedNodeName"), STATUS / "nominatedNodeName", names.dns_subdomain)
+        yield from _validate_generation(status, STATUS)
+        yield from immutable(status["qosClass"], old["status"]["qosClass"], STATUS / "qosClass")
+        for field in STATUS_LISTS:
+            yield from _validate_stays_terminated(field, status, old)
+        yield from _validate_claims(status.get("resourceClaimStatuses", []), spec)
+        yield from _validate_addresses(status.get("podIPs", []), STATUS / "podIPs")
+        if (hosts := status.get("hostIPs", [])) and hosts[0]["ip"] != status.get("hostIP", ""):
+            yield invalid((STATUS / "hostIPs")[0] / "ip", hosts[0]["ip"], "must be equal to `hostIP`")
+        yield from _validate_addresses(hosts, STATUS / "hostIPs")
+        for field in STATUS_LISTS:
+            for index, report in enumerate(status.get(field, ())):
+                if user := dig(report, "user", "linux"):
+                    at = (STATUS / field)[index] / "user" / "linux"
+                    yield from [forbidden(at, NOT_ON_WINDOWS)] if is_windows(spec) else _validate_linux_user(user, at)
+
+    def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
+        for field in ("podIPs", "hostIPs"):
+            for index, address in enumerate(obj["status"].get(field, ())):
+                yield from ip_warnings(address["ip"], (STATUS / field)[index] / "ip")
+
+
+def _keep_observed_generations(status: Object, old: Object) -> None:
+    """A client that does not know these fields must not erase them."""
+    pairs = [(status, old)]
+    earlier: dict[str, list[Object]] = {}
+    for condition in reversed(old.get("conditions", ())):
+        earlier.setdefault(condition["type"], []).append(condition)
+    pairs += [(new, earlier[new["type"]].pop()) for new in status.get("conditions", ()) if earlier.get(new["type"])]
+    for holder, before in pairs:
+        if _GENERATION in before:
+            holder.setdefault(_GENERATION, before[_GENERATION])
+
+
+def _validate_generation(holder: Object, path: Path) -> Errors:
+    if holder.get(_GENERATION, 0) < 0:
+        yield invalid(path / _GENERATION, holder[_GENERATION], "must be a non-negative integer")
+
+
+def _validate_condition(condition: Object, path: Path) -> Errors:
+    yield from _validate_generation(condition, path)
+    yield from formatted(condition["type"], path / "Type", names.qualified_name)
+
+
+def _validate_stays_terminated(field: str, status: Object, old: Object) -> Errors:
+    policy = "Never" if field == "ephemeralContainerStatuses" else old["spec"]["restartPolicy"]
+    if policy == "Always":
+        return
+    alive = {report["name"] for report in status.get(field, ()) if "terminated" not in report["state"]}
+    if field == "initContainerStatuses":
+        alive -= {container["name"] for container in old["spec"].get("initContainers", ()) if is_sidecar(container)}
+    for index, report in enumerate(old["status"].get(field, ())):
+        ended = report["state"].get("terminated")
+        if ended and report["name"] in alive and (policy == "Never" or ended["exitCode"] == 0):
+            yield forbidden((STATUS / field)[index] / "state", "may not be transitioned to non-terminated state")
+
+
+def _validate_claims(reports: list[Object], spec: Object) -> Errors:
+    known, seen = {claim["name"] for claim in spec.get("resourceClaims", ())}, set()
+    for index, report in enumerate(reports):
+        name, at = report["name"], (STATUS / "resourceClaimStatuses")[index] / "name"
+        if name not in known:
+            yield invalid(at, name, "must match the name of an entry in `spec.resourceClaims`")
+        if name in seen:
+            yield duplicate(at, name)
+        seen.add(name)
+        if "resourceClaimName" in report:
+            yield from formatted(report["resourceClaimName"], at, names.dns_subdomain)
+
+
+def _validate_addresses(entries: list[Object], path: Path) -> Errors:
+    texts = [entry["ip"] for entry in entries]
+    yield from each(texts, path, legacy_ip)
+    if len(texts) > 1:
+        parsed = [parse_ip(text) for text in texts]
+        if None in parsed:
+            index = parsed.index(None)
+            yield internal(path, f"failed to check for dual stack with error:invalid IP[{index}]: {texts[index]}")
+        if len(texts) > 2 or {address.version for address in parsed if address} != {4, 6}:
+            yield invalid(path, [{"IP": text} for text in texts], "may specify no more than one IP for each IP family")

@@ -1,0 +1,5 @@
+"""Service."""
+
+from .strategy import ENDPOINTS, STORE
+
+__all__ = ["ENDPOINTS", "STORE"]

@@ -1,0 +1,33 @@
+"""DeviceClass."""
+
+from typing import Any
+
+from ...meta.field import Errors, Path
+from ...meta.objects import Object
+from ...rest.printers import AGE, NAME, age
+from ...rest.strategy import Strategy, drop
+from .common import limited_list, validate_configuration, validate_selector
+
+
+class DeviceClassStrategy(Strategy):
+    generation_follows = ("spec",)
+    returns_deleted_object = True
+    columns = (NAME, AGE)
+
+    def drop_disabled_fields(self, obj: Object) -> None:
+        drop(obj["spec"], "extendedResourceName")
+
+    def validate(self, obj: Object) -> Errors:
+        yield from limited_list(obj["spec"].get("selectors"), Path("spec", "selectors"), validate_selector)
+        yield from limited_list(obj["spec"].get("config"), Path("spec", "config"), validate_configuration)
+
+    def validate_update(self, obj: Object, old: Object) -> Errors:
+        # The real server reports each fault twice: as on a create, and as on an update.
+        yield from super().validate_update(obj, old)
+        yield from self.validate(obj)
+
+    def cells(self, obj: Object, now: float) -> list[Any]:
+        return [obj["metadata"]["name"], age(obj, now)]
+
+
+ENDPOINTS = {"": DeviceClassStrategy}

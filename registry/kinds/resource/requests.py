@@ -1,0 +1,121 @@
+"""What a claim asks for: its requests, the constraints among them, and their configuration."""
+
+from collections.abc import Iterator
+
+from ...meta import names
+from ...meta.field import Errors, Path, invalid, required
+from ...meta.objects import Object
+from ...meta.rules import each, formatted, formatted_if_set, one_of, present_and_formatted, unique_by
+from ...rest.strategy import set_defaults
+from .common import limited_list, validate_attribute_name, validate_configuration, validate_selector
+
+MAX_ALTERNATIVES = 8
+
+_ONE_FORM = "exactly one of `exactly` or `firstAvailable` is required"
+_NO_SUCH_REQUEST = (
+    "must be the name of a request in the claim or the name of a request and a subrequest separated by '/'"
+)
+
+
+def demands(devices: Object) -> Iterator[Object]:
+    """The exact requests and the alternatives, which have the same fields."""
+    for request in devices.get("requests") or ():
+        if "exactly" in request:
+            yield request["exactly"]
+        yield from request.get("firstAvailable") or ()
+
+
+def default_requests(devices: Object) -> None:
+    for demand in demands(devices):
+        if demand.setdefault("allocationMode", "ExactCount") == "ExactCount":
+            set_defaults(demand, count=1)
+        default_tolerations(demand)
+
+
+def default_tolerations(holder: Object) -> None:
+    for toleration in holder.get("tolerations") or ():
+        set_defaults(toleration, operator="Equal")
+
+
+class RequestNames:
+    """Validates what refers to the requests of one claim, by `request` or `request/alternative`."""
+
+    def __init__(self, devices: Object) -> None:
+        self._known: set[str] = set()
+        for request in devices.get("requests") or ():
+            alternatives = (f"{request['name']}/{other['name']}" for other in request.get("firstAvailable") or ())
+            self._known.update((request["name"], *alternatives))
+
+    def validate(self, name: str, path: Path) -> Errors:
+        parts = name.split("/")
+        for part in parts if len(parts) <= 2 else ():
+            yield from formatted(part, path, names.dns_label)
+        if name not in self._known or len(parts) > 2:
+            yield invalid(path, name, _NO_SUCH_REQUEST)
+
+    def validate_configuration(self, config: Object, path: Path) -> Errors:
+        yield from self._validate_list(config.get("requests"), path / "requests")
+        yield from validate_configuration(config, path)
+
+    def validate_constraint(self, constraint: Object, path: Path) -> Errors:
+        yield from self._validate_list(constraint.get("requests"), path / "requests")
+        field = next((name for name in ("matchAttribute", "distinctAttribute") if name in constraint), None)
+        if field is None:
+            yield required(path / "matchAttribute")
+            return
+        yield from validate_attribute_name(name := constraint[field], path / field)
+        if name and "/" not in name:
+            yield invalid(path / field, name, "must include a domain")
+
+    def _validate_list(self, listed: list[str] | None, path: Path) -> Errors:
+        yield from limited_list(listed, path, self.validate)
+        yield from unique_by(listed, path)
+
+
+def validate_requests(devices: Object, path: Path) -> Errors:
+    known = RequestNames(devices)
+    yield from limited_list(devices.get("requests"), path / "requests", _validate_request)
+    yield from unique_by(devices.get("requests"), path / "requests", "name")
+    yield from limited_list(devices.get("constraints"), path / "constraints", known.validate_constraint)
+    yield from limited_list(devices.get("config"), path / "config", known.validate_configuration)
+
+
+def _validate_request(request: Object, path: Path) -> Errors:
+    exactly, alternatives = request.get("exactly"), request.get("firstAvailable")
+    yield from formatted(request["name"], path / "name", names.dns_label)
+    yield from limited_list(alternatives, path / "firstAvailable", _validate_alternative, MAX_ALTERNATIVES)
+    yield from unique_by(alternatives, path / "firstAvailable", "name")
+    if exactly:
+        yield from _validate_demand(exactly, path / "exactly")
+    if exactly and alternatives:
+        yield invalid(path, None, f"{_ONE_FORM}, but multiple fields are set")
+    elif not exactly and not alternatives:
+        yield required(path, _ONE_FORM)
+
+
+def _validate_alternative(alternative: Object, path: Path) -> Errors:
+    yield from formatted(alternative["name"], path / "name", names.dns_label)
+    yield from _validate_demand(alternative, path)
+
+
+def _validate_demand(demand: Object, path: Path) -> Errors:
+    mode, count = demand["allocationMode"], demand.get("count", 0)
+    yield from present_and_formatted(demand["deviceClassName"], path / "deviceClassName", names.dns_subdomain)
+    yield from limited_list(demand.get("selectors"), path / "selectors", validate_selector)
+    yield from one_of(mode, path / "allocationMode", ("All", "ExactCount"))
+    if mode == "All" and count:
+        yield invalid(path / "count", count, "must not be specified when allocationMode is 'All'")
+    elif mode == "ExactCount" and count <= 0:
+        yield invalid(path / "count", count, "must be greater than zero")
+    yield from each(demand.get("tolerations"), path / "tolerations", _validate_toleration)
+
+
+def _validate_toleration(toleration: Object, path: Path) -> Errors:
+    operator, value = toleration["operator"], toleration.get("value")
+    yield from formatted_if_set(toleration.get("key"), path / "key", names.qualified_name)
+    yield from one_of(operator, path / "operator", ("Equal", "Exists"))
+    if operator == "Equal":
+        yield from formatted_if_set(value, path / "value", names.label_value)
+    elif operator == "Exists" and value:
+        yield invalid(path / "value", value, "must be empty for operator `Exists`")
+    yield from one_of(toleration.get("effect"), path / "effect", ("NoExecute", "NoSchedule"))

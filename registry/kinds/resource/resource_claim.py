@@ -1,0 +1,76 @@
+"""ResourceClaim."""
+
+from typing import Any
+
+from ...catalog.resource import Resource
+from ...fieldmanager.fieldset import FieldSet
+from ...meta.clock import Clock
+from ...meta.field import Errors, Path
+from ...meta.objects import Object, dig
+from ...rest.informer import InformerFactory
+from ...rest.printers import AGE, NAME, Column, age
+from ...rest.strategy import Strategy, drop
+from ...schema.go_structs import immutable_struct
+from .admin_access import validate_admin_access
+from .allocation import ClaimStatusStrategy, results_of
+from .requests import default_requests, default_tolerations, demands, validate_requests
+
+SPEC = Path("spec")
+
+
+class ClaimSpecStrategy(Strategy):
+    """For a claim and for a template of claims. Neither's spec can change."""
+
+    devices_at: tuple[str, ...]
+    returns_deleted_object = True
+
+    def __init__(self, resource: Resource, clock: Clock, *, informer: InformerFactory) -> None:
+        super().__init__(resource, clock)
+        self.informer = informer
+
+    def devices(self, obj: Object) -> Any:
+        return dig(obj, *self.devices_at)
+
+    def default(self, obj: Object) -> None:
+        default_requests(self.devices(obj))
+
+    def drop_disabled_fields(self, obj: Object) -> None:
+        for demand in demands(self.devices(obj)):
+            drop(demand, "capacity")
+
+    def validate_create(self, obj: Object) -> Errors:
+        exact = [request.get("exactly", {}) for request in self.devices(obj).get("requests") or ()]
+        yield from validate_admin_access(self.informer, obj, exact, SPEC / "devices" / "requests")
+        yield from super().validate_create(obj)
+
+    def validate(self, obj: Object) -> Errors:
+        return validate_requests(self.devices(obj), Path(*self.devices_at))
+
+    def validate_update(self, obj: Object, old: Object) -> Errors:
+        # The real server reports each fault twice: as on a create, and as on an update.
+        yield from super().validate_create(obj)
+        yield from self.validate_metadata_update(obj, old)
+        yield from immutable_struct(f"resource.v1.{self.resource.kind}Spec", obj["spec"], old["spec"], SPEC)
+        yield from self.validate(obj)
+
+
+class ClaimStrategy(ClaimSpecStrategy):
+    devices_at = ("spec", "devices")
+    reset_fields = FieldSet.of("status")
+    columns = (NAME, Column("State"), AGE)
+
+    def default(self, obj: Object) -> None:
+        super().default(obj)
+        for result in results_of(obj):
+            default_tolerations(result)
+
+    def cells(self, obj: Object, now: float) -> list[Any]:
+        states = {
+            "deleted": "deletionTimestamp" in obj["metadata"],
+            "allocated": "allocation" in obj["status"],
+            "reserved": "reservedFor" in obj["status"],
+        }
+        return [obj["metadata"]["name"], ",".join(filter(states.get, states)) or "pending", age(obj, now)]
+
+
+ENDPOINTS = {"": ClaimStrategy, "status": ClaimStatusStrategy}

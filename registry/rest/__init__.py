@@ -1,0 +1,1 @@
+"""The write path, reads, lists, watches and deletion, for any kind."""

@@ -1,0 +1,105 @@
+"""The API for callers in the same process. They take the same write path, but skip HTTP and authorization."""
+
+import orjson
+
+from ..catalog.catalog import Catalog
+from ..catalog.resource import Resource
+from ..meta import errors
+from ..meta.objects import Object
+from ..meta.selectors import EVERYTHING, Selector
+from ..meta.users import API_SERVER, User
+from ..patch.request import APPLY_PATCH, MERGE_PATCH
+from ..schema.errors import DecodeError
+from . import writes
+from .listing import ListOptions
+from .options import check_delete_options, check_write_options
+from .request import Reply, Request
+from .resources import handler_of
+
+Named = Resource | str  # such as "deployments.apps"
+
+
+class Client:
+    """Arguments are never changed, and results are the caller's own. Refusals raise ApiError."""
+
+    def __init__(self, catalog: Catalog, user: User, manager: str) -> None:
+        self._catalog = catalog
+        self._user = user
+        self._manager = manager
+
+    def request(self, resource: Named, namespace: str, name: str, subresource: str = "", **options: object) -> Request:
+        found = self._catalog.named(resource) if isinstance(resource, str) else resource
+        endpoint = found.endpoints.get(subresource)
+        if endpoint is None:
+            raise errors.no_such_path()
+        manager = str(options.get("fieldManager") or self._manager)
+        return Request(self._user, endpoint, namespace if found.namespaced else "", name, manager, options)
+
+    async def get(self, resource: Named, namespace: str, name: str, subresource: str = "") -> Object:
+        request = self.request(resource, namespace, name, subresource)
+        return await answer(request, await handler_of(request.endpoint).get(request))
+
+    async def list(
+        self, resource: Named, namespace: str = "", labels: Selector = EVERYTHING, fields: Selector = EVERYTHING
+    ) -> list[Object]:
+        request = self.request(resource, namespace, "")
+        page = await handler_of(request.endpoint).list(request, ListOptions(labels, fields))
+        return await request.endpoint.resource.load(page.records) if page.objects is None else page.objects
+
+    async def create(self, resource: Named, obj: Object, subresource: str = "") -> Object:
+        """For a subresource, such as `binding`, the body has the name of the parent."""
+        namespace, name = _identity(obj)
+        request = self.request(resource, namespace, name if subresource else "", subresource)
+        return await answer(request, await writes.create(request, _decode(request, obj)))
+
+    async def update(self, resource: Named, obj: Object, subresource: str = "") -> Object:
+        request = self.request(resource, *_identity(obj), subresource)
+        return await answer(request, await writes.replace(request, _decode(request, obj)))
+
+    async def patch(
+        self, resource: Named, namespace: str, name: str, patch: object, style: str = MERGE_PATCH, subresource: str = ""
+    ) -> Object:
+        request = self.request(resource, namespace, name, subresource)
+        return await answer(request, await writes.patch(request, style, orjson.dumps(patch)))
+
+    async def apply(self, resource: Named, obj: Object, *, force: bool = False, subresource: str = "") -> Object:
+        request = self.request(resource, *_identity(obj), subresource, fieldManager=self._manager, force=force)
+        check_write_options("PatchOptions", request.options, is_apply=True)
+        return await answer(request, await writes.patch(request, APPLY_PATCH, orjson.dumps(obj)))
+
+    async def delete(self, resource: Named, namespace: str, name: str, **options: object) -> Object:
+        """`options` are DeleteOptions, such as `gracePeriodSeconds=0`."""
+        request = self.request(resource, namespace, name, "", **options)
+        check_delete_options(request.options)
+        return await answer(request, await handler_of(request.endpoint).delete(request))
+
+
+def server_client(catalog: Catalog) -> Client:
+    """For what the API server writes in its own name."""
+    return Client(catalog, API_SERVER, "kube-apiserver")
+
+
+def _identity(obj: Object) -> tuple[str, str]:
+    meta = obj.get("metadata") or {}
+    return meta.get("namespace") or "", meta.get("name") or ""
+
+
+def _decode(request: Request, obj: Object) -> Object:
+    try:
+        return request.endpoint.codec.decode(obj, [])
+    except DecodeError as error:
+        raise errors.bad_request(str(error)) from None
+
+
+async def answer(request: Request, reply: Reply) -> Object:
+    """The reply as an object, in the version that was asked for."""
+    endpoint = request.endpoint
+    if reply.record is not None:
+        return (await endpoint.resource.load([reply.record]))[0]
+    if reply.obj is None:
+        return {"text": reply.text}
+    if reply.obj.get("kind", endpoint.kind) != endpoint.kind:
+        return reply.obj
+    if reply.obj.get("apiVersion", endpoint.api_version) != endpoint.api_version:
+        return (await endpoint.scheme.convert_all([reply.obj], endpoint.api_version))[0]
+    return endpoint.codec.shape(reply.obj)

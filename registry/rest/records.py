@@ -1,0 +1,96 @@
+"""From objects to the records that the log stores."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ...storage.record import Pairs, Record, key_of
+from ..catalog.resource import Resource
+from ..gocompat.text import byte_length, dump_json
+from ..meta import errors
+from ..meta.objects import Object
+from .request import Request
+
+MAX_OBJECT_BYTES = 3 * 2**19
+_MAX_MESSAGE_BYTES = 2**21
+_ETCD_FOLDERS = {
+    "endpoints": "services/endpoints",
+    "ingresses": "ingress",
+    "nodes": "minions",
+    "replicationcontrollers": "controllers",
+    "services": "services/specs",
+}
+
+
+def key_for(obj: Object) -> str:
+    return key_of(obj["metadata"].get("namespace", ""), obj["metadata"]["name"])
+
+
+def fields_for(resource: Resource, obj: Object) -> Pairs:
+    fields = {name: value for name, value in resource.selectable_fields(obj).items() if value}
+    fields["metadata.name"] = obj["metadata"]["name"]
+    if namespace := obj["metadata"].get("namespace"):
+        fields["metadata.namespace"] = namespace
+    return fields
+
+
+def builder(resource: Resource, obj: Object) -> Callable[[int], Record]:
+    """For a shaped object in the stored version. It is given its resourceVersion when the record is built."""
+
+    def build(revision: int) -> Record:
+        meta = obj["metadata"]
+        meta["resourceVersion"] = str(revision)
+        # orjson's result keeps the spare room of its buffer, which a record would hold on to for good.
+        data = bytes(memoryview(dump_json(obj)))
+        return Record(
+            resource.storage, key_for(obj), revision, data, meta.get("labels") or {}, fields_for(resource, obj)
+        )
+
+    return build
+
+
+def encode_within_limit(obj: Object, typed: bool, may_drop_owners: bool) -> bytes:
+    """Refuses what etcd would. As there, an object that fits only without its managedFields loses them."""
+    data = dump_json(obj)
+    if len(data) <= MAX_OBJECT_BYTES:
+        return data
+    size = _packed_size(obj) if typed else len(data)
+    if size <= MAX_OBJECT_BYTES:
+        return data
+    if may_drop_owners and obj["metadata"].pop("managedFields", None):
+        return encode_within_limit(obj, typed, False)
+    if size > _MAX_MESSAGE_BYTES:
+        sizes = f"({size} vs. {_MAX_MESSAGE_BYTES})"
+        raise errors.unclassified(
+            f"rpc error: code = ResourceExhausted desc = trying to send message larger than max {sizes}"
+        )
+    raise errors.unclassified("etcdserver: request is too large")
+
+
+def _packed_size(value: Any) -> int:
+    """About the size as protobuf, in which the real server stores built-in kinds: text has no escapes there."""
+    if isinstance(value, dict):
+        return sum(len(key) + _packed_size(item) for key, item in value.items()) + 2
+    if isinstance(value, list):
+        return sum(map(_packed_size, value))
+    return byte_length(value) + 2 if isinstance(value, str) else 2
+
+
+def etcd_key(resource: Resource, request: Request) -> str:
+    """Where the real server keeps an object, which some of its messages tell. A dry run never gets to etcd's prefix."""
+    prefix = "" if request.dry_run else "/registry"
+    if resource.scheme.codecs[resource.api_version].typed and not resource.group.startswith(("apiext", "apireg")):
+        return f"{prefix}/{_ETCD_FOLDERS.get(resource.plural, resource.plural)}/{request.key}"
+    return f"{prefix}/{resource.group}/{resource.plural}/{request.key}"
+
+
+@contextmanager
+def finishing(request: Request) -> Iterator[None]:
+    """Around one attempt at a write: afterwards, tells the request's finishers whether it was stored."""
+    stored = False
+    try:
+        yield
+        stored = not request.dry_run
+    finally:
+        while request.finishers:
+            request.finishers.pop()(stored)

@@ -1,0 +1,61 @@
+"""One call to the API, and its answer, whether it came over HTTP or from inside."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from ...storage.record import Record, key_of
+from ..catalog.resource import Endpoint
+from ..meta.objects import Object
+from ..meta.users import User
+from ..schema.shaper import Shaper
+
+
+@dataclass(slots=True)
+class Request:
+    user: User
+    endpoint: "Endpoint"
+    namespace: str = ""  # empty for a cluster-scoped resource, and for a list across namespaces
+    name: str = ""
+    manager: str = ""
+    options: Object = field(default_factory=dict)  # CreateOptions and its like, as they were sent
+    query: Mapping[str, str] = field(default_factory=dict)
+    is_apply: bool = False
+    shaper: Shaper = field(default_factory=Shaper)
+    collective: bool = False  # one of the deletes of a collection, which admission sees without a name
+    warnings: list[str] = field(default_factory=list)
+    # Called once with whether the write was stored, to keep or give back what was reserved for it.
+    finishers: list[Callable[[bool], None]] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        return key_of(self.namespace, self.name)
+
+    @property
+    def dry_run(self) -> bool:
+        return bool(self.options.get("dryRun"))
+
+    @property
+    def validation(self) -> str:
+        return self.options.get("fieldValidation") or "Warn"
+
+
+@dataclass(slots=True)
+class Reply:
+    """A stored record, or else an object (a Status too), or else plain text."""
+
+    record: Record | None = None
+    obj: Object | None = None
+    text: str = ""
+    code: int = 200
+
+
+def success(details: Object | None = None, code: int = 0) -> Reply:
+    status = {
+        "kind": "Status",
+        "apiVersion": "v1",
+        "metadata": {},
+        "status": "Success",
+        "details": details,
+        "code": code,
+    }
+    return Reply(obj={key: value for key, value in status.items() if value or key == "metadata"}, code=code or 200)

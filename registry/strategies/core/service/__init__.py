@@ -1,5 +1,0 @@
-"""Service."""
-
-from .strategy import ENDPOINTS
-
-__all__ = ["ENDPOINTS"]

@@ -1,0 +1,37 @@
+"""Long answers made of JSON that is encoded already. In each, the list to be filled is the last field of `empty`."""
+
+from collections.abc import Iterator
+from operator import itemgetter
+
+from ..registry.gocompat.text import dump_json
+from ..registry.meta.objects import Object
+from .responses import SLICE_BYTES, LongBody
+
+_END = b"]}\n"
+
+
+def splice_arrays(empty: Object, arrays: list[bytes]) -> LongBody:
+    """With the items of all the arrays, of which only a lone one may be empty."""
+    slices = [(b"," if index else _head(empty)) + array[1:-1] for index, array in enumerate(arrays)]
+    return LongBody.of([*slices, _END])
+
+
+def splice_items(empty: Object, items: list[bytes], omitting: Object) -> LongBody:
+    """Each item starts with the fields in `omitting`, and loses them. The slices are cut as they are sent."""
+    head, skip = _head(empty), len(dump_json(omitting)) if omitting else 1
+    size = len(head) + sum(map(len, items)) + len(items) * (len(b",{") - skip) - bool(items) + len(_END)
+    count, trim = max(1, len(items) * SLICE_BYTES // size), itemgetter(slice(skip, None))
+
+    def slices() -> Iterator[bytes]:
+        yield head
+        for start in range(0, len(items), count):
+            trimmed = list(map(trim, items[start : start + count]))
+            trimmed[0] = (b",{" if start else b"{") + trimmed[0]
+            yield b",{".join(trimmed)
+        yield _END
+
+    return LongBody(size, slices())
+
+
+def _head(empty: Object) -> bytes:
+    return dump_json(empty).removesuffix(b"]}")
