@@ -20,6 +20,7 @@ class ControllerParts(Wiring):
         self.informer = registry.informer
         self.backend = registry.backend
         self.tokens = registry.tokens
+        self.kubelet_client = registry.kubelet_client
         self.quota_ledger = registry.quota_ledger
         self.service_ranges = registry.service_ranges
 

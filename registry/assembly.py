@@ -16,6 +16,7 @@ from .catalog.catalog import Catalog
 from .catalog.settings import Settings
 from .crds.serving import Serving
 from .egress.dialer import Dialer
+from .egress.kubelet_client import KubeletClient
 from .gatekeeper.definitions import definition_of
 from .gatekeeper.kinds import KINDS
 from .kinds.builtin import served_builtins
@@ -58,6 +59,7 @@ class Registry(Wiring):
         self.informer = InformerFactory(log)
         self.catalog = Catalog()
         self.client = server_client(self.catalog)
+        self.kubelet_client = KubeletClient()
         self.dialer = Dialer(settings.services)
         self.tokens = Tokens(settings, log, self.clock)
         self.grants = Grants(self.informer)
