@@ -1,30 +1,64 @@
 """A Kubernetes 1.34 API server in one Python process."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+# pytest imports this package in every run, so nothing is loaded until it is asked for. Type checkers read the first
+# branch, and see no `__getattr__` that would make every misspelt name right.
 if TYPE_CHECKING:
-    from .fixture.cluster import Cluster
-    from .manifests.errors import ManifestError
-    from .registry.admission.hooks import Admission, Denied
-    from .registry.meta.errors import ApiError
-    from .server.control.snapshot import Snapshot
-    from .storage.errors import StorageError
+    from .fixture.calls.clock import AsyncClock as AsyncClock
+    from .fixture.calls.clock import Clock as Clock
+    from .fixture.calls.labels import Labels as Labels
+    from .fixture.calls.objects import Manifests as Manifests
+    from .fixture.calls.objects import PatchType as PatchType
+    from .fixture.calls.objects import Propagation as Propagation
+    from .fixture.calls.outcomes import Outcome as Outcome
+    from .fixture.cluster import AsyncCluster as AsyncCluster
+    from .fixture.cluster import Cluster as Cluster
+    from .fixture.waiting import Condition as Condition
+    from .manifests.errors import ManifestError as ManifestError
+    from .registry.admission.hooks import Admission as Admission
+    from .registry.admission.hooks import Denied as Denied
+    from .registry.admission.hooks import Hook as Hook
+    from .registry.admission.hooks import Operation as Operation
+    from .registry.meta.errors import ApiError as ApiError
+    from .registry.meta.objects import Object as Object
+    from .server.control.faults import Fault as Fault
+    from .server.control.request_log import LoggedRequest as LoggedRequest
+    from .server.control.snapshot import Snapshot as Snapshot
+    from .server.control.verbs import Verb as Verb
+    from .storage.errors import StorageError as StorageError
+else:
+    _HOMES = {
+        "AsyncClock": ".fixture.calls.clock",
+        "Clock": ".fixture.calls.clock",
+        "Labels": ".fixture.calls.labels",
+        "Manifests": ".fixture.calls.objects",
+        "PatchType": ".fixture.calls.objects",
+        "Propagation": ".fixture.calls.objects",
+        "Outcome": ".fixture.calls.outcomes",
+        "AsyncCluster": ".fixture.cluster",
+        "Cluster": ".fixture.cluster",
+        "Condition": ".fixture.waiting",
+        "ManifestError": ".manifests.errors",
+        "Admission": ".registry.admission.hooks",
+        "Denied": ".registry.admission.hooks",
+        "Hook": ".registry.admission.hooks",
+        "Operation": ".registry.admission.hooks",
+        "ApiError": ".registry.meta.errors",
+        "Object": ".registry.meta.objects",
+        "Fault": ".server.control.faults",
+        "LoggedRequest": ".server.control.request_log",
+        "Snapshot": ".server.control.snapshot",
+        "Verb": ".server.control.verbs",
+        "StorageError": ".storage.errors",
+    }
+    __all__ = sorted(_HOMES)
 
-__all__ = ["Admission", "ApiError", "Cluster", "Denied", "ManifestError", "Snapshot", "StorageError"]
-_HOMES = {
-    "Admission": ".registry.admission.hooks",
-    "ApiError": ".registry.meta.errors",
-    "Cluster": ".fixture.cluster",
-    "Denied": ".registry.admission.hooks",
-    "ManifestError": ".manifests.errors",
-    "Snapshot": ".server.control.snapshot",
-    "StorageError": ".storage.errors",
-}
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(_HOMES[name], __name__), name)
 
-
-def __getattr__(name: str) -> Any:
-    # pytest imports this package in every run, so nothing is loaded until it is asked for.
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOMES[name], __name__), name)
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_HOMES})

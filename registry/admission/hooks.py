@@ -5,7 +5,7 @@ import inspect
 import logging
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self, cast, get_args
 
 from ..catalog.catalog import Catalog
 from ..catalog.resource import Resource
@@ -14,9 +14,11 @@ from ..meta.errors import ApiError, internal_error
 from ..meta.objects import Object, clone
 from ..rest.informer import InformerFactory
 from ..schema.errors import DecodeError
-from .plugin import CONNECT, CREATE, DELETE, UPDATE, Attributes, Plugin
+from .plugin import CONNECT, CREATE, UPDATE, Attributes, Plugin
 
-_OPERATIONS = (CREATE, UPDATE, DELETE, CONNECT)
+Operation = Literal["CREATE", "UPDATE", "DELETE", "CONNECT"]
+
+_OPERATIONS = get_args(Operation)
 _logger = logging.getLogger("kubesim")
 
 
@@ -28,7 +30,7 @@ class Denied(Exception):
 class Admission:
     """What an admission hook is asked about."""
 
-    operation: str
+    operation: Operation
     object: Any  # a mutating hook changes it in place; None for a DELETE
     old_object: Any  # None for a CREATE
     namespace: str
@@ -111,7 +113,8 @@ async def _call(hook: Hook, attributes: Attributes) -> None:
 
     before = await shown(attributes.obj)
     where = (attributes.namespace, attributes.name, request.user.name, request.dry_run, request.warnings)
-    asked = Admission(attributes.operation, before and clone(before), await shown(attributes.old), *where)
+    operation = cast(Operation, attributes.operation)
+    asked = Admission(operation, before and clone(before), await shown(attributes.old), *where)
     try:
         # On a thread of its own, a hook may be slow or call the cluster.
         await asyncio.to_thread(_run, hook.function, asked)

@@ -1,11 +1,12 @@
 """What a user asks of faults and of chaos, checked."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-Verb = Literal["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"]
+from .verbs import Verb
+
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 
 
