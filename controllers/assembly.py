@@ -1,18 +1,31 @@
 """What controllers may be handed, beyond their context. Each names what it needs in its constructor."""
 
+from collections.abc import Callable
+from contextlib import AsyncExitStack
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..registry.assembly import Registry
 from ..registry.meta.wiring import Wiring
 
 if TYPE_CHECKING:
+    from ..registry.kinds.core.container_logs import PodLogs
     from .autoscaling.usage import Usage
+    from .kubelet.volumes.manager import Volumes
     from .outcomes import Outcomes
+
+WriteKubeconfig = Callable[[Path, str, str, str], None]  # given the path, a token, its user and a namespace
 
 
 class ControllerParts(Wiring):
-    def __init__(self, registry: Registry, enabled: frozenset[str], authority_pem: str) -> None:
+    def __init__(
+        self, registry: Registry, enabled: frozenset[str], authority_pem: str, write_kubeconfig: WriteKubeconfig
+    ) -> None:
+        self._registry = registry
+        self.cleanup = AsyncExitStack()  # closed when the cluster stops
+        self.write_kubeconfig = write_kubeconfig
+        self.spawn = registry.spawn
         self.enabled = enabled  # the names of the controllers that are switched on
         self.authority_pem = authority_pem
         self.log = registry.log
@@ -29,6 +42,18 @@ class ControllerParts(Wiring):
         from .outcomes import Outcomes
 
         return Outcomes()
+
+    @property
+    def pod_logs(self) -> "PodLogs":
+        return self._registry.pod_logs
+
+    @cached_property
+    def volumes(self) -> "Volumes":
+        from .kubelet.volumes.manager import Volumes
+
+        volumes = self.build(Volumes)
+        self.cleanup.callback(volumes.close)
+        return volumes
 
     @cached_property
     def usage(self) -> "Usage":

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ..registry.assembly import Registry
 from ..storage.log import ALL_RESOURCES
 from ..storage.record import Change, Record
-from .assembly import ControllerParts
+from .assembly import ControllerParts, WriteKubeconfig
 from .descriptors import DESCRIPTORS, Descriptor, choose
 from .nodes.machines import add_nodes
 from .runtime.context import ControllerContext
@@ -28,9 +28,16 @@ class NotSettled(TimeoutError):
 
 
 class Manager:
-    def __init__(self, registry: Registry, names: frozenset[str], nodes: int | None, authority_pem: str) -> None:
+    def __init__(
+        self,
+        registry: Registry,
+        names: frozenset[str],
+        nodes: int | None,
+        authority_pem: str,
+        write_kubeconfig: WriteKubeconfig,
+    ) -> None:
         self._registry = registry
-        self.parts = ControllerParts(registry, names, authority_pem)
+        self.parts = ControllerParts(registry, names, authority_pem, write_kubeconfig)
         self._context = ControllerContext(registry.log, registry.clock, registry.catalog, registry.informer)
         self._nodes = int("kubelet" in names) if nodes is None else nodes
         self._running: list[Controller[Any]] = []
@@ -146,6 +153,7 @@ class Manager:
     async def stop(self) -> None:
         self._context.pauses += 1
         await self._context.cancel()
+        await self.parts.cleanup.aclose()
 
 
 def _load(code: str) -> Any:

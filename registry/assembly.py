@@ -32,7 +32,7 @@ from .rest.informer import InformerFactory
 if TYPE_CHECKING:
     from .admission.quota_ledger import Ledger
     from .crds.lifecycle import Lifecycle
-    from .kinds.core.pod_log import PodLogs
+    from .kinds.core.container_logs import PodLogs
 
 _BOOTSTRAP: tuple[Callable[..., Iterable[Object]], ...] = (
     namespaces.objects,
@@ -101,9 +101,9 @@ class Registry(Wiring):
 
     @cached_property
     def pod_logs(self) -> "PodLogs":
-        from .kinds.core.pod_log import PodLogs
+        from .kinds.core.container_logs import PodLogs
 
-        return PodLogs(self.informer, self.log, self.clock)
+        return PodLogs(self.informer, self.clock)
 
     def quota_ledger(self) -> "Ledger":
         """A method, so that the plugin can be handed it while there is no quota."""

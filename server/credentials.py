@@ -53,14 +53,17 @@ class Credentials:
     def write_kubeconfig(self, path: Path, url: str, token: str = "") -> None:
         """It appears whole or not at all, and only its owner can read it."""
         token = token or self.token
-        authority, user = base64.b64encode(self.authority.certificate_pem.encode()).decode(), self.users[token].name
+        self.write_kubeconfig_of(url, path, token, self.users[token].name, "default")
+
+    def write_kubeconfig_of(self, url: str, path: Path, token: str, user: str, namespace: str) -> None:
+        authority = base64.b64encode(self.authority.certificate_pem.encode()).decode()
         config = {
             "apiVersion": "v1",
             "kind": "Config",
             "current-context": CONTEXT,
             "clusters": [{"name": CONTEXT, "cluster": {"server": url, "certificate-authority-data": authority}}],
             "users": [{"name": user, "user": {"token": token}}],
-            "contexts": [{"name": CONTEXT, "context": {"cluster": CONTEXT, "user": user, "namespace": "default"}}],
+            "contexts": [{"name": CONTEXT, "context": {"cluster": CONTEXT, "user": user, "namespace": namespace}}],
         }
         write_privately(path, json.dumps(config, indent=2).encode() + b"\n")
 

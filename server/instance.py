@@ -6,6 +6,7 @@ import os
 import socket
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -84,10 +85,13 @@ class Instance:
         self._cleanup.push_async_callback(self.registry.close)
         await self.registry.start()
         authority = self.credentials.authority.certificate_pem
-        self.controllers = Manager(self.registry, self._controller_names, settings.nodes, authority)
+        host = _ANY_ADDRESS.get(settings.bind_address, settings.bind_address)
+        self.url = f"https://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        write_kubeconfig = partial(self.credentials.write_kubeconfig_of, self.url)
+        self.controllers = Manager(self.registry, self._controller_names, settings.nodes, authority, write_kubeconfig)
         self._cleanup.push_async_callback(self.controllers.stop)
         await self.controllers.start()
-        await self._serve(listener)
+        await self._serve(listener, host)
 
     def _listen(self, last_port: int) -> socket.socket:
         """With a data file and no port asked for, the last one again if it is free, so that a kubeconfig stays good."""
@@ -102,10 +106,8 @@ class Instance:
             why = os.strerror(number) if (number := getattr(error, "errno", None) or 0) > 0 else error
             raise SettingError(f"cannot listen on {host} port {port}: {why}") from None
 
-    async def _serve(self, listener: socket.socket) -> None:
+    async def _serve(self, listener: socket.socket, host: str) -> None:
         settings = self.settings
-        host = _ANY_ADDRESS.get(settings.bind_address, settings.bind_address)
-        self.url = f"https://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         self.routes = Routes(self.registry, self.controllers, self.credentials, self.url)
         protocol = web.Server(
             self.routes.handle,

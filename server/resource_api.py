@@ -14,6 +14,7 @@ from ..registry.rest.request import Request
 from ..registry.rest.resources import handler_of
 from ..registry.schema.body import read_object
 from . import query
+from .log_stream import serve_log
 from .negotiation import Form, negotiate
 from .responses import encoded_response, long_response, text_response
 from .target import Target
@@ -68,6 +69,8 @@ class ResourceApi:
             page = await (handler.list if verb == "list" else handler.delete_collection)(request, options)
             return long_response(http, await encode_page(request, page, form), form.media_type)
         reply = await ON_ONE_OBJECT[verb](target, request)
+        if reply.stream:
+            return await serve_log(http, reply.stream)
         if reply.record is None and reply.obj is None:
             return text_response(reply.text, reply.code)
         return encoded_response(await encode_reply(request, reply, form), reply.code, form.media_type)

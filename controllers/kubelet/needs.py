@@ -1,68 +1,46 @@
-"""The ConfigMaps and Secrets without which a pod cannot start."""
-
-from collections.abc import Iterator
-from typing import NamedTuple
+"""What keeps a pod's volumes from being mounted, or a container from being made. Every pod is asked, so no disk."""
 
 from ...registry.meta.objects import Object
 from ...registry.rest.informer import InformerFactory
+from .environment import environment_of, sub_path
+from .sources import SOURCES, Lack, Source, name_in, projections_of, reference_in
 
-SOURCES = {"ConfigMap": "configmaps", "Secret": "secrets"}
-_ROOT_CA = "kube-root-ca.crt"  # every pod mounts it, and pods run even where its publisher is switched off
+__all__ = ["ROOT_CA", "SOURCES", "Lack", "environment_lack", "first_lack", "volume_lack"]
 
-
-class Lack(NamedTuple):
-    kind: str
-    name: str
-    message: str
-    volume: str  # or nothing, if it is wanted for the environment
+ROOT_CA = "kube-root-ca.crt"  # every pod mounts it, and pods run even where its publisher is switched off
 
 
-class _Need(NamedTuple):
-    kind: str
-    name: str
-    keys: list[str]
-    volume: str = ""
-
-
-def first_lack(informer: InformerFactory, pod: Object) -> Lack | None:
-    namespace = pod["metadata"]["namespace"]
-    for need in (*_of_volumes(pod), *_of_environment(pod)):
-        source = informer(SOURCES[need.kind]).get(namespace, need.name)
-        if source is None:
-            return Lack(need.kind, need.name, f'{need.kind.lower()} "{need.name}" not found', need.volume)
-        for key in need.keys:
-            if key not in source.get("data", ()) and not (need.volume and key in source.get("binaryData", ())):
-                return Lack(need.kind, need.name, _without_key(need, namespace, key), need.volume)
+def volume_lack(informer: InformerFactory, pod: Object) -> Lack | None:
+    try:
+        for volume in pod["spec"].get("volumes", ()):
+            for projection in projections_of(volume):
+                if (found := reference_in(projection)) and name_in(found[1]) != ROOT_CA:
+                    source = Source(informer, pod, *found, volume["name"])
+                    for item in source.reference.get("items", ()):
+                        source.has(item["key"])
+    except Lack as lack:
+        return lack
     return None
 
 
-def _without_key(need: _Need, namespace: str, key: str) -> str:
-    if not need.volume:
-        return f"couldn't find key {key} in {need.kind} {namespace}/{need.name}"
-    if need.kind == "Secret":
-        return f"references non-existent secret key: {key}"
-    return f"configmap references non-existent config key: {key}"
-
-
-def _of_volumes(pod: Object) -> Iterator[_Need]:
-    for volume in pod["spec"].get("volumes", ()):
-        for source in volume.get("projected", {}).get("sources") or (volume,):
-            for kind, found in _required(source, "configMap", "secret"):
-                if (name := found.get("secretName") or found.get("name", "")) != _ROOT_CA:
-                    yield _Need(kind, name, [item["key"] for item in found.get("items", ())], volume["name"])
-
-
-def _of_environment(pod: Object) -> Iterator[_Need]:
-    for container in (*pod["spec"].get("initContainers", ()), *pod["spec"]["containers"]):
-        for source in container.get("envFrom", ()):
-            for kind, found in _required(source, "configMapRef", "secretRef"):
-                yield _Need(kind, found.get("name", ""), [])
+def environment_lack(informer: InformerFactory, pod: Object, container: Object) -> Lack | None:
+    """The pod has its addresses by now, since a `subPathExpr` may use them."""
+    try:
+        for entry in container.get("envFrom", ()):
+            if found := reference_in(entry, "Ref"):
+                Source(informer, pod, *found)
         for variable in container.get("env", ()):
-            for kind, found in _required(variable.get("valueFrom", {}), "configMapKeyRef", "secretKeyRef"):
-                yield _Need(kind, found.get("name", ""), [found["key"]])
+            if found := reference_in(variable.get("valueFrom", {}), "KeyRef"):
+                Source(informer, pod, *found).has(found[1]["key"])
+        for mount in container.get("volumeMounts", ()):
+            if "subPathExpr" in mount:
+                sub_path(mount, environment_of(informer, pod, container))
+    except Lack as lack:
+        return lack
+    return None
 
 
-def _required(holder: Object, *fields: str) -> Iterator[tuple[str, Object]]:
-    for kind, field in zip(SOURCES, fields, strict=True):
-        if field in holder and not holder[field].get("optional"):
-            yield kind, holder[field]
+def first_lack(informer: InformerFactory, pod: Object) -> Lack | None:
+    containers = (*pod["spec"].get("initContainers", ()), *pod["spec"]["containers"])
+    lacks = (environment_lack(informer, pod, container) for container in containers)
+    return volume_lack(informer, pod) or next(filter(None, lacks), None)

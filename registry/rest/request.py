@@ -1,6 +1,6 @@
 """One call to the API, and its answer, whether it came over HTTP or from inside."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass, field
 
 from ...storage.record import Record, key_of
@@ -41,12 +41,13 @@ class Request:
 
 @dataclass(slots=True)
 class Reply:
-    """A stored record, or else an object (a Status too), or else plain text."""
+    """A stored record, or else an object (a Status too), or else a log, or else plain text."""
 
     record: Record | None = None
     obj: Object | None = None
     text: str = ""
     code: int = 200
+    stream: AsyncIterator[bytes] | None = None
 
 
 def success(details: Object | None = None, code: int = 0) -> Reply:

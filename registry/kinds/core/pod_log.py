@@ -1,56 +1,23 @@
-"""`pods/log`: no container really runs, so a log holds what a test has put there."""
+"""`pods/log`: the output of one run of a container, as the options cut it."""
 
-from collections.abc import Mapping
+import io
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from ....storage.log import Log
-from ....storage.record import Change, key_of
 from ...gocompat.text import quote
 from ...gocompat.times import format_microtime, parse_time
-from ...helpers.containers import STATUS_LISTS
 from ...meta import errors
-from ...meta.clock import Clock
 from ...meta.field import Errors, Path, forbidden, invalid
 from ...meta.objects import Object, Qualified, dig
 from ...meta.rules import non_negative
 from ...rest.handler import Handler, Scope
-from ...rest.informer import InformerFactory
 from ...rest.options import flag, integer
 from ...rest.request import Reply, Request
 from ...rest.resources import store_of
+from .container_logs import Chunk, PodLogs, RunLog, last_lines, report_of
 from .pod_streams import choose_container
 
-
-class Written(NamedTuple):
-    text: str
-    time: float
-
-
-class PodLogs:
-    def __init__(self, informer: InformerFactory, log: Log, clock: Clock) -> None:
-        self._informer = informer
-        self._clock = clock
-        self._logs: dict[str, dict[str, Written]] = {}
-        log.listen("pods", self._forget_if_gone)
-
-    def set(self, namespace: str, name: str, text: str, container: str = "") -> None:
-        """Of one container, or else of all that the pod has."""
-        pod = self._informer("pods").get(namespace, name)
-        if pod is None:
-            raise errors.not_found(Qualified("", "pods"), name)
-        key, written = key_of(namespace, name), Written(text, self._clock.now())
-        if container:
-            self._logs.setdefault(key, {})[choose_container(pod, container)] = written
-        else:
-            self._logs[key] = {"": written}
-
-    def get(self, key: str, container: str) -> Written | None:
-        logs = self._logs.get(key, {})
-        return logs.get(container) or logs.get("")
-
-    def _forget_if_gone(self, change: Change) -> None:
-        if change.after is None:
-            self._logs.pop(change.key, None)
+_WAITING = {"ErrImagePull": "image can't be pulled", "ImagePullBackOff": "trying and failing to pull image"}
 
 
 class _Options(NamedTuple):
@@ -60,6 +27,7 @@ class _Options(NamedTuple):
     since_time: float | None
     timestamps: bool
     previous: bool
+    follow: bool
 
     @classmethod
     def of(cls, query: Mapping[str, str]) -> "_Options":
@@ -68,7 +36,9 @@ class _Options(NamedTuple):
         except ValueError as error:
             raise errors.bad_request(str(error)) from None
         tail, limit, seconds = (integer(query, name) for name in ("tailLines", "limitBytes", "sinceSeconds"))
-        return cls(tail, limit, seconds, since, bool(flag(query, "timestamps")), bool(flag(query, "previous")))
+        return cls(
+            tail, limit, seconds, since, *(bool(flag(query, name)) for name in ("timestamps", "previous", "follow"))
+        )
 
     def validate(self) -> Errors:
         yield from non_negative(self.tail_lines, Path("tailLines"))
@@ -79,15 +49,33 @@ class _Options(NamedTuple):
         elif self.since_seconds is not None and self.since_seconds < 1:
             yield invalid(Path("sinceSeconds"), self.since_seconds, "must be greater than 0")
 
-    def excerpt(self, written: Written, now: float) -> str:
-        if written.time < (now - self.since_seconds if self.since_seconds else self.since_time or 0):
-            return ""
-        *whole, rest = written.text.split("\n")
-        lines = [f"{line}\n" for line in whole] + ([rest] if rest else [])
-        if self.tail_lines is not None:
-            lines = lines[max(len(lines) - self.tail_lines, 0) :]
-        stamp = f"{format_microtime(written.time)[:-1]}000Z " if self.timestamps else ""
-        return "".join(stamp + line for line in lines).encode()[: self.limit_bytes].decode(errors="ignore")
+
+class _Excerpt:
+    """Takes a log's chunks in order. A line has the time at which it was begun."""
+
+    def __init__(self, options: _Options, now: float) -> None:
+        self.room = options.limit_bytes  # None if there is no limit
+        self._timestamps = options.timestamps
+        self._since = now - options.since_seconds if options.since_seconds else options.since_time or 0
+        self._in_line, self._shows_line = False, True
+
+    def cut(self, chunks: list[Chunk]) -> bytes:
+        data = b"".join(piece for chunk in chunks for piece in self._pieces(chunk))[: self.room]
+        if self.room is not None:
+            self.room -= len(data)
+        return data
+
+    def _pieces(self, chunk: Chunk) -> Iterator[bytes]:
+        if not self._timestamps and not self._since:
+            yield chunk.data
+            return
+        stamp = f"{format_microtime(chunk.time)[:-1]}000Z ".encode() if self._timestamps else b""
+        for line in io.BytesIO(chunk.data):
+            if not self._in_line:
+                self._shows_line = chunk.time >= self._since
+            if self._shows_line:
+                yield line if self._in_line else stamp + line
+            self._in_line = not line.endswith(b"\n")
 
 
 class LogHandler(Handler):
@@ -103,22 +91,49 @@ class LogHandler(Handler):
         errors.refuse_invalid(Qualified("", "PodLogOptions"), request.name, faults)
         pod = await store_of(self.resource).read(store_of(self.resource).record(request))
         container = choose_container(pod, request.query.get("container"))
-        written = self.pod_logs.get(request.key, container)
-        if written is None and "nodeName" not in pod["spec"]:
+        report = report_of(pod, container)
+        count = _run_number(report, previous=options.previous)
+        log = self.pod_logs.run(pod, container, count)
+        if not log.written and "nodeName" not in pod["spec"]:
             return Reply(code=204)
-        _check_has_run(pod, container, previous=options.previous, has_text=written is not None)
-        return Reply(text=options.excerpt(written, self.clock.now()) if written else "")
+        _check_has_run(pod, container, previous=options.previous, has_text=bool(log.written))
+        return Reply(stream=self._stream(log, options, lambda: self._is_running(pod, container, count)))
+
+    async def _stream(self, log: RunLog, options: _Options, is_running: Callable[[], bool]) -> AsyncIterator[bytes]:
+        excerpt = _Excerpt(options, self.clock.now())
+        chunks = log.after(0) if options.tail_lines is None else last_lines(log.after(0), options.tail_lines)
+        while True:
+            position = log.written
+            if data := excerpt.cut(chunks):
+                yield data
+            if not options.follow or excerpt.room == 0:
+                return
+            while log.written == position:
+                if not is_running():
+                    return
+                log.changed.clear()
+                await log.changed.wait()
+            chunks = log.after(position)
+
+    def _is_running(self, pod: Object, container: str, restart_count: int) -> bool:
+        current = self.pod_logs.current(pod)
+        report = report_of(current, container) if current else {}
+        return "running" in report.get("state", ()) and report.get("restartCount", 0) == restart_count
+
+
+def _run_number(report: Object, *, previous: bool) -> int:
+    """While a container waits to be restarted, its latest run is also the previous one."""
+    count: int = report.get("restartCount", 0)
+    return max(count - 1, 0) if previous and "waiting" not in report.get("state", ()) else count
 
 
 def _check_has_run(pod: Object, container: str, *, previous: bool, has_text: bool) -> None:
     """The kubelet's refusals."""
-    reports = (report for field in STATUS_LISTS for report in pod["status"].get(field, ()))
-    report = next((report for report in reports if report["name"] == container), None)
+    report = report_of(pod, container)
     subject = f"container {quote(container)} in pod {quote(pod['metadata']['name'])}"
     if dig(report, "lastState", "terminated"):
         return
     if previous:
         raise errors.bad_request(f"previous terminated {subject} not found")
     if not has_text and (reason := dig(report, "state", "waiting", "reason")):
-        said = {"ErrImagePull": "image can't be pulled", "ImagePullBackOff": "trying and failing to pull image"}
-        raise errors.bad_request(f"{subject} is waiting to start: {said.get(reason, reason)}")
+        raise errors.bad_request(f"{subject} is waiting to start: {_WAITING.get(reason, reason)}")
