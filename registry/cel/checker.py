@@ -6,8 +6,8 @@ from .errors import CompileError, Issue
 from .escaping import RESERVED
 from .library import FUNCTIONS
 from .literals import check_literals
-from .tree import CALL, HAS, LIST, LITERAL, LOOP, MAP, NAME, SELECT, Node
-from .types import BOOL, DYN, ERROR, INT, OPTIONAL, Inference, Type, list_of, map_of, more_general, optional_of
+from .tree import CALL, HAS, LIST, LITERAL, LOOP, MAP, MESSAGE, NAME, SELECT, Node
+from .types import ANY, BOOL, DYN, ERROR, INT, OPTIONAL, Inference, Type, list_of, map_of, more_general, optional_of
 from .values import TypeName, kind_of
 
 Scope = Mapping[str, Type]
@@ -97,8 +97,9 @@ class _Checker:
         return optional_of(found) if optional else found
 
     def check_call(self, node: Node, scope: Scope) -> Type:
-        if node.member and (name := f"{node.parts[0].dotted_name}.{node.name}") in FUNCTIONS:
-            node.name, node.member, node.parts = name, False, node.parts[1:]
+        qualified = f"{node.parts[0].dotted_name}.{node.name}" if node.member else node.name
+        if (name := qualified.removeprefix(".")) in FUNCTIONS and ("." in name or not node.member):
+            node.name, node.member, node.parts = name, False, node.parts[node.member :]
         given = self._check_parts(node, scope)
         if node.name == "_?._":
             return self._field(node, node.parts[1].value, optional=True)
@@ -135,13 +136,17 @@ class _Checker:
         count = len(self._check_parts(node, scope))
         return map_of(self._common_type(node, range(0, count, 2)), self._common_type(node, range(1, count, 2)))
 
+    def check_message(self, node: Node, scope: Scope) -> Type:
+        node.parts = ()
+        return self._undeclared(node)
+
     def _common_type(self, node: Node, indexes: range) -> Type:
         common = None
         for index in indexes:
             kind = node.parts[index].type
             if index in node.value and kind.name == OPTIONAL:
                 kind = kind.params[0]
-            elif index in node.value and not kind.is_open:
+            elif index in node.value and kind not in (DYN, ANY):
                 self._refuse(node.parts[index], f"expected type '{optional_of(kind)}' but found '{kind}'")
             if common is not None:
                 kind = more_general(common, kind) if self.types.fits((common,), (kind,)) else DYN
@@ -149,10 +154,10 @@ class _Checker:
         return common or self.types.variable()
 
     def check_loop(self, node: Node, scope: Scope) -> Type:
-        source, start = (self.check(part, scope) for part in node.parts[:2])
+        source, start = [self.check(part, scope) for part in node.parts[:2]]
         after = {**scope, node.name: start.type}
         inside = after | dict(zip(node.value, self._loop_variables(source, len(node.value)), strict=False))
-        condition, step = (self.check(part, inside) for part in node.parts[2:4])
+        condition, step = [self.check(part, inside) for part in node.parts[2:4]]
         self._expect(step, start.type)
         result = self.check(node.parts[4], after)
         node.parts = (source, start, condition, step, result)
@@ -171,4 +176,5 @@ class _Checker:
         return (self._refuse(source, why),) * 2
 
 
-_RULES = {kind: getattr(_Checker, f"check_{kind}") for kind in (LITERAL, NAME, SELECT, HAS, CALL, LIST, MAP, LOOP)}
+_KINDS = (LITERAL, NAME, SELECT, HAS, CALL, LIST, MAP, MESSAGE, LOOP)
+_RULES = {kind: getattr(_Checker, f"check_{kind}") for kind in _KINDS}

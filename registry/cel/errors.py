@@ -6,6 +6,7 @@ _LISTED_ISSUES = 100
 _LONGEST_SNIPPET = 16384
 
 Issue = tuple[int, str]  # an offset into the expression, and what is wrong there
+NOWHERE = -1  # the offset of what is wrong with the whole
 
 
 class CompileError(Exception):
@@ -13,8 +14,8 @@ class CompileError(Exception):
 
     @classmethod
     def of(cls, text: str, issues: Iterable[Issue]) -> "CompileError":
-        found = sorted(issues, key=lambda issue: issue[0])
-        lines = [_point_at(text, *issue) for issue in found[:_LISTED_ISSUES]]
+        found = list(issues)
+        lines = [_point_at(text, *issue) for issue in sorted(found[:_LISTED_ISSUES], key=lambda issue: issue[0])]
         if len(found) > _LISTED_ISSUES:
             lines.append(f"{len(found) - _LISTED_ISSUES} more errors were truncated")
         return cls("compilation failed: " + "\n".join(lines))
@@ -45,10 +46,12 @@ def no_overload() -> EvalError:
 
 
 def _point_at(text: str, offset: int, message: str) -> str:
+    if offset == NOWHERE:
+        return f"ERROR: <input>:-1:0: {message}"
     start = text.rfind("\n", 0, offset) + 1
     line, column = text[start:].partition("\n")[0].replace("\t", " "), offset - start
     heading = f"ERROR: <input>:{text.count(chr(10), 0, offset) + 1}:{column + 1}: {message}"
-    if not text or len(line) > _LONGEST_SNIPPET:
+    if not text or len(line.encode()) > _LONGEST_SNIPPET:
         return heading
     dots = "".join("." if character.isascii() else "\uff0e" for character in line[:column])
     caret = "^" if line[column : column + 1].isascii() else "\uff3e"

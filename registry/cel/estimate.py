@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from .functions import Overload
 from .meter import tenth
 from .planner import LIST_COST, MAP_COST
+from .recursion import however_deep
 from .tree import CALL, HAS, LIST, LITERAL, MAP, NAME, SELECT, Node
 from .types import ANY, BOOL, BYTES, DOUBLE, DURATION, INT, OPTIONAL, STRING, TIMESTAMP, UINT, Type
 from .values import size_of
@@ -33,6 +34,7 @@ class _Bounds:
 _Scope = Mapping[str, _Bounds]
 
 
+@however_deep
 def estimate_cost(tree: Node, root: Type) -> int:
     return _Estimator(root).visit(tree, {}).cost
 
@@ -129,7 +131,7 @@ class _Estimator:
         return UNBOUNDED if size is None else size
 
     def _loop(self, node: Node, scope: _Scope) -> _Bounds:
-        source, start = (self.visit(part, scope) for part in node.parts[:2])
+        source, start = [self.visit(part, scope) for part in node.parts[:2]]
         after = {**scope, node.name: start}
         result = self.visit(node.parts[4], after)
         cost = source.cost + start.cost + result.cost
@@ -140,7 +142,7 @@ class _Estimator:
         key = _Bounds(0, key_size, (*source.path, "@indices" if is_list else "@keys"))
         value = _Bounds(0, value_size, (*source.path, "@items" if is_list else "@values"))
         inside = after | dict(zip(node.value, (value,) if is_list and not paired else (key, value), strict=False))
-        condition, step = (self.visit(part, inside) for part in node.parts[2:4])
+        condition, step = [self.visit(part, inside) for part in node.parts[2:4]]
         cost += source.most * (condition.cost + step.cost)
         if node.parts[1].kind == LITERAL:
             return _Bounds(cost, start.size)

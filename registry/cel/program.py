@@ -6,12 +6,14 @@ from typing import Any
 from .checker import check
 from .errors import Cancelled, EvalError, OutOfBudget
 from .meter import CALL_LIMIT, Meter
+from .parser import parse
 from .planner import plan
-from .syntax import parse
+from .recursion import however_deep, with_room
 from .tree import NAME
 from .types import Type
 
 MAX_MESSAGE_BYTES = 5 * 1024
+_SHALLOW = 100  # levels of a tree that run in the usual stack
 
 
 class Program:
@@ -20,9 +22,11 @@ class Program:
     def __init__(self, text: str, variables: Mapping[str, Type], *, bindings: bool = False) -> None:
         """Raises CompileError."""
         self.text = text
-        self.tree = check(text, parse(text, bindings=bindings), variables)
+        self.tree = however_deep(check)(text, parse(text, bindings=bindings), variables)
         self.type = self.tree.type
-        self._run, self._cost, _ = plan(self.tree, {})
+        self._run, self._cost, _ = however_deep(plan)(self.tree, {})
+        if self.tree.height > _SHALLOW:
+            self._run = with_room(self._run)
 
     def uses(self, variable: str) -> bool:
         return any(node.kind == NAME and node.name == variable for node in self.tree.walk())

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .functions import Overload
 
 LITERAL, NAME, SELECT, HAS, CALL, LIST, MAP, LOOP = "literal", "name", "select", "has", "call", "list", "map", "loop"
+MESSAGE = "message"  # such as `Name{field: 1}`. Its parts are like a map's, with the fields' names as literals.
 ACCUMULATOR = "@result"
 
 
@@ -32,6 +33,13 @@ class Node:
             node = pending.pop()
             yield node
             pending += node.parts
+
+    @property
+    def height(self) -> int:
+        level, height = [self], 0
+        while level:
+            level, height = [part for node in level for part in node.parts], height + 1
+        return height
 
     @property
     def dotted_name(self) -> str:

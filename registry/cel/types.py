@@ -1,5 +1,6 @@
 """The types of expressions, and how the checker infers them."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -15,10 +16,13 @@ class Type:
     fields: "Mapping[str, Type] | None" = field(default=None, compare=False)  # for an object
     bound: int = field(default=0, compare=False)  # the most items or bytes that a value can have
     weight: int = field(default=1, compare=False)
+    is_settled: bool = field(default=True, compare=False)  # there is no variable in it
 
     def __post_init__(self) -> None:
+        self.is_settled = not self.is_variable
         for param in self.params:
             self.weight += param.weight
+            self.is_settled &= param.is_settled
         if self.weight > _LARGEST:
             raise CompileError(f"compilation failed: kubesim takes no type with more than {_LARGEST} parts")
 
@@ -68,28 +72,27 @@ class Inference:
     def __init__(self) -> None:
         self._known: dict[str, Type] = {}
         self._trial: dict[str, Type] = {}
-        self._count = 0
+        self._numbers = itertools.count()
 
     def variable(self) -> Type:
-        self._count += 1
-        return Type(f"_var{self._count}")
+        return Type(f"_var{next(self._numbers)}")
 
     def instantiate(self, kind: Type, fresh: dict[str, Type]) -> Type:
         """A signature's type with variables of its own, which `fresh` shares among the signature's types."""
         if kind.is_variable:
             return fresh.get(kind.name) or fresh.setdefault(kind.name, self.variable())
-        if not kind.params:
+        if kind.is_settled:
             return kind
-        return Type(kind.name, tuple(self.instantiate(param, fresh) for param in kind.params))
+        return Type(kind.name, tuple([self.instantiate(param, fresh) for param in kind.params]))
 
     def resolve(self, kind: Type, *, finally_: bool = False) -> Type:
         """With what is known filled in. Finally, what is still unknown is dyn."""
         if kind.is_variable:
             known = self._find(kind)
             return self.resolve(known, finally_=finally_) if known else DYN if finally_ else kind
-        if not kind.params:
+        if kind.is_settled:
             return kind
-        return Type(kind.name, tuple(self.resolve(param, finally_=finally_) for param in kind.params))
+        return Type(kind.name, tuple([self.resolve(param, finally_=finally_) for param in kind.params]))
 
     def fits(self, given: tuple[Type, ...], wanted: tuple[Type, ...]) -> bool:
         """Whether each type can stand for its partner. Only if all can is what that implies remembered."""
@@ -130,6 +133,8 @@ class Inference:
         return True
 
     def _mentions(self, kind: Type, variable: Type) -> bool:
+        if kind.is_settled:
+            return False
         if kind.is_variable and kind != variable and (known := self._find(kind)):
             return self._mentions(known, variable)
         return kind == variable or any(self._mentions(param, variable) for param in kind.params)

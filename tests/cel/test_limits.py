@@ -1,8 +1,5 @@
 """An expression that would take too long or too much memory is stopped, with a reason."""
 
-import subprocess
-import sys
-
 import pytest
 
 from support.admission import CONFIG_MAPS, POLICIES, config_map, enforced, policy
@@ -18,20 +15,11 @@ COSTLY = {
 }
 OVERSIZED = {
     "long": ("'" + "a" * 100_000 + "' == ''", "code point size exceeds limit"),
-    "deep": ("(" * 300 + "true" + ")" * 300, "recursion limit exceeded"),
+    "doubling macros": ("optional.of(1)" + ".optMap(x, x)" * 200, "more than 10000 parts"),
     "wide": ("||".join(["1==1"] * 4000), "more than 10000 parts"),
     "with a vast type": ("[1]" + ".map(x, {x: x})" * 20 + " == []", "no type with more than 500 parts"),
     "with a vast pattern": ("'a'.matches('((a{1000}){1000}){1000}')", "invalid matches argument"),
 }
-WITHOUT_THE_LIBRARY = """
-import sys
-sys.modules["cel_expr_python"] = None
-import kubesim
-condition = {"name": "a", "expression": "true"}
-with kubesim.Cluster(controllers="none") as kube:
-    kube.apply({"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingAdmissionPolicy",
-                "metadata": {"name": "a"}, "spec": {"matchConditions": [condition]}})
-"""
 
 
 def large():
@@ -68,8 +56,3 @@ def test_validations_share_a_budget(api):
 def test_oversized_expression_is_refused(api, expression, reason):
     (cause,) = api.post(POLICIES, policy(api, expression)).causes
     assert reason in cause
-
-
-def test_expression_is_refused_where_the_library_is_missing(tmp_path):
-    run = subprocess.run([sys.executable, "-c", WITHOUT_THE_LIBRARY], capture_output=True, text=True, cwd=tmp_path)
-    assert "kubesim needs the package cel-expr-python" in run.stderr

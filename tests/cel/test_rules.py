@@ -118,3 +118,10 @@ def test_device_selector_is_checked(api, expression, fault):
     device_class = {"metadata": {"name": "one"}, "spec": {"selectors": [{"cel": {"expression": expression}}]}}
     answer = api.post("/apis/resource.k8s.io/v1/deviceclasses", device_class, dryRun="All")
     assert fault in answer.causes[0] if fault else answer.code == 201
+
+
+def test_rule_as_deep_as_allowed_is_priced_and_run(api):
+    deep = "false || true && bool(" * 249 + "self.a" + ")" * 249
+    schema = fields(a={"type": "boolean"}) | rules({"rule": deep, "message": "a is false"})
+    assert create(api, schema, {"a": True}).code == 201
+    assert "a is false" in change(api, {"a": False})["message"]

@@ -1,5 +1,5 @@
 """Random input for every parser written here. A target takes a `random.Random`, and tries one input."""
 
-from . import requests, tools, wire
+from . import cel, requests, tools, wire
 
-TARGETS = wire.TARGETS | requests.TARGETS | tools.TARGETS
+TARGETS = wire.TARGETS | requests.TARGETS | tools.TARGETS | cel.TARGETS
