@@ -45,7 +45,7 @@ class Parser:
         return node
 
     def _logic(self, symbol: str, follow: Follow) -> Node:
-        terms, operators = [], []
+        terms, operators = list[Node](), list[Token]()
         while True:
             terms.append(self._logic("&&", follow) if symbol == "||" else self._relation(follow))
             if self._cursor.token.kind != symbol:

@@ -139,16 +139,17 @@ class Operands:
 
     def _list(self, node: Node, follow: Follow) -> None:
         inside = follow.must_be(",", "]")
-        items = [self._item(inside) for _ in self._separated(_ITEM, "]")]
+        self._cursor.sync(_ITEM | {",", "]"})
+        items = [self._item(inside) for _ in self._rounds(_ITEM)]
         node.parts = tuple(item for item, _ in items)
         node.value = frozenset(index for index, (_, is_optional) in enumerate(items) if is_optional)
         self._close_collection("]", follow, node)
 
     def _entries(self, node: Node, first: Kinds, key: Callable[[Follow], tuple[Node, bool]], follow: Follow) -> None:
         inside, parts, optional = follow.must_be(",", "}"), list[Node](), set()
-        rounds = self._separated(first, "}")
+        self._cursor.sync(first | {",", "}"})
         with self._cursor.rule(inside):
-            for _ in rounds:
+            for _ in self._rounds(first):
                 name, is_optional = key(inside.must_be(":"))
                 self._cursor.expect(":", then=EXPRESSION, place=node.kind)
                 parts += (name, self._expression(inside))
@@ -157,12 +158,8 @@ class Operands:
         node.parts, node.value = tuple(parts), frozenset(optional)
         self._close_collection("}", follow, node)
 
-    def _separated(self, first: Kinds, bracket: str) -> Iterator[None]:
-        """A round for each item of a collection."""
-        self._cursor.sync(first | {",", bracket})
-        return self._rounds(first)
-
     def _rounds(self, first: Kinds) -> Iterator[None]:
+        """One for each item of a collection. A trailing comma is left."""
         if self._cursor.token.kind in first:
             yield
             while self._cursor.peek().kind in first and self._cursor.take_if(","):
