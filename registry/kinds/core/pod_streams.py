@@ -1,65 +1,80 @@
-"""The endpoints that would reach into a running workload. They check what the real server checks, and then refuse."""
+"""exec, attach and portforward: what is asked for, and of which pod. The server carries the streams."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
-from ...gocompat.text import plain, quote
+from ...gocompat.text import plain
 from ...helpers.containers import all_containers
 from ...meta import errors
 from ...meta.objects import Object
 from ...rest.handler import Connector
 from ...rest.options import flag
-from ...rest.request import Reply, Request
+from ...rest.request import Request
 from ...rest.resources import store_of
 
+_STREAMS = ("stdin", "stdout", "stderr")
 
-class NoStream(Connector):
-    """As it stands, the `proxy` of a pod, a service or a node."""
 
-    async def connect(self, request: Request) -> Reply:
-        options = {"kind": self.endpoint.kind, "apiVersion": "v1", **self.options(request)}
-        await self.admission.admit_connect(request, options)
+class Command(NamedTuple):
+    pod: Object
+    container: str
+    argv: list[str] | None  # None for an attach
+    streams: frozenset[str]
+    tty: bool
+
+
+class Ports(NamedTuple):
+    pod: Object
+    ports: list[int]
+
+
+class StreamEndpoint(Connector):
+    async def admit(self, request: Request, options: Object) -> None:
+        given = {name: value for name, value in options.items() if value}
+        await self.admission.admit_connect(request, {"kind": self.endpoint.kind, "apiVersion": "v1", **given})
+
+    async def read(self, request: Request, name: str) -> Object:
         store = store_of(self.resource)
-        self.check(request, await store.read(store.record(replace(request, name=self.target(request.name)))))
-        endpoint = f"{self.resource.plural}/{self.endpoint.subresource}"
-        raise errors.not_implemented(f"{endpoint} is not available: no container really runs in kubesim")
-
-    def options(self, request: Request) -> Object:
-        """What admission sees of the query."""
-        return {}
-
-    def target(self, text: str) -> str:
-        """The name in `[scheme:]name[:port]`."""
-        *scheme, name, _ = text.split(":") if ":" in text else (text, "")
-        if not name or scheme not in ([], [""], ["http"], ["https"]):
-            raise errors.bad_request(f"invalid {self.resource.kind.lower()} request {quote(text)}")
-        return name
-
-    def check(self, request: Request, obj: Object) -> None:
-        """Raises if the real server would not even try to connect."""
+        return await store.read(store.record(replace(request, name=name)))
 
 
-class PortForward(NoStream):
-    def target(self, text: str) -> str:
-        return text
-
-    def check(self, request: Request, obj: Object) -> None:
-        if "nodeName" not in obj["spec"]:
-            raise errors.bad_request(f"pod {request.name} does not have a host assigned")
-
-
-class ContainerStream(PortForward):
+class ContainerStream(StreamEndpoint):
     """`exec` and `attach`."""
 
-    def options(self, request: Request) -> Object:
-        options: Object = {name: flag(request.query, name) for name in ("stdin", "stdout", "stderr", "tty")}
-        options["container"] = request.query.get("container")
-        if self.endpoint.subresource == "exec":
-            options["command"] = [value for name, value in request.query.items() if name == "command"]
-        return {name: value for name, value in options.items() if value}
+    async def command(self, request: Request) -> Command:
+        switches = {name: flag(request.query, name) for name in (*_STREAMS, "tty")}
+        argv = _values(request, "command") if self.endpoint.subresource == "exec" else None
+        await self.admit(request, switches | {"container": request.query.get("container"), "command": argv})
+        pod = await self.read(request, request.name)
+        container = choose_container(pod, request.query.get("container"))
+        _require_node(pod)
+        streams = frozenset(name for name in _STREAMS if switches[name] and not (name == "stderr" and switches["tty"]))
+        return Command(pod, container, argv, streams, switches["tty"])
 
-    def check(self, request: Request, obj: Object) -> None:
-        choose_container(obj, request.query.get("container"))
-        super().check(request, obj)
+
+class PortForward(StreamEndpoint):
+    async def ports(self, request: Request) -> Ports:
+        words = [word for value in _values(request, "ports") for word in value.split(",")]
+        ports = [port for word in words if (port := parse_port(word))]
+        if len(ports) < len(words):
+            raise errors.bad_request(f"unable to parse {plain(words)} as ports: each must be from 1 to 65535")
+        await self.admit(request, {"ports": ports})
+        pod = await self.read(request, request.name)
+        _require_node(pod)
+        return Ports(pod, ports)
+
+
+def parse_port(text: str) -> int | None:
+    return int(text) if text.isascii() and text.isdigit() and len(text) <= 5 and 0 < int(text) < 2**16 else None
+
+
+def _values(request: Request, option: str) -> list[str]:
+    return [value for name, value in request.query.items() if name == option]
+
+
+def _require_node(pod: Object) -> None:
+    if "nodeName" not in pod["spec"]:
+        raise errors.bad_request(f"pod {pod['metadata']['name']} does not have a host assigned")
 
 
 def choose_container(pod: Object, wanted: str | None) -> str:

@@ -1,0 +1,1 @@
+"""exec, attach, port-forward and proxy: the connections that reach into a pod."""
