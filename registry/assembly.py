@@ -16,6 +16,7 @@ from .catalog.catalog import Catalog
 from .catalog.settings import Settings
 from .crds.serving import Serving
 from .egress.dialer import Dialer
+from .egress.endpoints import ServiceResolver
 from .egress.kubelet_client import KubeletClient
 from .gatekeeper.definitions import definition_of
 from .gatekeeper.kinds import KINDS
@@ -60,7 +61,8 @@ class Registry(Wiring):
         self.catalog = Catalog()
         self.client = server_client(self.catalog)
         self.kubelet_client = KubeletClient()
-        self.dialer = Dialer(settings.services)
+        self.service_resolver = ServiceResolver(self.informer)
+        self.dialer = Dialer(settings.services, self.service_resolver, self.kubelet_client)
         self.tokens = Tokens(settings, log, self.clock)
         self.grants = Grants(self.informer)
         self.authorizer = RbacAuthorizer(self.grants)

@@ -55,8 +55,6 @@ class ResourceApi:
             request.warnings.append(endpoint.resource.warning)
         if http.method == "HEAD" or (verb == "watch" and http.method != "GET") or not _allowed(request, verb):
             raise errors.method_not_allowed()
-        if isinstance(handler, Connector):
-            return text_response((await handler.connect(request)).text)
         form = negotiate(
             http.headers.get("Accept", ""), verb, builtin=not isinstance(endpoint.resource, CustomResource)
         )

@@ -31,10 +31,12 @@ from .target import Target
 if TYPE_CHECKING:
     from .control.api import ControlApi
     from .openapi.serve import OpenApi
+    from .streams.api import StreamApi
 
 _logger = logging.getLogger("kubesim")
 _CONTROL = "/kubesim/"
-_OPEN_ENDED = ("attach", "exec", "log", "portforward", "proxy")
+_STREAMS = ("attach", "exec", "portforward", "proxy")
+_OPEN_ENDED = ("log", *_STREAMS)
 
 
 class Routes:
@@ -59,6 +61,12 @@ class Routes:
         from .openapi.serve import OpenApi
 
         return OpenApi(self._registry.catalog)
+
+    @cached_property
+    def _streams(self) -> "StreamApi":
+        from .streams.api import StreamApi
+
+        return self._registry.build(StreamApi)
 
     async def handle(self, http: web.BaseRequest) -> web.StreamResponse:
         target = Target(http)
@@ -108,13 +116,14 @@ class Routes:
         endpoint = self.resources.locate(target)
         if endpoint is None:
             return self._not_found(access)
+        serve = self._streams.serve if access.subresource in _STREAMS else self.resources.serve
         if self.faults.by_number:
             if access.verb == "create" and not (access.name or endpoint.subresource):
                 entry.name = access.name = await name_in_body(target, endpoint)
             if effect := self.faults.strike(access):
                 entry.fault = str(effect)
-                return await effect.inflict(target.http, access, lambda: self.resources.serve(target, endpoint))
-        return await self.resources.serve(target, endpoint)
+                return await effect.inflict(target.http, access, lambda: serve(target, endpoint))
+        return await serve(target, endpoint)
 
     async def _control(self, target: Target) -> web.Response:
         user = target.access.user

@@ -42,12 +42,7 @@ class Target:
 
     async def _read(self, limit: int) -> bytes:
         http = self.http
-        if (
-            http.headers.get("Expect", "").lower() == "100-continue"
-            and http.transport
-            and http.version == HttpVersion11
-        ):
-            http.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        send_continue(http)
         chunks, size = [], 0
         try:
             while size <= limit and (chunk := await http.content.readany()):
@@ -77,6 +72,12 @@ class Target:
             query = request.query
             access.verb = "watch" if access.verb == "watch" or flag(query, "watch") else "list"
             access.name = _selected_name(query["fieldSelector"]) if "fieldSelector" in query else ""
+
+
+def send_continue(http: web.BaseRequest) -> None:
+    """To a client that waits for leave to send its body."""
+    if http.headers.get("Expect", "").lower() == "100-continue" and http.transport and http.version == HttpVersion11:
+        http.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
 
 
 def _selected_name(selector: str) -> str:

@@ -1,18 +1,28 @@
-"""Calls out: to a webhook or a provider that the user registered, over TLS, and to nowhere else."""
+"""Calls out: to a URL that the user registered or to a pod that kubesim runs, and to nowhere else."""
 
-import base64
+import asyncio
 import ssl
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import quote
 
 import aiohttp
+from yarl import URL
 
+from ..meta.errors import ApiError
 from ..meta.memo import remember
 from ..meta.objects import Object
+from .endpoints import Backend, ServiceResolver
+from .kubelet_client import KubeletClient
+from .pod_connector import PodConnector
+from .tls import trusting_context
 
 MAX_ANSWER_BYTES = 16 * 2**20
 _KEPT_CONTEXTS = 64
+_NOTHING_LISTENS = " (in kubesim, only a container that runs as a function or a program listens)"
+_JSON_HEADERS = {"Content-Type": "application/json", "Accept": "application/json, */*"}
 
 
 class DialError(Exception):
@@ -29,7 +39,13 @@ class Answer(NamedTuple):
     content_type: str
 
 
-def _connection_fault(error: aiohttp.ClientConnectorError) -> str:
+class Destination(NamedTuple):
+    url: str
+    server_name: str | None = None  # that the certificate must have, if that is not the URL's host
+    backend: Backend | None = None  # the URL's host is then not dialled
+
+
+def _connection_fault(error: aiohttp.ClientConnectorError, destination: Destination) -> str:
     """The common ones in Go's words, which people search for."""
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         why = getattr(error.certificate_error, "verify_message", "")
@@ -37,20 +53,28 @@ def _connection_fault(error: aiohttp.ClientConnectorError) -> str:
             why = "certificate signed by unknown authority"
         return f"tls: failed to verify certificate: x509: {why}"
     if isinstance(error.os_error, ConnectionRefusedError):
-        return f"dial tcp {error.host}:{error.port}: connect: connection refused"
+        refused = f"dial tcp {error.host}:{error.port}: connect: connection refused"
+        return refused + (_NOTHING_LISTENS if destination.backend else "")
     return str(error)
 
 
 class Dialer:
     """It follows no redirect and uses no proxy."""
 
-    def __init__(self, services: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        services: Mapping[str, str],
+        resolver: ServiceResolver | None = None,
+        kubelet_client: KubeletClient | None = None,
+    ) -> None:
         self._services = services
+        self._resolver = resolver
+        self._kubelet_client = kubelet_client or KubeletClient()
         self._contexts: dict[tuple[str, ssl.TLSVersion], ssl.SSLContext] = {}
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
-        return aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), cookie_jar=aiohttp.DummyCookieJar())
+        return _session_on(aiohttp.TCPConnector(limit=0))
 
     async def close(self) -> None:
         if "_session" in vars(self):
@@ -65,46 +89,95 @@ class Dialer:
         minimum_tls: ssl.TLSVersion = ssl.TLSVersion.TLSv1_2,
     ) -> Answer:
         """POST JSON to a client config (`url` or `service`, and `caBundle`)."""
-        url, server_name = self._locate(config)
+        if service := config.get("service"):
+            destination, path = self.locate(service), quote(service.get("path") or "/", safe="/:@!$&'()*+,;=")
+        else:
+            destination, path = Destination(config["url"]), ""
         try:
-            async with self._session.post(
-                f"{url}?{query}" if query else url,
-                data=body,
-                headers={"Content-Type": "application/json", "Accept": "application/json, */*"},
-                ssl=self._context(config.get("caBundle") or "", minimum_tls),
-                server_hostname=server_name if url.startswith("https:") else None,
-                allow_redirects=False,
-                timeout=aiohttp.ClientTimeout(total=timeout, ceil_threshold=3600),
-            ) as response:
-                answer = bytearray()
-                async for chunk in response.content.iter_any():
-                    answer += chunk
-                    if len(answer) > MAX_ANSWER_BYTES:
-                        raise DialError(f"the answer is longer than {MAX_ANSWER_BYTES} bytes")
-                return Answer(response.status, bytes(answer), response.headers.get("Content-Type", ""))
-        except TimeoutError:
-            raise DialTimeout("context deadline exceeded") from None
+            tls = self._context(config.get("caBundle") or "", minimum_tls)
+        except (OSError, ValueError) as error:
+            raise DialError(str(error)) from error
+        target = f"{path}?{query}" if query else path
+        return await read_answer(self.exchange(destination, "POST", target, _JSON_HEADERS, body, tls), timeout)
+
+    def is_mapped(self, service: Object) -> bool:
+        return f"{service['namespace']}/{service['name']}" in self._services
+
+    def locate(self, service: Object) -> Destination:
+        """Where the user has mapped a `service` reference, or else a ready pod of that Service."""
+        namespace, name = service["namespace"], service["name"]
+        key, server_name = f"{namespace}/{name}", f"{name}.{namespace}.svc"
+        if key in self._services:
+            return Destination(self._services[key].rstrip("/"), server_name)
+        try:
+            backend = self._resolver.resolve(namespace, name, service["port"]) if self._resolver else None
+        except ApiError as error:
+            if error.code != 404:
+                raise DialError(f"{error}; run its pods, or map it with --service {key}=URL") from None
+            backend = None
+        if backend is None:
+            raise DialError(f'service "{name}" not found; map it with --service {key}=URL')
+        return Destination(f"https://{backend.address}", server_name, backend)
+
+    @asynccontextmanager
+    async def exchange(
+        self,
+        destination: Destination,
+        method: str,
+        target: str,
+        headers: Mapping[str, str],
+        body: bytes | aiohttp.StreamReader | None,
+        tls: ssl.SSLContext,
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """`target` is the path and the query, escaped. Raises DialError."""
+        backend = destination.backend
+        session = _session_on(PodConnector(self._kubelet_client, backend)) if backend else nullcontext(self._session)
+        try:
+            async with (
+                session as opened,
+                opened.request(
+                    method,
+                    URL(str(URL(destination.url)) + target, encoded=True),
+                    data=body,
+                    headers=headers,
+                    ssl=tls,
+                    server_hostname=destination.server_name if destination.url.startswith("https:") else None,
+                    allow_redirects=False,
+                ) as response,
+            ):
+                yield response
         except aiohttp.ClientConnectorError as error:
-            raise DialError(_connection_fault(error)) from error
+            raise DialError(_connection_fault(error, destination)) from error
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise DialError(str(error)) from error
 
-    def _locate(self, config: Object) -> tuple[str, str | None]:
-        """The URL, and the name that the certificate must have if that is not the URL's host."""
-        service = config.get("service")
-        if service is None:
-            return config["url"], None
-        key = f"{service['namespace']}/{service['name']}"
-        if key not in self._services:
-            raise DialError(f'service "{service["name"]}" not found; map it with --service {key}=URL')
-        url = self._services[key].rstrip("/") + (service.get("path") or "/")
-        return url, f"{service['name']}.{service['namespace']}.svc"
-
     def _context(self, bundle: str, minimum_tls: ssl.TLSVersion) -> ssl.SSLContext:
         if (bundle, minimum_tls) not in self._contexts:
-            context = ssl.create_default_context(cadata=base64.b64decode(bundle).decode() or None)
-            # As in Go: the bundle may hold the server's own certificate, and need not keep to RFC 5280's letter.
-            context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
+            context = trusting_context(bundle)
             context.minimum_version = minimum_tls
             remember(self._contexts, (bundle, minimum_tls), context, limit=_KEPT_CONTEXTS)
         return self._contexts[bundle, minimum_tls]
+
+
+def _session_on(connector: aiohttp.BaseConnector) -> aiohttp.ClientSession:
+    """It adds nothing to a request, and changes nothing in an answer."""
+    return aiohttp.ClientSession(
+        connector=connector,
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(),
+        auto_decompress=False,
+        skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type"),
+    )
+
+
+async def read_answer(exchange: AbstractAsyncContextManager[aiohttp.ClientResponse], timeout: float) -> Answer:
+    try:
+        async with asyncio.timeout(timeout), exchange as response:
+            answer = bytearray()
+            async for chunk in response.content.iter_any():
+                answer += chunk
+                if len(answer) > MAX_ANSWER_BYTES:
+                    raise DialError(f"the answer is longer than {MAX_ANSWER_BYTES} bytes")
+            return Answer(response.status, bytes(answer), response.headers.get("Content-Type", ""))
+    except TimeoutError:
+        raise DialTimeout("context deadline exceeded") from None

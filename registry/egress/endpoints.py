@@ -1,4 +1,4 @@
-"""Which pod a connection to a Service goes to. Only pods are chosen: an endpoint of any other address is passed over."""
+"""Which pod a connection to a Service goes to. An endpoint whose address is no pod's is passed over."""
 
 import itertools
 from collections import defaultdict
@@ -60,10 +60,9 @@ class ServiceResolver:
         raise unavailable(f"no service port {port} found for service {quote(name)}")
 
     def choose(self, namespace: str, name: str, port_name: str) -> Backend | None:
-        ready = sorted(
-            (Backend(pod, port) for endpoint, port in self.ready(namespace, name, port_name) if (pod := self._pod(endpoint))),
-            key=lambda backend: backend.pod["metadata"]["name"],
-        )
+        endpoints = self.ready(namespace, name, port_name)
+        ready = [Backend(pod, port) for endpoint, port in endpoints if (pod := self._pod(endpoint))]
+        ready.sort(key=lambda backend: backend.pod["metadata"]["name"])
         return ready[next(self._turns[namespace, name]) % len(ready)] if ready else None
 
     def slices(self, namespace: str, name: str) -> list[Object]:

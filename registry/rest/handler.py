@@ -87,7 +87,4 @@ class Handler(Printer):
 
 
 class Connector(Handler):
-    """An endpoint that streams, such as `exec`: every method comes to `connect`, with no body read."""
-
-    async def connect(self, request: Request) -> Reply:
-        raise method_not_allowed()
+    """An endpoint that streams, such as `exec`: it takes none of the verbs above, and its path may go on."""

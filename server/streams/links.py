@@ -72,7 +72,8 @@ def rewrite_page(body: bytes, encoding: str, rewrite: Rewrite) -> bytes:
 
 
 def rewrite_links(page: str, rewrite: Rewrite) -> str:
-    pieces, copied, position = [], 0, 0
+    pieces: list[str] = []
+    copied = position = 0
     while markup := _MARKUP.search(page, position):
         tag, position = (markup[1] or "").lower(), markup.end()
         for attribute in _ATTRIBUTE.finditer(page, *markup.span(2)) if tag in _LINKS else ():

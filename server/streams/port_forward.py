@@ -69,7 +69,9 @@ class _Forwarder:
     @asynccontextmanager
     async def _connection(self, port: int) -> AsyncIterator[tuple[asyncio.StreamReader, asyncio.StreamWriter]]:
         with self._limit.slot():
-            reader, writer = await asyncio.open_connection(sock=await self._kubelet.dial(self._pod, port, loopback=True))
+            reader, writer = await asyncio.open_connection(
+                sock=await self._kubelet.dial(self._pod, port, loopback=True)
+            )
             with closing(writer):
                 yield reader, writer
 

@@ -5,7 +5,8 @@ from functools import partial
 import aiohttp
 from aiohttp import web
 
-from ...registry.egress.dialer import Destination, Dialer, unverified_context
+from ...registry.egress.dialer import Destination, Dialer
+from ...registry.egress.tls import unverified_context
 from ...registry.kinds.core.proxies import KubeletApi, Location
 from ...registry.meta import errors
 from ..responses import object_response, text_response

@@ -47,11 +47,11 @@ def test_a_log_that_cannot_be_read(api, query, code, message):
     assert (reply.code, reply["message"].endswith(message)) == (code, True)
 
 
-@pytest.mark.parametrize("path", ["web/exec", "web/attach", "web/portforward", "https:web:443/proxy/healthz"])
-def test_streams_say_that_no_container_runs(api, path):
+@pytest.mark.parametrize("path", ["web/exec", "web/attach", "web/portforward"])
+def test_a_stream_needs_an_upgrade(api, path):
     assert api.post(f"{PODS}/{path}", None).code == 404
     api.post(PODS, pod(nodeName="node-a")).ok()
 
     reply = api.post(f"{PODS}/{path}", None)
 
-    assert (reply.code, "no container really runs" in reply["message"]) == (501, True)
+    assert (reply.code, reply["message"]) == (400, "Upgrade request required")

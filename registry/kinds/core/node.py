@@ -15,7 +15,7 @@ from ...rest.strategy import StatusStrategy, Strategy, drop
 from ..podspec.defaults import round_amounts
 from .namespace import cluster_field_label
 from .node_taints import validate_node_annotations, validate_taints
-from .pod_streams import NoStream
+from .proxies import NodeProxy
 
 _SPEC, _STATUS = Path("spec"), Path("status")
 _POD_CIDRS = _SPEC / "podCIDRs"
@@ -150,4 +150,4 @@ def _show_roles(node: Object) -> str:
     return ",".join(sorted({*roles, labels.get("kubernetes.io/role", "")} - {""})) or "<none>"
 
 
-ENDPOINTS = {"": NodeStrategy, "status": NodeStatusStrategy, "proxy": NoStream}
+ENDPOINTS = {"": NodeStrategy, "status": NodeStatusStrategy, "proxy": NodeProxy}

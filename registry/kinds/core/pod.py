@@ -24,8 +24,9 @@ from .pod_log import LogHandler
 from .pod_resize import ResizeStrategy
 from .pod_rules import ANNOTATIONS, SPEC, PodWriteStrategy, validate_annotations_update
 from .pod_status import PodStatusStrategy
-from .pod_streams import ContainerStream, NoStream, PortForward
+from .pod_streams import ContainerStream, PortForward
 from .pod_update import validate_spec_update
+from .proxies import PodProxy
 
 
 class PodStrategy(PodPrinter, PodWriteStrategy):
@@ -104,7 +105,7 @@ ENDPOINTS = {
     "exec": ContainerStream,
     "log": LogHandler,
     "portforward": PortForward,
-    "proxy": NoStream,
+    "proxy": PodProxy,
     "resize": ResizeStrategy,
     "status": PodStatusStrategy,
 }

@@ -42,7 +42,7 @@ class ContainerStream(StreamEndpoint):
     """`exec` and `attach`."""
 
     async def command(self, request: Request) -> Command:
-        switches = {name: flag(request.query, name) for name in (*_STREAMS, "tty")}
+        switches = {name: bool(flag(request.query, name)) for name in (*_STREAMS, "tty")}
         argv = _values(request, "command") if self.endpoint.subresource == "exec" else None
         await self.admit(request, switches | {"container": request.query.get("container"), "command": argv})
         pod = await self.read(request, request.name)

@@ -17,7 +17,7 @@ from ....rest.printers import AGE, NAME, Column, age, wide
 from ....rest.request import Request
 from ....rest.strategy import StatusStrategy, Strategy, set_defaults
 from ...networking.common import balancer_addresses, balancer_warnings
-from ..pod_streams import NoStream
+from ..proxies import ServiceProxy
 from . import changes, traits, validation
 from .allocation import KIND, Allocation
 from .ip_families import settle_families
@@ -132,5 +132,5 @@ def _external_addresses(obj: Object) -> str:
     return ",".join(addresses) or ("<pending>" if traits.is_balanced(spec) else "<none>")
 
 
-ENDPOINTS = {"": ServiceStrategy, "status": ServiceStatusStrategy, "proxy": NoStream}
+ENDPOINTS = {"": ServiceStrategy, "status": ServiceStatusStrategy, "proxy": ServiceProxy}
 STORE = ServiceStore
