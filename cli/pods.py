@@ -19,10 +19,20 @@ def outcome(
     namespace: _AnyNamespace = None,
     labels: _Labels = "",
     image: str | None = None,
+    container: Annotated[str | None, Parameter(alias="-c")] = None,
+    exit_code: int | None = None,
+    after: float | None = None,
+    times: int | None = None,
+    logs: str | None = None,
+    stops_after: float | None = None,
+    message: str | None = None,
+    command: Annotated[str | None, Parameter(name="--exec")] = None,
+    stdout: str | None = None,
+    stderr: str | None = None,
     clear: Switch = False,
     remote: Remote | None = None,
 ) -> None:
-    """Choose what becomes of the pods that match, now and later.
+    """Choose what the containers that match do, now and later, or what an exec in them answers.
 
     Parameters
     ----------
@@ -35,17 +45,48 @@ def outcome(
     labels
         Only pods that this label selector matches.
     image
-        Only pods with this image.
+        Only containers with this image, init containers too.
+    container
+        Only containers of this name, init containers too.
+    exit_code
+        Instead of the outcome's own, or that of the exec.
+    after
+        Seconds for which the container runs before it ends.
+    times
+        The rule is used up after this many container starts.
+    logs
+        What each run logs as it starts.
+    stops_after
+        Seconds that it needs to stop. Past the grace period it is killed.
+    message
+        Its termination message.
+    command
+        Instead of an outcome: answer the commands that match this shell pattern, such as 'psql *' or '*'.
+    stdout
+        What the exec prints.
+    stderr
+        What the exec prints as errors.
     clear
         Remove all earlier rules.
     """
     remote = remote or Remote()
-    if not (outcome or clear):
-        raise CommandError("give an outcome, such as CrashLoopBackOff, or --clear")
+    chosen = {"name": name, "namespace": namespace, "labels": labels, "image": image, "container": container}
+    script = _given(outcome=outcome, after=after, times=times, logs=logs, stops_after=stops_after, message=message)
+    answer = _given(command=command, stdout=stdout, stderr=stderr)
+    if script and answer:
+        raise CommandError("a rule is either an outcome or the answer to an --exec: give each a command of its own")
+    if not (outcome or answer or (clear and not script)):
+        raise CommandError("give an outcome, such as CrashLoopBackOff, or --exec or --clear")
     if clear:
         remote.call("clear_outcomes")
-    if outcome:
-        remote.call("set_outcome", outcome=outcome, name=name, namespace=namespace, labels=labels, image=image)
+    if outcome or answer:
+        remote.call(
+            "set_outcome" if outcome else "set_exec", **chosen, **script, **answer, **_given(exit_code=exit_code)
+        )
+
+
+def _given(**arguments: object) -> dict[str, object]:
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
 def usage(

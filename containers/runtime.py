@@ -5,7 +5,7 @@ import socket
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 Reader = Callable[[], Awaitable[bytes]]  # gives b"" at the end
 Writer = Callable[[bytes], Awaitable[None]]  # returns when there is room for more
@@ -78,9 +78,11 @@ class ContainerConfig:
     command: Sequence[str]  # as in the pod, with $(VAR) expanded
     args: Sequence[str]
     env: Mapping[str, str]
-    files: Callable[[], Files]  # puts the volumes on disk, so a script never calls it
+    files: Callable[[], Awaitable[Files]]  # puts the volumes on disk, once for each run. Raises `CreateError`
     working_dir: str = ""
     security: Security = field(default_factory=Security)
+    ports: Sequence[int] = ()  # the TCP ports that it declares
+    pod: Mapping[str, Any] = field(default_factory=dict)  # shared, so it must not be changed
 
 
 class Stdio(NamedTuple):
@@ -107,6 +109,10 @@ class Process(Protocol):
         """Tell its terminal, if it has one."""
 
 
+# Runs a command in a container, in its runtime's place. Raises `ExecNotServed` or `StartError`.
+ExecHandler = Callable[[ContainerConfig, Sequence[str], Stdio], Awaitable[Process]]
+
+
 class RunningContainer(Process, Protocol):
     async def exec(self, argv: Sequence[str], stdio: Stdio) -> Process:
         """Raises `ExecNotServed` or `StartError`."""
@@ -118,8 +124,11 @@ class Sandbox(Protocol):
     async def start(self, config: ContainerConfig, stdio: Stdio) -> RunningContainer:
         """Raises `CreateError` or `StartError`."""
 
-    async def dial(self, port: int) -> socket.socket:
-        """A connected, non-blocking socket. Raises `ConnectionRefusedError` if nothing listens on the TCP port."""
+    async def dial(self, port: int, *, loopback: bool = False) -> socket.socket:
+        """A connected, non-blocking socket. Raises `ConnectionRefusedError` if nothing listens on the TCP port.
+
+        It goes to the pod's address or, with `loopback`, to 127.0.0.1 inside the pod.
+        """
 
     async def close(self) -> None:
         """Kill what still runs, and free everything."""
@@ -133,3 +142,9 @@ class Runtime(Protocol):
 
     async def user_of(self, image: str) -> str:
         """The name or number that the image runs as, for runAsNonRoot; "" if it is not known. Raises `CreateError`."""
+
+
+class ImageRuntime(Runtime, Protocol):
+    """A runtime that knows which images are its own."""
+
+    def matches(self, image: str) -> bool: ...

@@ -1,12 +1,13 @@
 """What controllers may be handed, beyond their context. Each names what it needs in its constructor."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..registry.assembly import Registry
+from ..registry.catalog.settings import SettingError
 from ..registry.meta.wiring import Wiring
 
 if TYPE_CHECKING:
@@ -37,11 +38,21 @@ class ControllerParts(Wiring):
         self.quota_ledger = registry.quota_ledger
         self.service_ranges = registry.service_ranges
 
+    def set_defaults(self, outcome: str | None, usage: Mapping[str, str | float]) -> None:
+        """For the pods that no rule is about. Raises SettingError."""
+        try:
+            if outcome is not None:
+                self.outcomes.set_default(outcome)
+            if usage:
+                self.usage.set_default(usage)
+        except ValueError as error:
+            raise SettingError(str(error)) from None
+
     @cached_property
     def outcomes(self) -> "Outcomes":
         from .outcomes import Outcomes
 
-        return Outcomes()
+        return Outcomes(self.informer)
 
     @property
     def pod_logs(self) -> "PodLogs":

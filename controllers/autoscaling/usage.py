@@ -1,7 +1,7 @@
 """What pods use, and other metrics, as a test has set them. The latest rule that fits wins."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -51,6 +51,14 @@ class Usage:
         self._informer = informer
         self._of_resources: list[_Rule] = []
         self._of_metrics: list[_Rule] = []
+        self._defaults: list[_Rule] = []
+
+    def set_default(self, amounts: Mapping[str, str | float]) -> None:
+        """For every pod, beneath all rules, and also after `clear`. Raises ValueError."""
+        if unknown := amounts.keys() - set(RESOURCES):
+            raise ValueError(f"there is no usage of {min(unknown)!r}: write it as cpu=10m,memory=32Mi")
+        every = PodFilter.parse(None, None, "")
+        self._defaults = [_Rule(name, _thousandths(name, value), every) for name, value in amounts.items()]
 
     def set(self, amounts: dict[str, str | float | None], pods: PodFilter, container: str | None, total: bool) -> None:
         """Raises ValueError."""
@@ -95,7 +103,7 @@ class Usage:
 
     def _of_pod(self, pod: Object, sharers: Counter[_Rule]) -> PodUsage:
         usage: PodUsage = {name: {} for name in _names(pod)}
-        for rule in reversed(self._of_resources):
+        for rule in (*self._defaults, *reversed(self._of_resources)):
             if rule.fits(pod):
                 for amounts in usage.values():
                     amounts[rule.metric] = amounts.get(rule.metric, 0) if rule.container else 0

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from functools import partial
 
+from ...containers.script import OUTCOMES, explain_unknown
 from ...registry.gocompat.times import parse_time
 from ...registry.helpers.pod_conditions import has_finished, is_ready
 from ...registry.meta.addresses import Network
@@ -12,7 +13,7 @@ from ...registry.rest.records import key_for
 from ...storage.record import key_of
 from ..nodes.machines import KUBELET
 from ..nodes.placement import is_node_ready
-from ..outcomes import OUTCOMES, Outcomes, explain_unknown
+from ..outcomes import Outcomes
 from ..pods import by_node, is_held
 from ..runtime.context import ControllerContext
 from ..runtime.controller import Controller, unless_gone

@@ -102,13 +102,41 @@ class ControlApi:
         namespace: str | None = None,
         labels: str = "",
         image: str | None = None,
+        container: str | None = None,
+        exit_code: int | None = None,
+        after: float | None = None,
+        times: int | None = None,
+        logs: str = "",
+        stops_after: float | None = None,
+        message: str = "",
     ) -> None:
-        """Choose what becomes of the pods that match, such as Failed or CrashLoopBackOff."""
+        """Choose what the containers that match do, such as Failed or CrashLoopBackOff."""
+        from ...containers.script import Script
+        from ...controllers.outcomes import ContainerFilter
 
-        self._parts.outcomes.add(outcome, namespace=namespace, name=name, labels=labels, image=image)
+        chosen = ContainerFilter.parse(name=name, namespace=namespace, labels=labels, image=image, container=container)
+        self._parts.outcomes.add(chosen, Script(outcome, exit_code, after, logs, stops_after, message), times)
+
+    async def set_exec(
+        self,
+        stdout: str = "",
+        stderr: str = "",
+        exit_code: int = 0,
+        command: str = "*",
+        name: str | None = None,
+        namespace: str | None = None,
+        labels: str = "",
+        image: str | None = None,
+        container: str | None = None,
+    ) -> None:
+        """Give a fixed answer to the commands that match, in the containers that match."""
+        from ...containers.script import FixedAnswer
+        from ...controllers.outcomes import ContainerFilter
+
+        chosen = ContainerFilter.parse(name=name, namespace=namespace, labels=labels, image=image, container=container)
+        self._parts.outcomes.add_exec(chosen, FixedAnswer(stdout, stderr, exit_code), command)
 
     async def clear_outcomes(self) -> None:
-
         self._parts.outcomes.clear()
 
     async def set_usage(
