@@ -81,7 +81,7 @@ def _is_regular(pod: Object, container: Object) -> bool:
 @dataclass(eq=False)
 class Rule(Generic[T]):
     action: T
-    containers: ContainerFilter = ContainerFilter(PodFilter.parse(None, None, ""))  # noqa: RUF009
+    containers: ContainerFilter = ContainerFilter(PodFilter.parse(None, None, ""))
     starts_left: int | None = None
     command: str = "*"  # of an exec
     is_removed: bool = False
