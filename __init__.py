@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING
 # pytest imports this package in every run, so nothing is loaded until it is asked for. Type checkers read the first
 # branch, and see no `__getattr__` that would make every misspelt name right.
 if TYPE_CHECKING:
+    from .fixture.calls.caller import ApiWarning as ApiWarning
     from .fixture.calls.clock import AsyncClock as AsyncClock
     from .fixture.calls.clock import Clock as Clock
     from .fixture.calls.labels import Labels as Labels
-    from .fixture.calls.objects import Manifests as Manifests
     from .fixture.calls.objects import PatchType as PatchType
     from .fixture.calls.objects import Propagation as Propagation
     from .fixture.calls.outcomes import Outcome as Outcome
+    from .fixture.calls.sources import Manifests as Manifests
     from .fixture.cluster import AsyncCluster as AsyncCluster
     from .fixture.cluster import Cluster as Cluster
-    from .fixture.waiting import Condition as Condition
+    from .fixture.waiting.conditions import Condition as Condition
     from .manifests.errors import ManifestError as ManifestError
     from .registry.admission.hooks import Admission as Admission
     from .registry.admission.hooks import Denied as Denied
@@ -33,13 +34,14 @@ else:
         "AsyncClock": ".fixture.calls.clock",
         "Clock": ".fixture.calls.clock",
         "Labels": ".fixture.calls.labels",
-        "Manifests": ".fixture.calls.objects",
+        "Manifests": ".fixture.calls.sources",
+        "ApiWarning": ".fixture.calls.caller",
         "PatchType": ".fixture.calls.objects",
         "Propagation": ".fixture.calls.objects",
         "Outcome": ".fixture.calls.outcomes",
         "AsyncCluster": ".fixture.cluster",
         "Cluster": ".fixture.cluster",
-        "Condition": ".fixture.waiting",
+        "Condition": ".fixture.waiting.conditions",
         "ManifestError": ".manifests.errors",
         "Admission": ".registry.admission.hooks",
         "Denied": ".registry.admission.hooks",

@@ -21,6 +21,7 @@ from .egress.kubelet_client import KubeletClient
 from .gatekeeper.definitions import definition_of
 from .gatekeeper.kinds import KINDS
 from .kinds.builtin import served_builtins
+from .meta.callbacks import Callbacks
 from .meta.clock import Clock
 from .meta.objects import Object
 from .meta.tasks import Tasks
@@ -55,6 +56,7 @@ class Registry(Wiring):
         self.log = log
         self.service_ranges = network.parse_service_ranges(settings.service_cluster_ip_range)
         self.clock = Clock()
+        self.callbacks = Callbacks()
         self.tasks = Tasks()
         self.spawn = self.tasks.spawn
         self.informer = InformerFactory(log)

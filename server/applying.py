@@ -31,10 +31,11 @@ async def apply_all(
     manager: str = MANAGER,
     force: bool = False,
     server_side: bool = True,
+    warnings: list[str] | None = None,
 ) -> list[Object]:
     """The stored objects, in the order given. An ApiError has a note that names the object."""
     registry, results = instance.registry, {}
-    client = Client(registry.catalog, ADMIN, manager)
+    client = Client(registry.catalog, ADMIN, manager, warnings)
     ordered = sorted(enumerate(objects), key=lambda entry: _rank(entry[1]))
     last_awaited = [index for index, obj in ordered if obj.get("kind") in _AWAITED][-1:]
     for index, obj in ordered:

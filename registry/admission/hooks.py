@@ -1,24 +1,26 @@
 """Python functions as admission: what a webhook can do, with no TLS to set up."""
 
-import asyncio
-import inspect
 import logging
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Literal, Self, cast, get_args
 
 from ..catalog.catalog import Catalog
-from ..catalog.resource import Resource
+from ..catalog.resource import Endpoint, Resource
 from ..gocompat.text import quote
+from ..meta.callbacks import CallbackFailed, Callbacks, require_function
 from ..meta.errors import ApiError, internal_error
 from ..meta.objects import Object, clone
+from ..rest.handler import Connector
 from ..rest.informer import InformerFactory
+from ..rest.resources import handler_of
 from ..schema.errors import DecodeError
 from .plugin import CONNECT, CREATE, UPDATE, Attributes, Plugin
 
 Operation = Literal["CREATE", "UPDATE", "DELETE", "CONNECT"]
 
 _OPERATIONS = get_args(Operation)
+_LONGEST_CAUSE = 1000
 _logger = logging.getLogger("kubesim")
 
 
@@ -62,20 +64,24 @@ class Hook:
 
 
 class PythonHooks(Plugin):
-    def __init__(self, informer: InformerFactory, *, catalog: Catalog) -> None:
+    def __init__(self, informer: InformerFactory, *, catalog: Catalog, callbacks: Callbacks) -> None:
         super().__init__(informer)
+        self._callbacks = callbacks
         self.catalog = catalog
         self._hooks: list[Hook] = []
 
     def add(
         self, resource: str, function: Callable[[Admission], object], operations: Collection[str], mutating: bool
     ) -> Hook:
+        require_function(function, "a hook")
         if not operations or not {*operations} <= {*_OPERATIONS}:
             raise ValueError(f"operations must be some of {', '.join(_OPERATIONS)}")
         name, _, subresource = resource.partition("/")
         found = self.catalog.named(name)
         if subresource not in found.endpoints:
             raise ValueError(f"{found.qualified} has no subresource {quote(subresource)}")
+        if not {*operations} & {*(possible := _operations_at(found.endpoints[subresource]))}:
+            raise ValueError(f"the hook would never be called: {resource} sees {', '.join(possible) or 'no writes'}")
         hook = Hook(function, found, subresource, operations, mutating)
         self._hooks = [*(kept for kept in self._hooks if kept.active), hook]
         return hook
@@ -83,12 +89,18 @@ class PythonHooks(Plugin):
     async def mutate(self, attributes: Attributes) -> None:
         for hook in self._hooks:
             if hook.mutating and not attributes.second_pass and _applies(hook, attributes):
-                await _call(hook, attributes)
+                await _call(hook, attributes, self._callbacks)
 
     async def validate(self, attributes: Attributes) -> None:
         for hook in self._hooks:
             if not hook.mutating and _applies(hook, attributes):
-                await _call(hook, attributes)
+                await _call(hook, attributes, self._callbacks)
+
+
+def _operations_at(endpoint: Endpoint) -> list[str]:
+    if isinstance(handler_of(endpoint), Connector):
+        return [CONNECT]
+    return [operation for operation in _OPERATIONS if operation.lower() in endpoint.verbs]
 
 
 def _applies(hook: Hook, attributes: Attributes) -> bool:
@@ -100,11 +112,11 @@ def _applies(hook: Hook, attributes: Attributes) -> bool:
     )
 
 
-async def _call(hook: Hook, attributes: Attributes) -> None:
+async def _call(hook: Hook, attributes: Attributes, callbacks: Callbacks) -> None:
     """The hook sees objects in the version that it named, whatever the client used."""
     request, scheme = attributes.request, attributes.request.endpoint.scheme
     version = hook.resource.endpoints[hook.subresource].api_version
-    codec, name = scheme.codecs[version], getattr(hook.function, "__name__", "hook")
+    codec, name = scheme.codecs[version], _name_of(hook)
 
     async def shown(obj: Object | None) -> Object | None:
         if obj is None or attributes.operation == CONNECT:
@@ -115,14 +127,7 @@ async def _call(hook: Hook, attributes: Attributes) -> None:
     where = (attributes.namespace, attributes.name, request.user.name, request.dry_run, request.warnings)
     operation = cast(Operation, attributes.operation)
     asked = Admission(operation, before and clone(before), await shown(attributes.old), *where)
-    try:
-        # On a thread of its own, a hook may be slow or call the cluster.
-        await asyncio.to_thread(_run, hook.function, asked)
-    except Denied as denial:
-        raise ApiError(400, "", f"admission webhook {quote(name)} denied the request: {denial}") from None
-    except Exception as error:
-        _logger.exception("the admission hook %s failed", name)
-        raise internal_error(f"failed calling webhook {quote(name)}: {error!r}") from error
+    await _ask(hook, asked, callbacks)
     if hook.mutating and attributes.operation in (CREATE, UPDATE) and asked.object != before:
         try:
             changed = codec.decode(clone(asked.object), [])
@@ -133,7 +138,18 @@ async def _call(hook: Hook, attributes: Attributes) -> None:
         attributes.run_again = True
 
 
-def _run(function: Callable[[Admission], object], asked: Admission) -> None:
-    result = function(asked)
-    if inspect.iscoroutine(result):
-        asyncio.run(result)
+async def _ask(hook: Hook, asked: Admission, callbacks: Callbacks) -> None:
+    name = quote(_name_of(hook))
+    try:
+        await callbacks.call(hook.function, asked)
+    except CallbackFailed as failure:
+        error = failure.error
+        if isinstance(error, Denied):
+            raise ApiError(400, "", f"admission webhook {name} denied the request: {error}") from error
+        _logger.error("the admission hook %s failed", name, exc_info=error)
+        callbacks.note(hook, error)
+        raise internal_error(f"failed calling webhook {name}: {repr(error)[:_LONGEST_CAUSE]}") from error
+
+
+def _name_of(hook: Hook) -> str:
+    return getattr(hook.function, "__name__", "hook")

@@ -1,9 +1,12 @@
 """The API for callers in the same process. They take the same write path, but skip HTTP and authorization."""
 
+import builtins
+
 import orjson
 
 from ..catalog.catalog import Catalog
 from ..catalog.resource import Resource
+from ..gocompat.text import quote
 from ..meta import errors
 from ..meta.objects import Object
 from ..meta.selectors import EVERYTHING, Selector
@@ -22,7 +25,9 @@ Named = Resource | str  # such as "deployments.apps"
 class Client:
     """Arguments are never changed, and results are the caller's own. Refusals raise ApiError."""
 
-    def __init__(self, catalog: Catalog, user: User, manager: str) -> None:
+    def __init__(self, catalog: Catalog, user: User, manager: str, warnings: builtins.list[str] | None = None) -> None:
+        """The warnings of all its requests are added to `warnings`."""
+        self._warnings = warnings
         self._catalog = catalog
         self._user = user
         self._manager = manager
@@ -33,7 +38,12 @@ class Client:
         if endpoint is None:
             raise errors.no_such_path()
         manager = str(options.get("fieldManager") or self._manager)
-        return Request(self._user, endpoint, namespace if found.namespaced else "", name, manager, options)
+        request = Request(self._user, endpoint, namespace if found.namespaced else "", name, manager, options)
+        if self._warnings is not None:
+            request.warnings = self._warnings
+            if found.warning:
+                request.warnings.append(found.warning)
+        return request
 
     async def get(self, resource: Named, namespace: str, name: str, subresource: str = "") -> Object:
         request = self.request(resource, namespace, name, subresource)
@@ -85,10 +95,13 @@ def _identity(obj: Object) -> tuple[str, str]:
 
 
 def _decode(request: Request, obj: Object) -> Object:
+    unknown: list[str] = []
     try:
-        return request.endpoint.codec.decode(obj, [])
+        decoded = request.endpoint.codec.decode(obj, unknown)
     except DecodeError as error:
         raise errors.bad_request(str(error)) from None
+    request.warnings += (f"unknown field {quote(path)}" for path in unknown)
+    return decoded
 
 
 async def answer(request: Request, reply: Reply) -> Object:
