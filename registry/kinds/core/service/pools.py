@@ -48,17 +48,20 @@ def _open_ranges(service_cidrs: Collection[Object]) -> list[Network]:
 class Pools:
     def __init__(self, log: Log, informer: InformerFactory) -> None:
         self._log = log
-        self._services = informer("services")
-        self._service_cidrs = informer("servicecidrs.networking.k8s.io")
+        self._informer = informer  # asked late: this is made while a new cluster's objects are being planted
         self.reserved: set[Hashable] = set()
 
     def is_taken(self, item: Address | int) -> bool:
-        if item in self.reserved or self._services.lookup(_holdings, item):
+        if item in self.reserved or self._informer("services").lookup(_holdings, item):
             return True
         return not isinstance(item, int) and self._log.get(IP_ADDRESSES, str(item)) is not None
 
     def ranges(self, family: str) -> list[Network]:
-        return [network for network in self._service_cidrs.derived(_open_ranges) if family_of(network) == family]
+        return [
+            network
+            for network in self._informer("servicecidrs.networking.k8s.io").derived(_open_ranges)
+            if family_of(network) == family
+        ]
 
 
 class Reservation:
