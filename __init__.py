@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING
 # pytest imports this package in every run, so nothing is loaded until it is asked for. Type checkers read the first
 # branch, and see no `__getattr__` that would make every misspelt name right.
 if TYPE_CHECKING:
+    from .containers.functions.container import Container as Container
+    from .containers.functions.signals import Terminated as Terminated
     from .fixture.calls.caller import ApiWarning as ApiWarning
     from .fixture.calls.clock import AsyncClock as AsyncClock
     from .fixture.calls.clock import Clock as Clock
+    from .fixture.calls.functions import FunctionRule as FunctionRule
     from .fixture.calls.labels import Labels as Labels
     from .fixture.calls.objects import PatchType as PatchType
     from .fixture.calls.objects import Propagation as Propagation
@@ -31,6 +34,9 @@ if TYPE_CHECKING:
     from .storage.errors import StorageError as StorageError
 else:
     _HOMES = {
+        "Container": ".containers.functions.container",
+        "Terminated": ".containers.functions.signals",
+        "FunctionRule": ".fixture.calls.functions",
         "AsyncClock": ".fixture.calls.clock",
         "Clock": ".fixture.calls.clock",
         "Labels": ".fixture.calls.labels",

@@ -11,6 +11,8 @@ from ..registry.catalog.settings import SettingError
 from ..registry.meta.wiring import Wiring
 
 if TYPE_CHECKING:
+    from ..containers.functions.host import FunctionHost
+    from ..containers.functions.ports import PortListener
     from ..registry.kinds.core.container_logs import PodLogs
     from .autoscaling.usage import Usage
     from .kubelet.volumes.manager import Volumes
@@ -37,6 +39,8 @@ class ControllerParts(Wiring):
         self.kubelet_client = registry.kubelet_client
         self.quota_ledger = registry.quota_ledger
         self.service_ranges = registry.service_ranges
+        self.functions: FunctionHost | None = None  # until one is registered
+        self.port_listeners: list[PortListener] = []
 
     def set_defaults(self, outcome: str | None, usage: Mapping[str, str | float]) -> None:
         """For the pods that no rule is about. Raises SettingError."""
@@ -53,6 +57,14 @@ class ControllerParts(Wiring):
         from .outcomes import Outcomes
 
         return Outcomes(self.informer)
+
+    def function_host(self) -> "FunctionHost":
+        from ..containers.functions.host import FunctionHost
+
+        if self.functions is None:
+            self.functions = FunctionHost(self._registry.clock.call_later, self.spawn, self.port_listeners)
+            self.cleanup.push_async_callback(self.functions.close)
+        return self.functions
 
     @property
     def pod_logs(self) -> "PodLogs":

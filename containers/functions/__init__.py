@@ -1,0 +1,1 @@
+"""Python functions as containers, each on a thread of its own."""

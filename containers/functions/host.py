@@ -1,0 +1,72 @@
+"""What one cluster's functions share: its clock, their ports, and the exceptions that the test has yet to see."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Protocol
+
+from .activity import Activity, Spawn
+from .ports import PortListener, Ports
+
+MAX_RUNNING = 500
+_logger = logging.getLogger("kubesim")
+
+# Set on a function's thread. Its calls to the cluster carry it to the event loop.
+caller: ContextVar[Activity | None] = ContextVar("caller", default=None)
+
+
+class Timer(Protocol):
+    def cancel(self) -> None: ...
+
+
+class Running(Protocol):
+    title: str
+    activity: Activity
+
+    async def stop(self) -> None: ...
+
+
+class FunctionHost:
+    def __init__(
+        self,
+        call_later: Callable[[float, Callable[[], object]], Timer],
+        spawn: Spawn,
+        port_listeners: list[PortListener],
+    ) -> None:
+        self.call_later, self.spawn = call_later, spawn
+        self.ports = Ports(port_listeners)
+        self.running: set[Running] = set()  # until its thread ends
+        self._alarms: list[Callable[[], None]] = []
+        self._failure: BaseException | None = None
+
+    def busy(self) -> list[str]:
+        return sorted(run.title for run in self.running if run.activity.is_busy)
+
+    def fail(self, error: BaseException) -> None:
+        """Only the first is kept: the others are often the same one, after each restart."""
+        if self._failure is None:
+            self._failure = error
+        for alarm in self._alarms:
+            alarm()
+
+    @contextmanager
+    def on_failure(self, alarm: Callable[[], None]) -> Iterator[None]:
+        """It is called at once for one that has not been taken yet."""
+        self._alarms.append(alarm)
+        try:
+            if self._failure is not None:
+                alarm()
+            yield
+        finally:
+            self._alarms.remove(alarm)
+
+    def take_failure(self) -> BaseException | None:
+        failure, self._failure = self._failure, None
+        return failure
+
+    async def close(self) -> None:
+        await asyncio.gather(*(run.stop() for run in self.running))
+        if (failure := self.take_failure()) is not None:
+            _logger.error("a container's function failed, and nothing waited for it", exc_info=failure)
