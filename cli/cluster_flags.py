@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from ..registry.catalog.settings import DEFAULT_SERVICE_RANGE
+from ..registry.catalog.settings import DEFAULT_MAX_OBJECTS, DEFAULT_SERVICE_RANGE
 from ..server.settings import ClusterSettings, switches, words
 from .console import CommandError, Repeated, tell
 
@@ -38,6 +38,8 @@ class ClusterFlags:
         all, none, a list such as deployment,replicaset, or all,-kubelet.
     nodes
         How many nodes to simulate. The default is 1, or 0 without the kubelet.
+    max_objects
+        Refuse to create more objects than this, since all are held in memory.
     service_cluster_ip_range
         Where Services get their addresses: one range, or an IPv4 and an IPv6 range.
     enable_admission_plugins
@@ -57,6 +59,7 @@ class ClusterFlags:
     load: Annotated[Repeated, Parameter(allow_leading_hyphen=True)] = ()
     controllers: Annotated[str, Parameter(allow_leading_hyphen=True)] = "all"
     nodes: int | None = None
+    max_objects: int = DEFAULT_MAX_OBJECTS
     service_cluster_ip_range: str = DEFAULT_SERVICE_RANGE
     enable_admission_plugins: Repeated = ()
     disable_admission_plugins: Repeated = ()
@@ -70,6 +73,7 @@ class ClusterFlags:
             data=self.data,
             controllers=self.controllers,
             nodes=self.nodes,
+            max_objects=self.max_objects,
             service_cluster_ip_range=self.service_cluster_ip_range,
             enable_admission_plugins=words(self.enable_admission_plugins),
             disable_admission_plugins=words(self.disable_admission_plugins),

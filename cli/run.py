@@ -5,10 +5,13 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from ..fixture.clients.variables import environment_for, is_in_a_pod
 from ..server.loop import run_on_new_loop
 from .cluster_flags import ClusterFlags, running
 from .console import fail, tell
@@ -26,14 +29,17 @@ def run(*command: Annotated[str, Parameter(allow_leading_hyphen=True)], flags: C
     """
     if not command:
         fail("name a command to run, as in: kubesim run -- kubectl get namespaces", 2)
-    code = run_on_new_loop(_run(command, flags or ClusterFlags()))
+    if is_in_a_pod():
+        tell("warning: this pod has a service account's token, which kopf and lightkube prefer to KUBECONFIG")
+    with tempfile.TemporaryDirectory(prefix="kubesim-") as cache:
+        code = run_on_new_loop(_run(command, flags or ClusterFlags(), Path(cache)))
     sys.exit(code if code >= 0 else 128 - code)
 
 
-async def _run(command: tuple[str, ...], flags: ClusterFlags) -> int:
-    async with running(flags) as (_, kubeconfig):
+async def _run(command: tuple[str, ...], flags: ClusterFlags, cache: Path) -> int:
+    async with running(flags) as (instance, kubeconfig):
         try:
-            child = subprocess.Popen(command, env=os.environ | {"KUBECONFIG": str(kubeconfig)})
+            child = subprocess.Popen(command, env=environment_for(instance.url, kubeconfig, cache))
         except OSError as error:
             tell(f"error: cannot run {command[0]}: {error.strerror}")
             return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE

@@ -13,12 +13,14 @@ from ..controllers.manager import Manager
 from ..registry.assembly import Registry
 from ..registry.auth import openid
 from ..registry.bootstrap.api_services import refuse_if_aggregated
+from ..registry.catalog.resource import Endpoint
 from ..registry.gocompat.text import quote
 from ..registry.meta import errors
 from ..registry.meta.errors import ApiError
 from ..registry.meta.users import MASTERS, Access
 from . import health, query
 from .authentication import Authenticator
+from .control.bodies import Body
 from .control.faults import Faults
 from .control.request_log import LoggedRequest, RequestLog, shorten
 from .credentials import Credentials
@@ -116,12 +118,22 @@ class Routes:
         endpoint = self.resources.locate(target)
         if endpoint is None:
             return self._not_found(access)
+        try:
+            return await self._serve(target, endpoint, entry)
+        finally:
+            if target.received:
+                self.requests.keep_body(entry, Body.of(target, endpoint))
+
+    async def _serve(self, target: Target, endpoint: Endpoint, entry: LoggedRequest) -> web.StreamResponse:
+        access = target.access
         serve = self._streams.serve if access.subresource in _STREAMS else self.resources.serve
         if self.faults.by_number:
             if access.verb == "create" and not (access.name or endpoint.subresource):
                 entry.name = access.name = await name_in_body(target, endpoint)
             if effect := self.faults.strike(access):
                 entry.fault = str(effect)
+                if access.subresource not in _STREAMS:
+                    await target.body()  # for the request log
                 return await effect.inflict(target.http, access, lambda: serve(target, endpoint))
         return await serve(target, endpoint)
 

@@ -21,6 +21,8 @@ class ClusterSettings(Settings):
     client_ca: Path | None = None
 
     def __post_init__(self) -> None:
+        if self.max_objects < 1:
+            raise SettingError(f"the most objects must be 1 or more, not {self.max_objects}")
         for name, url in self.services.items():
             if name.count("/") != 1 or not url.startswith("https://"):
                 raise SettingError(f"service {name}={url}: write it as NAMESPACE/NAME=https://HOST:PORT")

@@ -15,13 +15,13 @@ _VERBS = {"GET": "get", "HEAD": "get", "POST": "create", "PUT": "update", "PATCH
 
 
 class Target:
-    __slots__ = ("_body", "access", "beyond", "http", "name", "namespace", "warnings")
+    __slots__ = ("access", "beyond", "http", "name", "namespace", "received", "warnings")
 
     def __init__(self, request: web.BaseRequest) -> None:
         self.http = request
         self.access = access = Access(_NOT_YET_KNOWN, request.method.lower(), path=request.path)
         self.warnings: list[str] = []
-        self._body: bytes | None = None
+        self.received: bytes | None = None  # the body, once it has been read
         # As in the path. The access has more: a Namespace is in itself, and a list may select one name.
         self.namespace = self.name = ""
         self.beyond = False  # whether the path goes on after the subresource
@@ -34,11 +34,11 @@ class Target:
             self._read_resource(request, steps[3:])
 
     async def body(self, limit: int = MAX_BODY_BYTES) -> bytes:
-        if self._body is None:
-            self._body = await self._read(limit)
-        if len(self._body) > limit:
+        if self.received is None:
+            self.received = await self._read(limit)
+        if len(self.received) > limit:
             raise errors.too_large(f"limit is {limit}")
-        return self._body
+        return self.received
 
     async def _read(self, limit: int) -> bytes:
         http = self.http

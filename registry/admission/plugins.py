@@ -37,6 +37,7 @@ _PLUGINS = {
     "MutatingAdmissionWebhook": (".webhooks.plugin", _ON),
     "ValidatingAdmissionPolicy": (".policies.plugin", _ON),
     "ValidatingAdmissionWebhook": (".webhooks.plugin", _ON),
+    "ObjectLimit": (".object_limit", _ON),
     "ResourceQuota": (".resource_quota", _ON),
     "AlwaysDeny": (".optional.denials", _OFF),
 }

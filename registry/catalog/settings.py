@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 DEFAULT_SERVICE_RANGE = "10.96.0.0/16"
+DEFAULT_MAX_OBJECTS = 250_000  # Kubernetes itself supports 150,000 pods
 
 
 class SettingError(ValueError):
@@ -17,5 +18,6 @@ class Settings:
     disable_admission_plugins: tuple[str, ...] = ()
     runtime_config: Mapping[str, bool] = field(default_factory=dict)  # group versions switched on or off
     services: Mapping[str, str] = field(default_factory=dict)  # `namespace/name` to the URL where it really listens
+    max_objects: int = DEFAULT_MAX_OBJECTS
     service_account_issuer: str = "https://kubernetes.default.svc"
     service_account_signing_key: str = ""  # PEM; without it, one is made when first needed

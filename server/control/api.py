@@ -1,6 +1,5 @@
 """The controls of one cluster. Python calls them directly, and the command line through `routes`."""
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import orjson
@@ -42,9 +41,15 @@ class ControlApi:
     # Faults
 
     async def fail(self, rule: "FaultRule") -> int:
+        from .matchable import check_requests
+
+        check_requests(rule, self._registry.catalog)
         return self._faults.add(FixedFault(rule, self._registry.catalog))
 
     async def chaos(self, rule: "ChaosRule") -> int:
+        from .matchable import check_requests
+
+        check_requests(rule, self._registry.catalog)
         return self._faults.add(Chaos(rule, self._registry.catalog))
 
     async def faults(self) -> list[Object]:
@@ -58,7 +63,10 @@ class ControlApi:
 
     async def drop_watches(self, resource: str | None = None, user: str | None = None, expired: bool = False) -> int:
         """End open watches, with a 410 if `expired`, and return how many there were."""
-        storage = resource and self._registry.catalog.named(resource).storage
+        found = None if resource is None else self._registry.catalog.named(resource)
+        if found and "watch" not in found.facts["verbs"]:
+            raise ValueError(f"{found.qualified} cannot be watched")
+        storage = found and found.storage
         chosen = [
             stream
             for stream in self._resources.streams
@@ -151,8 +159,10 @@ class ControlApi:
     ) -> None:
         """Set what each pod that matches uses or, with `total`, what the Ready ones among them use together."""
         from ...controllers.pods import PodFilter
+        from .matchable import check_pods
 
         pods = PodFilter.parse(namespace, name, labels)
+        check_pods(pods, container, self._registry.informer("pods").all())
         self._parts.usage.set({"cpu": cpu, "memory": memory}, pods, container, total)
 
     async def set_metric(
@@ -160,12 +170,13 @@ class ControlApi:
     ) -> None:
         """Set what autoscalers read for a Pods, Object or External metric."""
         from ...controllers.pods import PodFilter
+        from .matchable import check_metric
 
+        check_metric(metric, namespace)
         self._parts.usage.set_metric(metric, value, PodFilter.parse(namespace, name, labels))
 
     async def clear_usage(self) -> None:
         """Forget all usage and metrics."""
-
         self._parts.usage.clear()
 
     async def set_logs(self, pod: str, text: str, namespace: str = "default", container: str = "") -> None:
@@ -176,7 +187,7 @@ class ControlApi:
     # What has happened
 
     async def requests(self) -> list[Object]:
-        return [asdict(entry) for entry in self._requests.entries]
+        return [entry.describe() for entry in self._requests.entries]
 
     async def clear_requests(self) -> None:
         self._requests.clear()

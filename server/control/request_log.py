@@ -1,9 +1,12 @@
 """What outside clients have asked for, within bounds."""
 
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
+from ...registry.meta.objects import Object
 from ...registry.meta.users import Access
+from .bodies import Bodies, Body
 
 KEPT_REQUESTS = 10_000
 KEPT_PERMISSIONS = 50_000
@@ -12,6 +15,8 @@ _LONGEST_TEXT = 500
 
 @dataclass(slots=True)
 class LoggedRequest:
+    """One request of an outside client."""
+
     time: float  # by the cluster's clock
     user: str = ""  # empty if the credentials were wrong
     verb: str = ""
@@ -24,6 +29,16 @@ class LoggedRequest:
     status: int = 0  # 0 if no answer has been sent
     message: str = ""  # why it was refused
     fault: str = ""  # what was injected
+    _body: Body | None = field(default=None, init=False, repr=False, compare=False)
+
+    @property
+    def body(self) -> Any:
+        """What a write sent, parsed. None if it sent nothing, was refused unread, or is too old to be kept."""
+        return self._body and self._body.parse()
+
+    def describe(self) -> Object:
+        """Without the body, which may be a Secret."""
+        return {shown.name: getattr(self, shown.name) for shown in fields(self) if shown.init}
 
     def __str__(self) -> str:
         resource = "/".join(filter(None, (self.resource, self.subresource)))
@@ -38,6 +53,7 @@ class RequestLog:
         self.entries: deque[LoggedRequest] = deque(maxlen=KEPT_REQUESTS)
         # Each permission that was needed, once, so that an operator's first list is not forgotten in a long run.
         self._needed: dict[tuple[str, ...], Access] = {}
+        self._bodies = Bodies(KEPT_REQUESTS)
 
     def begin(self, entry: LoggedRequest, access: Access) -> None:
         entry.user, entry.verb = shorten(access.user.name), access.verb
@@ -50,6 +66,9 @@ class RequestLog:
         if access.verb == "watch":
             entry.status = 200  # for as long as it is open
         self.entries.append(entry)
+
+    def keep_body(self, entry: LoggedRequest, body: Body) -> None:
+        entry._body = self._bodies.keep(body)
 
     def finish(self, entry: LoggedRequest, access: Access, status: int) -> None:
         entry.status = status
