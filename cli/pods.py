@@ -143,19 +143,25 @@ def logs(
     *,
     namespace: Namespace = "default",
     container: Annotated[str, Parameter(alias="-c")] = "",
+    append: Annotated[bool, Parameter(negative=())] = False,
     remote: Remote | None = None,
 ) -> None:
-    """Set what `kubectl logs` prints for a pod.
+    """Set what `kubectl logs` prints for a pod, or add to it.
 
     Parameters
     ----------
     pod
         The pod's name.
     text
-        The whole log.
+        The whole log, or with --append its next line.
     namespace
         The pod's namespace.
     container
         Only for this container.
+    append
+        Add a line, which `kubectl logs --follow` gets at once.
     """
-    (remote or Remote()).call("set_logs", pod=pod, text=text, namespace=namespace, container=container)
+    if append:
+        text = text.removesuffix("\n") + "\n"
+    control = "append_logs" if append else "set_logs"
+    (remote or Remote()).call(control, pod=pod, text=text, namespace=namespace, container=container)

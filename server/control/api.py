@@ -184,6 +184,9 @@ class ControlApi:
 
         self._registry.pod_logs.set(namespace, pod, text, container)
 
+    async def append_logs(self, pod: str, text: str, namespace: str = "default", container: str = "") -> None:
+        self._registry.pod_logs.append(namespace, pod, text, container)
+
     # What has happened
 
     async def requests(self) -> list[Object]:

@@ -19,7 +19,7 @@ from .snapshot import Snapshot
 MAX_SNAPSHOT_BYTES = 2**30
 _PLAIN = (
     *("faults", "clear_faults", "drop_watches", "compact", "now", "settle", "advance"),
-    *("set_usage", "set_metric", "clear_usage", "set_exec"),
+    *("set_usage", "set_metric", "clear_usage", "set_exec", "append_logs"),
     *("set_outcome", "clear_outcomes", "set_logs", "requests", "clear_requests", "least_roles", "get", "history"),
 )
 
