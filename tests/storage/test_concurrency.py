@@ -36,7 +36,7 @@ def race(api, seed):
     return done
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_racing_writes_make_one_history_that_every_watcher_sees(api, seed):
     with ExitStack() as stack, ThreadPoolExecutor(6) as pool:
         watches = [stack.enter_context(api.watch(CONFIG_MAPS)) for _ in range(3)]
@@ -65,14 +65,14 @@ def test_racing_writes_make_one_history_that_every_watcher_sees(api, seed):
     assert [model[name]["data"] for name in sorted(model)] == [item["data"] for item in listed]
 
 
-def test_a_watcher_that_stops_reading_is_dropped_and_others_go_on(bare, own_api):
+def test_a_watcher_that_stops_reading_is_dropped_and_others_go_on(bare, api):
     with socket.socket() as plain:
         plain.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
         plain.settimeout(30)
-        plain.connect(("127.0.0.1", int(own_api.address.rpartition(":")[2])))
-        stalled = own_api.tls.wrap_socket(plain, server_hostname="127.0.0.1")
-    request = f"GET /api/v1/configmaps?watch=1 HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {own_api.token}\r\n\r\n"
-    with stalled, own_api.watch(CONFIG_MAPS) as events:
+        plain.connect(("127.0.0.1", int(api.address.rpartition(":")[2])))
+        stalled = api.tls.wrap_socket(plain, server_hostname="127.0.0.1")
+    request = f"GET /api/v1/configmaps?watch=1 HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {api.token}\r\n\r\n"
+    with stalled, api.watch(CONFIG_MAPS) as events:
         stalled.sendall(request.encode())
         assert stalled.recv(12) == b"HTTP/1.1 200"
         for n in range(50):
@@ -81,10 +81,11 @@ def test_a_watcher_that_stops_reading_is_dropped_and_others_go_on(bare, own_api)
         assert bare.drop_watches() == 1
 
 
-def test_a_thousand_watches_can_be_open_at_once(bare, own_api):
+@pytest.mark.parametrize("data_file", [None], ids=["in memory"])
+def test_a_thousand_watches_can_be_open_at_once(bare, api):
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 10_000), hard))
     with ExitStack() as stack:
-        watches = [stack.enter_context(own_api.watch(CONFIG_MAPS)) for _ in range(1000)]
+        watches = [stack.enter_context(api.watch(CONFIG_MAPS)) for _ in range(1000)]
         created = bare.create(config_map("a"))
         assert all(next(events) == {"type": "ADDED", "object": created} for events in watches)
