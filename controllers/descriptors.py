@@ -28,13 +28,13 @@ DESCRIPTORS = (
     Descriptor("replicaset", "workloads.replica_set:ReplicaSets", ("replicasets.apps",)),
     Descriptor("replicationcontroller", "workloads.replica_set:ReplicationControllers", ("replicationcontrollers",)),
     Descriptor("statefulset", "workloads.stateful_set.controller:StatefulSets", ("statefulsets.apps",)),
-    Descriptor("daemonset", "workloads.daemon_set:DaemonSets", ("daemonsets.apps",)),
+    Descriptor("daemonset", "workloads.daemon_set.controller:DaemonSets", ("daemonsets.apps",)),
     Descriptor("job", "workloads.job.controller:Jobs", ("jobs.batch", "pods"), (b'"kind":"Job"', b"/job-tracking")),
     Descriptor(
         "horizontalpodautoscaling", "autoscaling.controller:Autoscalers", ("horizontalpodautoscalers.autoscaling",)
     ),
     Descriptor("metrics-server", "", (), seed="autoscaling.api:seed", serve="autoscaling.api:serve"),
-    Descriptor("cronjob", "workloads.job.cron_job:CronJobs", ("cronjobs.batch",)),
+    Descriptor("cronjob", "workloads.cron_job.controller:CronJobs", ("cronjobs.batch",)),
     Descriptor(
         "ttl-after-finished", "workloads.job.ending:TimeToLive", ("jobs.batch",), (b'"ttlSecondsAfterFinished"',)
     ),

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = ["Manager", "NotSettled", "choose"]
 
 _TIMEOUT = 60.0
+_END_OF_TIME = 221845392000  # the year 9000, which leaves room for deadlines: a timestamp has four digits for it
 
 
 class NotSettled(TimeoutError):
@@ -87,7 +88,7 @@ class Manager:
         """
         await self._come_to_rest(timeout)
         for controller in self._running:
-            controller.retry_failed()
+            controller.hasten()
         await self._come_to_rest(timeout)
 
     async def advance(self, seconds: float) -> None:
@@ -95,6 +96,8 @@ class Manager:
         if not 0 <= seconds < math.inf:
             raise ValueError(f"the clock only moves forward, by a finite time, and not by {seconds} seconds")
         clock = self._registry.clock
+        if clock.now() + seconds > _END_OF_TIME:
+            raise ValueError(f"{seconds:g} seconds would move the clock past the year 9000")
         async with self._advancing:
             await self.settle()
             end = clock.now() + seconds
@@ -137,7 +140,7 @@ class Manager:
 
     @asynccontextmanager
     async def paused(self) -> AsyncIterator[None]:
-        """No controller writes inside it. Syncs that have begun are finished first."""
+        """No controller writes inside it. Syncs that have begun end first, the long ones after their current batch."""
         context = self._context
         context.pauses += 1
         try:

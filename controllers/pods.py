@@ -13,6 +13,8 @@ from ..registry.meta.selectors import Selector
 from .runtime.conditions import true_condition
 from .runtime.owners import is_leaving
 
+MAX_COUNT = 2**31 - 1  # of pods, in any field
+
 
 @dataclass(frozen=True)
 class PodFilter:

@@ -4,17 +4,20 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ...registry.gocompat.text import plain
 from ...registry.gocompat.times import parse_time
 from ...registry.helpers.pod_conditions import is_ready
 from ...registry.helpers.pod_resources import pod_requests
 from ...registry.meta.objects import Object, condition_of, dig
 from ...registry.meta.quantity import Quantity
+from ...registry.meta.selectors import Selector, SelectorError
 from ...registry.rest.records import key_for
-from ..pods import lasting_containers
+from ..pods import MAX_COUNT, lasting_containers
 from ..runtime.owners import is_leaving
 from .usage import Usage
 
 _TOLERANCE = 0.1
+_TARGET_FIELDS = {"Value": "value", "AverageValue": "averageValue"}
 _WARM_UP_SECONDS, _FIRST_READINESS_SECONDS = 300, 30
 
 
@@ -36,7 +39,9 @@ def _amount(text: str) -> int:
     return Quantity.parse(text).milli_value
 
 
-def _text(amount: int) -> str:
+def _text(amount: int, resource: str = "") -> str:
+    if resource == "memory" and amount % 1000 == 0:
+        return str(Quantity.from_int(amount // 1000, "BinarySI"))
     return str(Quantity.from_milli(amount))
 
 
@@ -74,7 +79,9 @@ class Calculator:
             )
         ready, unready, missing = self._sort_pods(values, is_cpu=resource == "cpu")
         if "averageValue" in target:
-            return self._by_average(ready, unready, missing, _amount(target["averageValue"]), f"{resource} resource")
+            return self._by_average(
+                ready, unready, missing, _amount(target["averageValue"]), f"{resource} resource", resource
+            )
         requests, percent = (
             {key_for(pod): _request(pod, resource, container) for pod in self._pods},
             target["averageUtilization"],
@@ -87,7 +94,8 @@ class Calculator:
 
         assumed = {key: requests[key] * max(100, percent) // 100 for key in missing}
         replicas = self._count(ready, unready, assumed, lambda found: utilization(found) / percent)
-        current = {"averageValue": _text(sum(ready.values()) // len(ready)), "averageUtilization": utilization(ready)}
+        average = _text(sum(ready.values()) // len(ready), resource)
+        current = {"averageValue": average, "averageUtilization": min(utilization(ready), MAX_COUNT)}
         about = f"{resource} {'container ' if container else ''}resource utilization (percentage of request)"
         return Proposal(replicas, current, about)
 
@@ -99,12 +107,12 @@ class Calculator:
         return self._by_average(*self._sort_pods(values), _amount(target["averageValue"]), f"pods metric {metric}")
 
     def _by_average(
-        self, ready: dict[str, int], unready: list[str], missing: list[str], goal: int, about: str
+        self, ready: dict[str, int], unready: list[str], missing: list[str], goal: int, about: str, resource: str = ""
     ) -> Proposal:
         replicas = self._count(
             ready, unready, dict.fromkeys(missing, goal), lambda found: sum(found.values()) // len(found) / goal
         )
-        return Proposal(replicas, {"averageValue": _text(sum(ready.values()) // len(ready))}, about)
+        return Proposal(replicas, {"averageValue": _text(sum(ready.values()) // len(ready), resource)}, about)
 
     def _count(
         self,
@@ -152,19 +160,50 @@ class Calculator:
 
     def _for_whole(self, source: Object) -> Proposal:
         """One value for all pods, which is of an object or from outside the cluster."""
-        metric, target, subject = source["metric"]["name"], source["target"], source.get("describedObject")
-        value = self._usage.of_metric(metric, self._namespace, subject["name"] if subject else "")
-        if value is None:
-            source_name = "custom" if subject else "external"
-            raise NoMetric(f"unable to get metric {metric}: no metrics returned from {source_name} metrics API")
-        about = f"{subject['kind']} metric {metric}" if subject else f"external metric {metric}(nil)"
-        if "averageValue" in target and (target["type"] == "AverageValue" or "value" not in target):
+        metric, target, subject = source["metric"], source["target"], source.get("describedObject")
+        field = (
+            _TARGET_FIELDS.get(target["type"]) if subject else "averageValue" if "averageValue" in target else "value"
+        )
+        if field not in target:
+            raise NoMetric("invalid object metric source: neither a value target nor an average value target was set")
+        value = self._value_of(metric, subject)
+        about = f"external metric {metric['name']}({_printed(metric.get('selector'))})"
+        if field == "averageValue":
             exact, running = value / _amount(target["averageValue"]), max(self._running, 1)
             replicas = running if _is_close(exact / running) else math.ceil(exact)
             return Proposal(replicas, {"averageValue": _text(-(-value // running))}, about)
         ratio = value / _amount(target["value"])
         replicas = self._replicas if _is_close(ratio) else math.ceil(ratio * sum(map(is_ready, self._pods)))
+        about = f"{subject['kind']} metric {metric['name']}" if subject else about
         return Proposal(replicas, {"value": _text(value)}, about)
+
+    def _value_of(self, metric: Object, subject: Object | None) -> int:
+        try:
+            selector = Selector.of(metric.get("selector") or {})
+        except SelectorError as error:
+            raise NoMetric(str(error)) from None
+        if subject:
+            value = self._usage.of_object_metric(metric["name"], self._namespace, subject["name"])
+        else:
+            value = self._usage.of_external_metric(metric["name"], self._namespace, selector)
+        if value is None:
+            api = "custom" if subject else "external"
+            raise NoMetric(f"unable to get metric {metric['name']}: no metrics returned from {api} metrics API")
+        return value
+
+
+def _printed(selector: Object | None) -> str:
+    """As Go prints a LabelSelector."""
+    if selector is None:
+        return "nil"
+    labels = "".join(f"{key}: {value}," for key, value in sorted(selector.get("matchLabels", {}).items()))
+    rules = "".join(
+        f"LabelSelectorRequirement{{Key:{rule['key']},Operator:{rule['operator']},"
+        f"Values:{plain(rule.get('values', []))},}},"
+        for rule in selector.get("matchExpressions", ())
+    )
+    fields = f"MatchLabels:map[string]string{{{labels}}},MatchExpressions:[]LabelSelectorRequirement{{{rules}}},"
+    return f"&LabelSelector{{{fields}}}"
 
 
 def _request(pod: Object, resource: str, only: str | None) -> int:

@@ -9,14 +9,16 @@ from ...registry.catalog.resource import Resource
 from ...registry.gocompat.text import plain
 from ...registry.gocompat.times import format_time
 from ...registry.meta.errors import ApiError
-from ...registry.meta.objects import Object, labels_of, split_api_version
+from ...registry.meta.objects import Object, split_api_version
 from ...registry.meta.selector_syntax import parse_label_selector
 from ...registry.meta.selectors import Selector, SelectorError
 from ...registry.rest.records import key_for
 from ..runtime.context import ControllerContext
 from ..runtime.controller import Controller
+from ..runtime.selection import select
 from .calculator import Calculator
 from .damping import Damper
+from .reach import Reach
 from .review import ABLE, ACTIVE, Review
 from .usage import Usage
 
@@ -28,7 +30,7 @@ _PATIENCE = 5000  # writes, after which it stops waiting for the other controlle
 @dataclass
 class _Memory:
     damper: Damper | None = None
-    selector: Selector | None = None
+    rivals: frozenset[str] = frozenset()  # the other autoscalers of its pods
     is_waiting: bool = False
     is_due: bool = False
     # It scales once in a period, as a real one does, unless a test changes its spec or the load.
@@ -50,6 +52,7 @@ class Autoscalers(Controller[str]):
 
     def watch(self) -> None:
         self._memories: dict[str, _Memory] = {}
+        self._reach = Reach()
         self._observed: set[str] = set()
         self._usage.listeners.append(self._review_all)
         self.catalog.listeners.append(self._review_all)
@@ -62,27 +65,21 @@ class Autoscalers(Controller[str]):
             self.enqueue(key)
 
     def _autoscaler_changed(self, old: Object | None, new: Object | None) -> None:
-        if old and not new:
-            self._memories.pop(key_for(old), None)
-        for hpa in filter(None, (old, new)):
-            self._review_those_of(*_by_target(hpa))
+        if new:
+            self.enqueue(key_for(new))
+        elif old and (memory := self._memories.pop(key_for(old), None)):
+            self._reach.remove(key_for(old))
+            self._note_rivals(memory, frozenset())
 
     def _target_changed(self, old: Object | None, new: Object | None) -> None:
         target = new or old or {}
-        self._review_those_of((target["metadata"].get("namespace"), target["kind"], target["metadata"]["name"]))
-
-    def _review_those_of(self, target: Hashable) -> None:
-        for hpa in self._autoscalers.lookup(_by_target, target):
+        meta = target["metadata"]
+        for hpa in self._autoscalers.lookup(_by_target, (meta.get("namespace"), target["kind"], meta["name"])):
             self.enqueue(key_for(hpa))
 
     def _pod_changed(self, old: Object | None, new: Object | None) -> None:
-        pod = new or old or {}
-        for key in map(key_for, self._autoscalers.in_namespace(pod["metadata"]["namespace"])):
-            if (
-                key in self._memories
-                and (selector := self._memories[key].selector)
-                and selector.matches(labels_of(pod))
-            ):
+        for pod in filter(None, (old, new)):
+            for key in self._reach.taking(pod):
                 self.enqueue(key)
 
     def size(self, key: str) -> int:
@@ -137,13 +134,7 @@ class Autoscalers(Controller[str]):
         damper = memory.damper = memory.damper or Damper(current)
         damper.begin(review.now)
         wanted = review.bounded(current)
-        memory.selector = self._selector(hpa, scale, review) if wanted is None else None
-        if memory.selector:
-            pods = [
-                pod
-                for pod in self._pods.in_namespace(hpa["metadata"]["namespace"])
-                if memory.selector.matches(labels_of(pod))
-            ]
+        if wanted is None and (pods := self._own_pods(hpa, memory, scale, review)) is not None:
             wanted = review.measured(current, Calculator(self._usage, scale, pods, review.now), damper)
         if damper.due < math.inf:
             self.enqueue_at(key, damper.due)
@@ -172,18 +163,34 @@ class Autoscalers(Controller[str]):
         self.events.normal(hpa, "SuccessfulRescale", news)
         return True
 
-    def _selector(self, hpa: Object, scale: Object, review: Review) -> Selector | None:
-        try:
-            selector = parse_label_selector(scale["status"].get("selector", ""))
-        except SelectorError as error:
-            why = f"couldn't convert selector into a corresponding internal selector object: {error}"
-            review.refuse(ACTIVE, "InvalidSelector", "{}", why)
+    def _own_pods(self, hpa: Object, memory: _Memory, scale: Object, review: Review) -> list[Object] | None:
+        """None if the target does not say which they are, or another autoscaler has any of them."""
+        key, namespace = key_for(hpa), hpa["metadata"]["namespace"]
+        if (selector := _selector_in(scale, review)) is None:
             return None
-        rivals = sorted(map(key_for, self._autoscalers.lookup(_by_target, *_by_target(hpa))))
-        if not selector:
-            review.note(ACTIVE, False, "InvalidSelector", "the HPA target's scale is missing a selector")
-            review.warnings.append(("SelectorRequired", "selector is required"))
-        elif len(rivals) > 1:
-            why = f"pods by selector {selector} are controlled by multiple HPAs: {plain(rivals)}"
-            review.refuse(ACTIVE, "AmbiguousSelector", "{}", why)
-        return selector if selector and len(rivals) == 1 else None
+        self._reach.put(key, namespace, selector)
+        pods = [self._pods.objects[record.key] for record in select(self.log, "pods", namespace, selector)]
+        self._note_rivals(memory, frozenset(other for pod in pods for other in self._reach.taking(pod)) - {key})
+        if memory.rivals:
+            everyone = plain(sorted({key, *memory.rivals}))
+            review.refuse_selector(
+                "AmbiguousSelector", f"pods by selector {selector} are controlled by multiple HPAs: {everyone}"
+            )
+        return None if memory.rivals else pods
+
+    def _note_rivals(self, memory: _Memory, rivals: frozenset[str]) -> None:
+        for key in memory.rivals ^ rivals:
+            self.enqueue(key)
+        memory.rivals = rivals
+
+
+def _selector_in(scale: Object, review: Review) -> Selector | None:
+    try:
+        if selector := parse_label_selector(scale["status"].get("selector", "")):
+            return selector
+        review.refuse_selector("SelectorRequired", "selector is required")
+        review.note(ACTIVE, False, "InvalidSelector", "the HPA target's scale is missing a selector")
+    except SelectorError as error:
+        why = f"couldn't convert selector into a corresponding internal selector object: {error}"
+        review.refuse_selector("InvalidSelector", why)
+    return None

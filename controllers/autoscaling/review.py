@@ -33,6 +33,10 @@ class Review:
         self.note(kind, False, reason, message.format(cause))
         self.warnings.append((reason, str(cause)))
 
+    def refuse_selector(self, reason: str, why: str) -> None:
+        self.refuse(ACTIVE, reason, "{}", why)
+        self.warnings.append(("FailedComputeMetricsReplicas", why))
+
     def bounded(self, current: int) -> int | None:
         """The count that the bounds alone dictate, if they do."""
         self.note(ABLE, True, "SucceededGetScale", "the HPA controller was able to get the target's current scale")

@@ -1,13 +1,14 @@
 """What pods use, and other metrics, as a test has set them. The latest rule that fits wins."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ...registry.helpers.pod_conditions import is_ready
 from ...registry.meta.objects import Object
 from ...registry.meta.quantity import Quantity
+from ...registry.meta.selectors import Selector
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
 from ..pods import PodFilter, is_active, lasting_containers
@@ -114,16 +115,28 @@ class Usage:
     def of_pod_metric(self, metric: str, pod: Object) -> int | None:
         return next((rule.amount for rule in self._of_metrics if rule.metric == metric and rule.fits(pod)), None)
 
-    def of_metric(self, metric: str, namespace: str, name: str = "") -> int | None:
-        """Of the object with this name or, without one, of something outside the cluster."""
+    def of_object_metric(self, metric: str, namespace: str, name: str) -> int | None:
+        return next((rule.amount for rule in self._rules_for(metric, namespace, name)), None)
+
+    def of_external_metric(self, metric: str, namespace: str, selector: Selector) -> int | None:
+        """Each set of labels is a series, and the selected ones add up. A later value without labels replaces them."""
+        series: dict[frozenset[tuple[str, str]], int] = {}
+        for rule in self._rules_for(metric, namespace, ""):
+            if not (labels := rule.pods.labels.exact()):
+                return sum(series.values()) if series else rule.amount
+            if selector.matches(labels):
+                series.setdefault(frozenset(labels.items()), rule.amount)
+        return sum(series.values()) if series else None
+
+    def _rules_for(self, metric: str, namespace: str, name: str) -> Iterator[_Rule]:
         for rule in self._of_metrics:
+            subject = rule.pods
             if (
                 rule.metric == metric
-                and rule.pods.namespace in (None, namespace)
-                and fnmatchcase(name, rule.pods.name or "*")
+                and subject.namespace in (None, namespace)
+                and fnmatchcase(name, subject.name or "*")
             ):
-                return rule.amount
-        return None
+                yield rule
 
 
 def _serves(pod: Object) -> bool:

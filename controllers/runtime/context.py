@@ -34,6 +34,10 @@ class ControllerContext:
         self._admitted = 0  # to this turn of the event loop
         self._line: deque[asyncio.Future[None]] = deque()
 
+    @property
+    def is_settling(self) -> bool:
+        return self.effort.watchers > 0
+
     def start_worker(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
         self.workers.add(task)

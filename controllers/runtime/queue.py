@@ -7,7 +7,8 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Hashable, Iterable
 from contextvars import ContextVar
 from functools import partial
-from typing import Generic, TypeVar
+from itertools import islice
+from typing import Any, Generic, TypeVar
 
 from ...registry.meta.clock import Timer
 from ...registry.meta.errors import ApiError
@@ -17,17 +18,22 @@ K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 
 _logger = logging.getLogger("kubesim")
-_current_key: ContextVar[Hashable] = ContextVar("key")
+_current: ContextVar[tuple[Any, Hashable]] = ContextVar("sync")  # its key, and the key's intent when it began
 
 _PROMPT_RETRIES = 3
-_FIRST_DELAY, _LONGEST_DELAY = 0.25, 1000.0
+_FIRST_DELAY = 0.25
 _LARGE = 64
 _BATCH = 64
 _RUNAWAY_PAUSE = 0.05  # for each write: about the rate limit of a real controller's client
 
 
+class Interrupted(Exception):
+    """Ends a long sync whose work is no longer wanted. The key is synced again."""
+
+
 class WorkQueue(ABC, Generic[K]):
     concurrency = 16  # keys synced at once, whose writes then share commits
+    longest_delay = 1000.0  # seconds before a refused sync is tried again
 
     def __init__(self, context: ControllerContext, name: str) -> None:
         self.context = context
@@ -35,6 +41,7 @@ class WorkQueue(ABC, Generic[K]):
         self.clock = context.clock
         self._waiting: OrderedDict[K, None] = OrderedDict()
         self._held: dict[K, bool] = {}  # in a sync or resting after one, and whether it has been added again
+        self._resting: set[K] = set()
         self._timers: dict[K, Timer] = {}
         self._failures: dict[K, int] = {}
         self._workers = 0
@@ -47,12 +54,21 @@ class WorkQueue(ABC, Generic[K]):
         """How many objects the key stands for, such as its replicas. A large one is synced less often under load."""
         return 0
 
+    def intent(self, key: K) -> Hashable:
+        """What the key's object asks for, such as its generation. A change cuts short the sync under way."""
+        return None
+
     def enqueue(self, key: K) -> None:
         if key in self._held:
             self._held[key] = True
         else:
             self._waiting[key] = None
             self._add_worker()
+
+    def enqueue_urgently(self, key: K) -> None:
+        """Without the rest that a large key has between syncs."""
+        self.enqueue(key)
+        self._end_rest(key)
 
     def enqueue_at(self, key: K, moment: float) -> None:
         """The earliest moment wins. Any sync of the key cancels it, so each sync asks anew."""
@@ -68,16 +84,22 @@ class WorkQueue(ABC, Generic[K]):
     async def each(
         self, items: Iterable[T], write: Callable[[T], Awaitable[object]], *, slow_start: bool = True
     ) -> None:
-        """Within a sync, write many objects side by side. The first refusal ends the batches, which start small."""
+        """Within a sync, write many objects side by side. The first refusal ends the batches, which start small.
+
+        Raises Interrupted between batches, if the controllers are to pause or the key's intent has changed.
+        """
 
         async def one(item: T) -> None:
             await self.context.take_turn()
             await write(item)
 
-        left, count = list(items), 1 if slow_start else _BATCH
-        while left:
-            batch, left, count = left[:count], left[count:], min(2 * count, _BATCH)
-            await self._spend(_current_key.get(), 0, len(batch))
+        key, intent = _current.get()
+        left, count = iter(list(items)), 1 if slow_start else _BATCH
+        while batch := list(islice(left, count)):
+            if self.context.pauses or self.intent(key) != intent:
+                raise Interrupted
+            count = min(2 * count, _BATCH)
+            await self._spend(key, 0, len(batch))
             for result in await asyncio.gather(*map(one, batch), return_exceptions=True):
                 if isinstance(result, BaseException):
                     raise result
@@ -85,6 +107,10 @@ class WorkQueue(ABC, Generic[K]):
     def retry_failed(self) -> None:
         for key in self._failures:
             self.enqueue(key)
+
+    def hasten(self) -> None:
+        """Someone is settling, and may have just removed the cause of a wait."""
+        self.retry_failed()
 
     def resume(self) -> None:
         """After a pause, in which any object may have been replaced."""
@@ -110,7 +136,7 @@ class WorkQueue(ABC, Generic[K]):
 
     async def _process(self, key: K) -> None:
         self._held[key] = False
-        _current_key.set(key)
+        _current.set((key, intent := self.intent(key)))
         if timer := self._timers.pop(key, None):
             timer.cancel()
         size = 0
@@ -118,21 +144,29 @@ class WorkQueue(ABC, Generic[K]):
             size = self.size(key)
             await self._spend(key, size, 1)
             await self.sync(key)
+        except Interrupted:
+            self.enqueue(key)
         except Exception as error:
             self._retry(key, error)
         else:
             self._failures.pop(key, None)
-        if size < _LARGE:
+        if size < _LARGE or self.intent(key) != intent:
             self._release(key)
         else:
             # A sync reads all of the key's objects. One for each few of their changes would be quadratic.
-            self.context.defer(size // 2, partial(self._release, key))
+            self._resting.add(key)
+            self.context.defer(size // 2, partial(self._end_rest, key))
 
     async def _spend(self, key: Hashable, size: int, amount: int) -> None:
         if self.context.effort.spend((self.name, key), size, amount):
             self.context.progress.set()
             if not self.context.pauses:
                 await asyncio.sleep(_RUNAWAY_PAUSE * amount)
+
+    def _end_rest(self, key: K) -> None:
+        if key in self._resting:
+            self._resting.remove(key)
+            self._release(key)
 
     def _release(self, key: K) -> None:
         if self._held.pop(key):
@@ -149,6 +183,5 @@ class WorkQueue(ABC, Generic[K]):
             # What it lacks, such as a new namespace's service account, may be another controller's next write.
             self.context.defer(_BATCH**failures, partial(self.enqueue, key))
             return
-        self.enqueue_after(
-            key, min(_FIRST_DELAY * 2 ** min(max(failures - _PROMPT_RETRIES - 1, 0), 20), _LONGEST_DELAY)
-        )
+        doublings = min(max(failures - _PROMPT_RETRIES - 1, 0), 20)
+        self.enqueue_after(key, min(_FIRST_DELAY * 2**doublings, self.longest_delay))

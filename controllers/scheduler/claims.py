@@ -37,7 +37,7 @@ class Claims:
             return f'{subject} bound to non-existent persistentvolume "{name}"'
         if phase == "Bound":
             self._volumes.append(self._informer(VOLUMES).objects.get(name, {}))
-        elif waits_for_consumer(self._informer, claim):
+        elif not name and waits_for_consumer(self._informer, claim):
             self.unbound.append(claim)
         else:
             return "pod has unbound immediate PersistentVolumeClaims"

@@ -1,30 +1,38 @@
 """The templates that a StatefulSet or a DaemonSet has had, each kept as a ControllerRevision."""
 
-from collections.abc import Container
+from collections.abc import Hashable, Iterable
 
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, annotations_of, dig, labels_of
 from ..runtime.owners import owner_reference
-from .owner import Owner
+from .pod_owner import PodOwner
 
 REVISIONS = "controllerrevisions.apps"
 REVISION_LABEL = "controller-revision-hash"
 _MAX_PREFIX = 223
 
 
-class Historian(Owner):
+class Historian(PodOwner):
     dependents = ("pods", REVISIONS)
     hash_label: str
 
     def digest(self, owner: Object, data: Object, collisions: int | None) -> str:
         raise NotImplementedError
 
+    def groups_of(self, pod: Object) -> Iterable[Hashable]:
+        yield REVISION_LABEL, revision_of(pod)
+
+    def revisions(self, owner: Object) -> list[Object]:
+        """Oldest first."""
+        return sorted(self.owned(owner, REVISIONS), key=_order)
+
     async def latest_revision(self, owner: Object) -> tuple[Object, int | None]:
         """The one that has the owner's template, made or renumbered to be the last; and the collision count."""
-        revisions = sorted(await self.claim(owner, REVISIONS), key=_number)
+        await self.claim(owner, REVISIONS)
+        revisions = self.revisions(owner)
         data = {"spec": {"template": owner["spec"]["template"] | {"$patch": "replace"}}}
         number, collisions = _number(revisions[-1]) + 1 if revisions else 1, owner["status"].get("collisionCount")
-        if equal := [revision for revision in revisions if revision["data"] == data]:
+        if equal := [revision for revision in revisions if revision.get("data") == data]:
             if equal[-1] is revisions[-1]:
                 return equal[-1], collisions
             return await self.client.update(REVISIONS, equal[-1] | {"revision": number}), collisions
@@ -39,7 +47,7 @@ class Historian(Owner):
                 holder = self.informer(REVISIONS).get(owner["metadata"]["namespace"], wanted["metadata"]["name"])
                 if error.reason != "AlreadyExists" or holder is None:
                     raise
-            if holder["data"] == data:
+            if holder.get("data") == data:
                 return holder, collisions
             collisions = (collisions or 0) + 1
 
@@ -54,16 +62,17 @@ class Historian(Owner):
             }
         }
 
-    async def trim_history(self, owner: Object, live: Container[str | None]) -> None:
-        """`live` has the names or the hashes of those still in use, which do not count towards the limit."""
-        spent = [
-            revision
-            for revision in sorted(self.owned(owner, REVISIONS), key=_number)
-            if revision["metadata"]["name"] not in live and labels_of(revision).get(self.hash_label, "") not in live
-        ]
-        if (limit := owner["spec"]["revisionHistoryLimit"]) >= 0:
-            for revision in spent[: max(len(spent) - limit, 0)]:
-                await self.delete(REVISIONS, revision)
+    def is_in_use(self, owner: Object, label: str | None) -> bool:
+        """Whether a pod names the revision so."""
+        return bool(label and self.roster(owner)[REVISION_LABEL, label])
+
+    async def delete_oldest(self, revisions: list[Object], count: int) -> None:
+        for revision in revisions[: max(count, 0)]:
+            await self.delete(REVISIONS, revision)
+
+
+def _order(revision: Object) -> tuple[int, str, str]:
+    return _number(revision), revision["metadata"]["creationTimestamp"], revision["metadata"]["name"]
 
 
 def _number(revision: Object) -> int:
@@ -75,4 +84,6 @@ def revision_of(pod: Object) -> str | None:
 
 
 def template_in(revision: Object) -> Object:
-    return {"metadata": {}, "spec": {}} | (dig(revision, "data", "spec", "template") or {})
+    """A revision's data can be any JSON. What is no template gives a pod that the API refuses."""
+    parts = {name: dig(revision, "data", "spec", "template", name) for name in ("metadata", "spec")}
+    return {name: part if isinstance(part, dict) else {} for name, part in parts.items()}

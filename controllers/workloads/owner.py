@@ -1,22 +1,16 @@
-"""What workload controllers share: finding their dependents, adopting and releasing them, and making pods."""
+"""What workload controllers share: finding their dependents, and adopting and releasing them."""
 
-import math
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Hashable
 from functools import partial
 
 from ...registry.meta.errors import ApiError
-from ...registry.meta.objects import Object, condition_of, controller_of, dig, labels_of
+from ...registry.meta.objects import Object, controller_of, dig, labels_of
 from ...registry.meta.selectors import Selector
 from ...registry.patch.request import STRATEGIC_PATCH
-from ...registry.rest.informer import Informer
 from ...registry.rest.records import key_for
-from ..pods import available_from, container_statuses
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import by_controller, is_leaving, orphans_in, owner_reference
-
-BURST = 500  # pods made or removed in one sync, after which the spec is read again
-_PHASE_RANKS = {"Unknown": 1, "Running": 2}
+from ..runtime.selection import Selectors
 
 
 class Owner(Controller[str]):
@@ -25,22 +19,62 @@ class Owner(Controller[str]):
     dependents: tuple[str, ...] = ("pods",)
 
     def watch(self) -> None:
-        self.owners = self.follow(self.resource)
+        # For each owner, the resources in which it has nothing to adopt or release.
+        self._claimed: dict[str, set[str]] = {}
+        self.owners = self.informer(self.resource)
+        self.observe(self.resource, self._owner_changed)
+        self._selectors = Selectors(self.owners, self.selector)
         for resource in self.dependents:
-            self.follow_owned(resource, self.kind).observers.append(self._offer_orphan)
+            self.follow_owned(resource, self.kind).observers.append(partial(self._dependent_changed, resource))
 
-    def _offer_orphan(self, old: Object | None, new: Object | None) -> None:
-        if new and not controller_of(new) and (not old or controller_of(old) or labels_of(old) != labels_of(new)):
-            for owner in self.owners.in_namespace(new["metadata"]["namespace"]):
-                if self.selector(owner).matches(labels_of(new)):
-                    self.enqueue(key_for(owner))
+    def _owner_changed(self, old: Object | None, new: Object | None) -> None:
+        key = key_for(new or old or {})
+        if _intent_of(old) == _intent_of(new):
+            self.enqueue(key)
+        else:
+            self.forget(key)
+            self.enqueue_urgently(key)
+
+    def forget(self, key: str) -> None:
+        """Drop what was worked out from the owner's spec, which has changed or gone."""
+        self._claimed.pop(key, None)
+
+    def resume(self) -> None:
+        for key in self.owners.objects:
+            self.forget(key)
+        super().resume()
+
+    def _dependent_changed(self, resource: str, old: Object | None, new: Object | None) -> None:
+        if not new or (old and labels_of(old) == labels_of(new) and controller_of(old) == controller_of(new)):
+            return
+        if not (reference := controller_of(new)):
+            concerned = list(self._selectors.taking(new))
+        elif reference["kind"] == self.kind and (
+            owner := self.owners.get(new["metadata"]["namespace"], reference["name"])
+        ):
+            concerned = [] if self.wants(owner, new) else [owner]
+        else:
+            return
+        for key in map(key_for, concerned):
+            self._claimed.get(key, set()).discard(resource)
+            self.enqueue(key)
 
     def selector(self, owner: Object) -> Selector:
         return Selector.of(owner["spec"]["selector"])
 
-    def size(self, key: str) -> int:
-        owner = self.owners.objects.get(key)
-        return max(owner["spec"].get("replicas", 0), len(self.owned(owner))) if owner else 0
+    def wants(self, owner: Object, dependent: Object) -> bool:
+        return self.selector(owner).matches(labels_of(dependent))
+
+    def is_claimable(self, dependent: Object) -> bool:
+        """Whether it is ever adopted or released."""
+        return True
+
+    def intent(self, key: str) -> Hashable:
+        return _intent_of(self.owners.objects.get(key))
+
+    def is_current(self, owner: Object) -> bool:
+        """Whether its spec still stands, so that what follows from it may be remembered."""
+        return self.intent(key_for(owner)) == _intent_of(owner)
 
     async def sync(self, key: str) -> None:
         if owner := self.owners.objects.get(key):
@@ -54,22 +88,24 @@ class Owner(Controller[str]):
         namespace = owner["metadata"]["namespace"]
         return [obj for obj in found if obj["metadata"]["namespace"] == namespace]
 
-    async def claim(
-        self, owner: Object, resource: str = "pods", fits: Callable[[Object], bool] = lambda _: True
-    ) -> list[Object]:
-        """What the owner controls, once it has adopted the orphans that it selects and let go of what it does not."""
-        if not is_leaving(owner):
-            selector, informer = self.selector(owner), self.informer(resource)
+    async def claim(self, owner: Object, resource: str = "pods") -> None:
+        """Adopt the orphans that the owner selects, and let go of the dependents that it does not."""
+        if is_leaving(owner) or resource in self._claimed.get(key_for(owner), ()):
+            return
+        strays = [obj for obj in self.owned(owner, resource) if not self.wants(owner, obj) and self.is_claimable(obj)]
+        free = self.informer(resource).lookup(by_controller, orphans_in(owner["metadata"]["namespace"]))
+        orphans = [obj for obj in free if not is_leaving(obj) and self.is_claimable(obj) and self.wants(owner, obj)]
+        if not strays and not orphans and self.is_current(owner):
+            self._claimed.setdefault(key_for(owner), set()).add(resource)
+        await self.each(strays, partial(self.patch_metadata, resource, **self.release(owner)))
+        await self.each(orphans, partial(self.patch_metadata, resource, **self.adoption(owner)))
 
-            def wanted(obj: Object) -> bool:
-                return selector.matches(labels_of(obj)) and fits(obj)
+    def adoption(self, owner: Object) -> Object:
+        """As a patch of a dependent's metadata."""
+        return {"ownerReferences": [owner_reference(owner)]}
 
-            strays = [obj for obj in self.owned(owner, resource) if not wanted(obj)]
-            release = {"$patch": "delete", "uid": owner["metadata"]["uid"]}
-            await self.each(strays, partial(self.patch_metadata, resource, ownerReferences=[release]))
-            orphans = filter(wanted, _orphans(informer, owner["metadata"]["namespace"]))
-            await self.each(orphans, partial(self.patch_metadata, resource, ownerReferences=[owner_reference(owner)]))
-        return self.owned(owner, resource)
+    def release(self, owner: Object) -> Object:
+        return {"ownerReferences": [{"$patch": "delete", "uid": owner["metadata"]["uid"]}]}
 
     async def patch_metadata(self, resource: str, obj: Object, **changes: object) -> None:
         meta = obj["metadata"]
@@ -86,69 +122,11 @@ class Owner(Controller[str]):
         found = self.owners.objects.get(key_for(owner))
         return found if found and found["metadata"]["uid"] == owner["metadata"]["uid"] else None
 
-    def available(self, owner: Object, pods: Iterable[Object]) -> list[Object]:
-        """Those that have been Ready for `minReadySeconds`. The owner is synced again when the next one will have."""
-        now, seconds = self.clock.now(), owner["spec"].get("minReadySeconds", 0)
-        timed = [(available_from(pod, seconds), pod) for pod in pods]
-        if coming := [moment for moment, _ in timed if now < moment < math.inf]:
-            self.enqueue_at(key_for(owner), min(coming))
-        return [pod for moment, pod in timed if moment <= now]
 
-    async def create_pod(self, owner: Object, pod: Object) -> None:
-        try:
-            created = await self.client.create("pods", pod)
-        except ApiError as error:
-            if not any(cause.get("reason") == "NamespaceTerminating" for cause in dig(error.details, "causes") or ()):
-                self.events.warning(owner, "FailedCreate", f"Error creating: {error}")
-            raise
-        self.events.normal(owner, "SuccessfulCreate", f"Created pod: {created['metadata']['name']}")
-
-    async def delete_pod(self, owner: Object, pod: Object) -> None:
-        try:
-            await self.delete("pods", pod)
-        except ApiError as error:
-            self.events.warning(owner, "FailedDelete", f"Error deleting: {error}")
-            raise
-        self.events.normal(owner, "SuccessfulDelete", f"Deleted pod: {pod['metadata']['name']}")
+def _intent_of(owner: Object | None) -> Hashable:
+    return (owner["metadata"]["uid"], owner["metadata"].get("generation"), is_leaving(owner)) if owner else None
 
 
-def _orphans(informer: Informer, namespace: str) -> list[Object]:
-    return [obj for obj in informer.lookup(by_controller, orphans_in(namespace)) if not is_leaving(obj)]
-
-
-def pod_from(owner: Object, template: Object | None = None) -> Object:
-    """Its `metadata` and `spec` may be changed, but what they hold is shared with the template."""
-    template, meta = template or owner["spec"]["template"], owner["metadata"]
-    inherited = {name: template["metadata"].get(name) for name in ("labels", "annotations", "finalizers")}
-    own = {
-        "generateName": f"{meta['name']}-",
-        "namespace": meta["namespace"],
-        "ownerReferences": [owner_reference(owner)],
-    }
-    return {"metadata": inherited | own, "spec": dict(template["spec"])}
-
-
-def add_to(meta: Object, field: str, pairs: dict[str, str]) -> None:
-    """More labels or annotations, in a new map."""
-    meta[field] = (meta.get(field) or {}) | pairs
-
-
-def least_valuable_first(pods: list[Object]) -> list[Object]:
-    """The order in which a workload gives up its pods."""
-    crowds = Counter(pod["spec"].get("nodeName") for pod in pods)
-
-    def expendability(pod: Object) -> tuple[object, ...]:
-        node, ready = pod["spec"].get("nodeName"), condition_of(pod, "Ready") or {}
-        is_ready = ready.get("status") == "True"
-        return (
-            not node,
-            -_PHASE_RANKS.get(pod["status"].get("phase"), 0),
-            not is_ready,
-            -int(dig(pod, "metadata", "annotations", "controller.kubernetes.io/pod-deletion-cost") or 0),
-            crowds[node],
-            (is_ready and ready.get("lastTransitionTime")) or "",
-            max((status["restartCount"] for status in container_statuses(pod)), default=0),
-            pod["metadata"]["creationTimestamp"],
-        )
-
-    return sorted(pods, key=expendability, reverse=True)
+def is_namespace_ending(error: ApiError) -> bool:
+    """A refusal that is not worth a report, since the owner is about to go too."""
+    return any(cause.get("reason") == "NamespaceTerminating" for cause in dig(error.details, "causes") or ())

@@ -6,26 +6,24 @@ from ....registry.meta.objects import Object, annotations_of, labels_of
 from ....registry.rest.records import key_for
 from ...runtime.owners import is_leaving, owner_reference
 from ..hashes import template_hash
-from ..owner import Owner
+from ..owner import Owner, is_namespace_ending
+from .rollback import DONE, roll_back
 from .rollout import (
-    DESIRED_REPLICAS,
     HASH_LABEL,
-    MAX_REPLICAS,
     REVISION,
     REVISION_HISTORY,
+    ROLLBACK_TO,
     Rollout,
     Sizes,
     counted,
+    inherited,
+    noted,
     revision_of,
     size_of,
 )
 from .status import Status
 
 _SETS = "replicasets.apps"
-_NOT_INHERITED = (
-    *(REVISION, REVISION_HISTORY, DESIRED_REPLICAS, MAX_REPLICAS),
-    *("kubectl.kubernetes.io/last-applied-configuration", "deprecated.deployment.rollback.to"),
-)
 _MAX_HISTORY_LENGTH = 2000
 
 
@@ -44,9 +42,13 @@ class Deployments(Owner):
             self.enqueue(self._draining.pop())
 
     async def reconcile(self, deployment: Object) -> None:
-        rollout = Rollout(deployment, await self.claim(deployment, _SETS))
+        await self.claim(deployment, _SETS)
+        rollout = Rollout(deployment, self.owned(deployment, _SETS))
         status = Status(deployment, self.clock.now())
         paused = deployment["spec"].get("paused")
+        if (revision := noted(deployment, ROLLBACK_TO)) is not None and not (is_leaving(deployment) or paused):
+            await self._roll_back(rollout, status, revision)
+            return
         proceeds = not (is_leaving(deployment) or paused or rollout.was_scaled)
         try:
             if not is_leaving(deployment):
@@ -56,8 +58,22 @@ class Deployments(Owner):
         finally:
             rollout = Rollout(deployment, self.owned(deployment, _SETS))
             await self._report(rollout, status, judged=proceeds)
-        if status.is_complete or paused:
+        if (status.is_complete and proceeds) or (paused and revision is None):
             await self._trim_history(rollout)
+
+    async def _roll_back(self, rollout: Rollout, status: Status, revision: int) -> None:
+        """The present template is a revision too, and so gets its ReplicaSet first."""
+        deployment = rollout.deployment
+        if rollout.new is None:
+            try:
+                await self._create_new(rollout, status)
+            finally:
+                await self._report(rollout, status, judged=False)
+            return
+        rollback = roll_back(await self._refresh_new(rollout, status), revision)
+        await self.client.update(self.resource, rollback.deployment)
+        tell = self.events.normal if rollback.reason == DONE else self.events.warning
+        tell(deployment, rollback.reason, rollback.message)
 
     async def _proceed(self, rollout: Rollout, status: Status) -> None:
         if not rollout.rolls and any(map(size_of, rollout.old)):
@@ -98,7 +114,7 @@ class Deployments(Owner):
         """The set that has the Deployment's template is the latest revision, even if it was an earlier one before."""
         if (new := rollout.new) is None:
             return rollout
-        annotations = _inherited(rollout.deployment)
+        annotations = inherited(rollout.deployment)
         if revision_of(new) < rollout.next_revision:
             annotations[REVISION] = str(rollout.next_revision)
             if earlier := [
@@ -109,7 +125,7 @@ class Deployments(Owner):
                 annotations[REVISION_HISTORY] = (
                     history[-_MAX_HISTORY_LENGTH:].partition(",")[2] if too_long else history
                 )
-        if not status.progress or REVISION in annotations:
+        if not status.progress:
             status.note_progress("True", "FoundNewReplicaSet", f'Found new replica set "{new["metadata"]["name"]}"')
         if await self._change(new, annotations, minReadySeconds=rollout.spec.get("minReadySeconds", 0)):
             return Rollout(rollout.deployment, self.owned(rollout.deployment, _SETS))
@@ -124,6 +140,8 @@ class Deployments(Owner):
             if error.reason == "AlreadyExists":
                 status.fields["collisionCount"] = status.fields.get("collisionCount", 0) + 1
                 return
+            if is_namespace_ending(error):
+                raise
             message = f'Failed to create new replica set "{name}": {error}'
             status.note_progress("False", "ReplicaSetCreateError", message)
             self.events.warning(deployment, "ReplicaSetCreateError", message)
@@ -155,10 +173,6 @@ class Deployments(Owner):
                 await self.delete(_SETS, old)
 
 
-def _inherited(deployment: Object) -> dict[str, str]:
-    return {key: value for key, value in annotations_of(deployment).items() if key not in _NOT_INHERITED}
-
-
 def _new_replica_set(rollout: Rollout) -> Object:
     deployment, spec = rollout.deployment, rollout.spec
     template, selector, meta = spec["template"], spec["selector"], deployment["metadata"]
@@ -169,7 +183,7 @@ def _new_replica_set(rollout: Rollout) -> Object:
             "name": f"{meta['name'][: 252 - len(digest)]}-{digest}",
             "namespace": meta["namespace"],
             "labels": labels,
-            "annotations": _inherited(deployment) | rollout.size_notes | {REVISION: str(rollout.next_revision)},
+            "annotations": inherited(deployment) | rollout.size_notes | {REVISION: str(rollout.next_revision)},
             "ownerReferences": [owner_reference(deployment)],
         },
         "spec": {

@@ -7,13 +7,18 @@ from functools import cached_property
 
 from ....registry.gocompat.text import parse_int
 from ....registry.meta.objects import Object, annotations_of, labels_of
-from ...pods import portion
+from ...pods import MAX_COUNT, portion
 
 HASH_LABEL = "pod-template-hash"
 REVISION = "deployment.kubernetes.io/revision"
 REVISION_HISTORY = "deployment.kubernetes.io/revision-history"
 DESIRED_REPLICAS = "deployment.kubernetes.io/desired-replicas"
 MAX_REPLICAS = "deployment.kubernetes.io/max-replicas"
+ROLLBACK_TO = "deprecated.deployment.rollback.to"
+NOT_INHERITED = (
+    *(REVISION, REVISION_HISTORY, DESIRED_REPLICAS, MAX_REPLICAS, ROLLBACK_TO),
+    "kubectl.kubernetes.io/last-applied-configuration",
+)
 
 Sizes = Iterator[tuple[Object, int]]  # ReplicaSets, each with its next size
 
@@ -33,11 +38,25 @@ def noted(replica_set: Object, annotation: str) -> int | None:
     return None
 
 
+def noted_count(replica_set: Object, annotation: str) -> int | None:
+    number = noted(replica_set, annotation)
+    return number if number is not None and 0 <= number <= MAX_COUNT else None
+
+
 def revision_of(replica_set: Object) -> int:
     return noted(replica_set, REVISION) or 0
 
 
-def _unhashed(template: Object) -> Object:
+def inherited(obj: Object) -> dict[str, str]:
+    """The annotations that pass between a Deployment and its ReplicaSets."""
+    return {key: value for key, value in annotations_of(obj).items() if key not in NOT_INHERITED}
+
+
+def resized(replica_set: Object, size: int) -> Object:
+    return replica_set | {"spec": replica_set["spec"] | {"replicas": size}}
+
+
+def unhashed(template: Object) -> Object:
     labels = {key: value for key, value in labels_of(template).items() if key != HASH_LABEL}
     return template | {"metadata": template["metadata"] | {"labels": labels}}
 
@@ -50,8 +69,8 @@ class Rollout:
         self.rolls = self.spec["strategy"]["type"] == "RollingUpdate"
         # Oldest first. Many are made within one second here, so the revision settles ties.
         self.sets = sorted(replica_sets, key=lambda found: (found["metadata"]["creationTimestamp"], revision_of(found)))
-        template = _unhashed(self.spec["template"])
-        self.new = next((found for found in self.sets if _unhashed(found["spec"]["template"]) == template), None)
+        template = unhashed(self.spec["template"])
+        self.new = next((found for found in self.sets if unhashed(found["spec"]["template"]) == template), None)
         self.old = [found for found in self.sets if found is not self.new]
         self.active = list(filter(size_of, self.sets))
         self.total = sum(map(size_of, self.sets))
@@ -79,7 +98,7 @@ class Rollout:
 
     @property
     def was_scaled(self) -> bool:
-        return any(noted(found, DESIRED_REPLICAS) not in (None, self.replicas) for found in self.active)
+        return any(noted_count(found, DESIRED_REPLICAS) not in (None, self.replicas) for found in self.active)
 
     @property
     def next_revision(self) -> int:
@@ -104,6 +123,8 @@ class Rollout:
             cut = max(min(size_of(old) - counted([old], "availableReplicas"), allowance), 0)
             allowance -= cut
             sizes.append(size_of(old) - cut)
+            if cut:
+                yield old, sizes[-1]
         # A set's status lags behind its size, and pods that it is about to remove cannot be counted on.
         spare = (
             sum(min(size_of(found), counted([found], "availableReplicas")) for found in self.sets) - self.min_available
@@ -111,8 +132,8 @@ class Rollout:
         for old, size in zip(self.old, sizes, strict=True):
             cut = max(min(size, spare), 0)
             spare -= cut
-            if size - cut != size_of(old):
-                yield old, size - cut
+            if cut:
+                yield resized(old, size), size - cut
 
     def rescale(self) -> Sizes:
         """Follow `spec.replicas` without taking the rollout any further."""
@@ -131,14 +152,14 @@ class Rollout:
         )
 
     def _in_proportion(self) -> Sizes:
-        allowed = self.replicas + self.surge if self.replicas else 0
+        allowed = min(self.replicas + self.surge, MAX_COUNT) if self.replicas else 0
         left = allowed - self.total
         growing = left > 0
         # Among sets of one size, the newer gains first and the older loses first.
         ordered = sorted(self.active[::-1] if growing else self.active, key=size_of, reverse=True)
         sizes = []
         for found in ordered:
-            before = noted(found, MAX_REPLICAS) or self.deployment["status"].get("replicas")
+            before = noted_count(found, MAX_REPLICAS) or self.deployment["status"].get("replicas")
             share = math.floor(size_of(found) * allowed / before + 0.5) - size_of(found) if before and left else 0
             share = min(share, left) if growing else max(share, left)
             left -= share

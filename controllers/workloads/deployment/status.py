@@ -2,6 +2,7 @@
 
 from ....registry.gocompat.times import format_time, parse_time
 from ....registry.meta.objects import Object, condition_of
+from ...pods import MAX_COUNT
 from ...runtime.conditions import without_condition
 from ..replica_set import REPLICA_FAILURE
 from .rollout import Rollout, counted
@@ -45,7 +46,7 @@ class Status:
             "updatedReplicas": counted([rollout.new] if rollout.new else [], "replicas"),
             "readyReplicas": counted(rollout.sets, "readyReplicas"),
             "availableReplicas": available,
-            "unavailableReplicas": max(rollout.total - available, 0),
+            "unavailableReplicas": min(max(rollout.total - available, 0), MAX_COUNT),
         }
         if available >= rollout.min_available:
             self._set("Available", "True", "MinimumReplicasAvailable", "Deployment has minimum availability.")

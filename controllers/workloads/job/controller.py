@@ -5,20 +5,23 @@ from functools import partial
 from itertools import islice
 
 from ....registry.gocompat.times import parse_time
-from ....registry.helpers.pod_conditions import is_ready
+from ....registry.helpers.pod_conditions import has_finished
 from ....registry.kinds.batch.job_status import COMPLETE, CRITERIA_MET, FAILED
 from ....registry.meta.objects import Object, controller_of
 from ....registry.rest.records import key_for
 from ....storage.record import key_of
-from ...pods import is_active
 from ...runtime.conditions import true_condition, with_condition
 from ...runtime.owners import is_leaving
-from ..owner import BURST, Owner
+from ..pod_owner import BURST, PodOwner
+from ..roster import ACTIVE, ALL, READY
+from .back_off import BackOff, back_off_end, finish_time
 from .ending import JOBS, ending_of
 from .pods import new_indexed_pod, new_pod, surplus
-from .tally import FINALIZER, Tally, Verdict, attempts, back_off_end, is_terminating, is_tracked
+from .tally import FINALIZER, Tally, Verdict, attempts, is_terminating, is_tracked
 
 _OWN_NAME = "kubernetes.io/job-controller"
+_OPEN, _TERMINATING = "open", "terminating"  # groups of the roster. An open pod has yet to end, or to be counted.
+_UNTRACKED = {"$deleteFromPrimitiveList/finalizers": [FINALIZER]}
 
 
 def _by_tracker(pod: Object) -> Iterable[Hashable]:
@@ -28,11 +31,13 @@ def _by_tracker(pod: Object) -> Iterable[Hashable]:
         yield key_of(pod["metadata"]["namespace"], owner["name"] if owner and owner["kind"] == "Job" else "")
 
 
-class Jobs(Owner):
+class Jobs(PodOwner):
     component = "job-controller"
     resource, kind = JOBS, "Job"
+    longest_delay = 60.0
 
     def watch(self) -> None:
+        self._back_offs: dict[str, BackOff] = {}
         super().watch()
         self._pods = self.observe("pods", self._pod_changed)
 
@@ -40,11 +45,30 @@ class Jobs(Owner):
         for key in _by_tracker(new) if new else ():
             self.enqueue(str(key))
 
+    def resume(self) -> None:
+        self._back_offs.clear()
+        super().resume()
+
+    def forget(self, key: str) -> None:
+        super().forget(key)
+        if key not in self.owners.objects:
+            self._back_offs.pop(key, None)
+
+    def groups_of(self, pod: Object) -> Iterable[Hashable]:
+        yield from super().groups_of(pod)
+        if is_tracked(pod) or not has_finished(pod):
+            yield from (_OPEN, _TERMINATING) if is_terminating(pod) else (_OPEN,)
+
+    def adoption(self, owner: Object) -> Object:
+        return super().adoption(owner) | {"finalizers": [FINALIZER]}
+
+    def release(self, owner: Object) -> Object:
+        return super().release(owner) | _UNTRACKED
+
     def size(self, key: str) -> int:
-        job = self.owners.objects.get(key)
-        return (
-            max(job["spec"]["parallelism"], len(self.owned(job))) if job else len(self._pods.lookup(_by_tracker, key))
-        )
+        if (job := self.owners.objects.get(key)) is None:
+            return len(self._pods.lookup(_by_tracker, key))
+        return max(job["spec"]["parallelism"], len(self.roster(job)[ALL]))
 
     async def sync(self, key: str) -> None:
         job = self.owners.objects.get(key)
@@ -57,21 +81,30 @@ class Jobs(Owner):
             await self.reconcile(job)
 
     async def reconcile(self, job: Object) -> None:
-        tally, status = Tally(job, await self.claim(job)), dict(job["status"])
-        self._note_suspension(job, status)
-        verdict = tally.verdict(self._is_overdue(job, status))
+        await self.claim(job)
+        tally, status = Tally(job, list(self.roster(job)[_OPEN].values())), dict(job["status"])
+        back_off = self._back_off(tally)
+        if not job["spec"]["suspend"]:
+            status.setdefault("startTime", self.clock.timestamp())
+        if verdict := tally.verdict(self._is_overdue(job, status)):
+            await self.each(tally.active, partial(self.delete_pod, job), slow_start=False)
         try:
-            if verdict:
-                await self.each(tally.active, partial(self.delete_pod, job))
-            elif not is_leaving(job):
-                await self._adjust(tally)
+            if not verdict and not is_leaving(job):
+                self._note_suspension(job, status)
+                await self._adjust(tally, 0 if tally.per_index else back_off.end)
         finally:
             await self._account(tally, status, verdict)
 
+    def _back_off(self, tally: Tally) -> BackOff:
+        key = key_for(tally.job)
+        earlier = () if key in self._back_offs else self.roster(tally.job)[ALL].values()
+        tally.note_ends(self._back_offs.setdefault(key, BackOff()), earlier)
+        return self._back_offs[key]
+
     def _note_suspension(self, job: Object, status: Object) -> None:
-        """The deadline counts from when the Job was last resumed."""
+        """The deadline counts anew when the Job is resumed, unless it has passed by then."""
         suspended, was_suspended = job["spec"]["suspend"], true_condition(job, "Suspended") is not None
-        if not suspended and (was_suspended or "startTime" not in status):
+        if was_suspended and not suspended:
             status["startTime"] = self.clock.timestamp()
         if suspended != was_suspended:
             word = "Suspended" if suspended else "Resumed"
@@ -90,7 +123,7 @@ class Jobs(Owner):
             self.enqueue_at(key_for(job), moment)
         return is_ahead
 
-    async def _adjust(self, tally: Tally) -> None:
+    async def _adjust(self, tally: Tally, retry_time: float) -> None:
         job, spec = tally.job, tally.spec
         if spec["suspend"]:
             wanted = 0
@@ -99,11 +132,11 @@ class Jobs(Owner):
         else:  # a work queue, which is empty once one pod has succeeded
             wanted = len(tally.active) if tally.succeeded else spec["parallelism"]
         if unwanted := surplus(tally, wanted):
-            await self.each(unwanted, partial(self._withdraw, job))
+            await self.each(unwanted, partial(self._withdraw, job), slow_start=False)
             return
         occupied = tally.active + (list(filter(is_terminating, tally.pods)) if tally.waits_for_end else [])
         missing = min(wanted - len(occupied), max(BURST, len(occupied)))
-        if missing > 0 and not self._wait_until(job, tally.retry_time()):
+        if missing > 0 and not self._wait_until(job, retry_time):
             pods = self._indexed_pods(tally, occupied, missing) if tally.indexed else [new_pod(job)] * missing
             await self.each(pods, partial(self.create_pod, job))
 
@@ -111,7 +144,7 @@ class Jobs(Owner):
         taken, failed = (tally.done | tally.lost).plus(map(tally.index, occupied)), tally.awaiting_retry()
         for index in islice(taken.missing_below(tally.spec["completions"]), count):
             replaced = failed.get(index)
-            if not replaced or not self._wait_until(tally.job, back_off_end(attempts(replaced), replaced)):
+            if not replaced or not self._wait_until(tally.job, back_off_end(attempts(replaced), finish_time(replaced))):
                 yield new_indexed_pod(tally, index, replaced)
 
     async def _withdraw(self, job: Object, pod: Object) -> None:
@@ -120,18 +153,17 @@ class Jobs(Owner):
         await self.delete_pod(job, pod)
 
     async def _untrack(self, pod: Object) -> None:
-        await self.patch_metadata("pods", pod, **{"$deleteFromPrimitiveList/finalizers": [FINALIZER]})
+        await self.patch_metadata("pods", pod, **_UNTRACKED)
 
     async def _account(self, tally: Tally, status: Object, verdict: Verdict | None) -> None:
         job, (counts, released) = tally.job, tally.settle_accounts(verdict)
-        pods = self.owned(job)
-        active = list(filter(is_active, pods))
+        roster = self.roster(job)
         status |= counts | {
-            "active": len(active),
-            "ready": sum(map(is_ready, active)),
-            "terminating": sum(map(is_terminating, pods)),
+            "active": len(roster[ACTIVE]),
+            "ready": len(roster[READY]),
+            "terminating": len(roster[_TERMINATING]),
         }
-        is_over = not (released or active or status["terminating"])
+        is_over = not (released or status["active"] or status["terminating"])
         if verdict and not true_condition(job, verdict.type):
             self._add(status, verdict)
         if verdict and is_over:
@@ -139,10 +171,17 @@ class Jobs(Owner):
             status["completionTime"] = self.clock.timestamp() if verdict.type == CRITERIA_MET else None
         await self.report(job, status)
         await self.each(released, self._untrack)
-        if verdict and is_over and verdict.type == CRITERIA_MET:
-            self.events.normal(job, "Completed", "Job completed")
-        elif verdict and is_over:
+        if verdict and is_over:
+            self._announce(job, status, verdict)
+
+    def _announce(self, job: Object, status: Object, verdict: Verdict) -> None:
+        if verdict.type != CRITERIA_MET:
             self.events.warning(job, verdict.reason, verdict.message)
+            return
+        if status["succeeded"] > job["spec"].get("completions", status["succeeded"]):
+            why = "Too many succeeded pods running after completion count reached"
+            self.events.warning(job, "TooManySucceededPods", why)
+        self.events.normal(job, "Completed", "Job completed")
 
     def _add(self, status: Object, verdict: Verdict, holds: str = "True") -> None:
         now = self.clock.timestamp()

@@ -1,7 +1,8 @@
 """The pods that a Job makes, and those that it no longer needs."""
 
 from ....registry.meta.objects import Object
-from ..owner import add_to, least_valuable_first, pod_from
+from ..pod_owner import add_to, pod_from
+from ..ranking import least_advanced_first
 from .indexes import INDEX, noted_number
 from .tally import FAILURE_COUNT, FINALIZER, IGNORED_COUNT, Tally
 
@@ -46,7 +47,9 @@ def _told_its_index(container: Object) -> Object:
 
 def surplus(tally: Tally, wanted: int) -> list[Object]:
     """Those beyond the wanted number. First, those without an index of their own."""
-    ranked = least_valuable_first(tally.active)
+    if not tally.indexed and len(tally.active) <= wanted:
+        return []
+    ranked = least_advanced_first(tally.active)
     holders = {tally.index(pod): pod for pod in ranked} if tally.indexed else {}
     holders.pop(-1, None)
     useless = [pod for pod in ranked if tally.indexed and holders.get(tally.index(pod)) is not pod]

@@ -4,23 +4,23 @@ A pod keeps a finalizer until it has been counted. It is first listed as uncount
 then joins the count, so that none is missed or counted twice whichever write fails.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from ....registry.gocompat.times import parse_time
 from ....registry.helpers.pod_conditions import has_finished
 from ....registry.kinds.batch.job_spec import is_indexed
 from ....registry.kinds.batch.job_status import CRITERIA_MET, FAILURE_TARGET
-from ....registry.meta.objects import Object, dig
+from ....registry.meta.objects import Object
 from ...pods import container_statuses, is_active
 from ...runtime.conditions import true_condition
 from ...runtime.owners import is_leaving
+from .back_off import BackOff
 from .indexes import INDEX, Indexes, noted_number
 from .policies import judge_failure, judge_success
 
 FINALIZER = "batch.kubernetes.io/job-tracking"
 FAILURE_COUNT = "batch.kubernetes.io/job-index-failure-count"
 IGNORED_COUNT = "batch.kubernetes.io/job-index-ignored-failure-count"
-_FIRST_BACK_OFF, _LONGEST_BACK_OFF = 10, 600
 
 
 class Verdict(NamedTuple):
@@ -37,16 +37,8 @@ def is_terminating(pod: Object) -> bool:
     return is_leaving(pod) and not has_finished(pod)
 
 
-def finish_time(pod: Object) -> float:
-    meta = pod["metadata"]
-    if ends := [end for status in container_statuses(pod) if (end := dig(status, "state", "terminated", "finishedAt"))]:
-        return parse_time(max(ends))
-    grace: int = meta.get("deletionGracePeriodSeconds", 0)
-    return parse_time(meta.get("deletionTimestamp") or meta["creationTimestamp"]) - grace
-
-
-def back_off_end(failures: int, last: Object) -> float:
-    return finish_time(last) + int(min(_FIRST_BACK_OFF * 2 ** min(failures - 1, 10), _LONGEST_BACK_OFF))
+def _has_succeeded(pod: Object) -> bool:
+    return bool(pod["status"].get("phase") == "Succeeded")
 
 
 def attempts(pod: Object) -> int:
@@ -56,6 +48,7 @@ def attempts(pod: Object) -> int:
 
 class Tally:
     def __init__(self, job: Object, pods: list[Object]) -> None:
+        """It needs only the pods that have not finished or are still tracked."""
         self.job, self.spec, self.pods = job, job["spec"], pods
         self.indexed, self.per_index = is_indexed(self.spec), "backoffLimitPerIndex" in self.spec
         self.waits_for_end = self.spec.get("podReplacementPolicy") == "Failed" or "podFailurePolicy" in self.spec
@@ -66,7 +59,7 @@ class Tally:
         )
         known = {*self._listed["succeeded"], *self._listed["failed"]}
         self._fresh = [pod for pod in self.tracked if pod["metadata"]["uid"] not in known and self._is_wanted(pod)]
-        self._successes = [pod for pod in self._fresh if pod["status"].get("phase") == "Succeeded"]
+        self._successes = list(filter(_has_succeeded, self._fresh))
         self._failures = list(filter(self.has_failed, self._fresh))
         self.failed: int = self._so_far("failed") + sum(map(self.counts_against, self._failures))
         self.done = self._indexes("completedIndexes", self._successes)
@@ -111,16 +104,11 @@ class Tally:
         settled = (self.done | self.lost).plus(map(self.index, self.active))
         return {self.index(pod): pod for pod in sorted(self._failures, key=attempts) if self.index(pod) not in settled}
 
-    def retry_time(self) -> float:
-        """Before which no pod is made, after the failures since the last success."""
-        failures = [pod for pod in self.pods if self.has_failed(pod) and (is_tracked(pod) or not is_leaving(pod))]
-        if failures and not self.per_index:
-            last_success = max(
-                (finish_time(p) for p in self.pods if p["status"].get("phase") == "Succeeded"), default=0
-            )
-            if recent := sorted((pod for pod in failures if finish_time(pod) > last_success), key=finish_time):
-                return back_off_end(len(recent), recent[-1])
-        return 0
+    def note_ends(self, back_off: BackOff, earlier: Iterable[Object] = ()) -> None:
+        """`earlier` has the pods that may have been counted before `back_off` began."""
+        counted = [pod for pod in earlier if not is_tracked(pod) and not is_leaving(pod)]
+        back_off.note(filter(_has_succeeded, counted), filter(self.has_failed, counted))
+        back_off.note(filter(_has_succeeded, self.tracked), filter(self.has_failed, self.tracked))
 
     def verdict(self, is_overdue: bool) -> Verdict | None:
         if reached := true_condition(self.job, CRITERIA_MET) or true_condition(self.job, FAILURE_TARGET):
@@ -151,7 +139,8 @@ class Tally:
     def _restarts(self) -> int:
         if self.spec["template"]["spec"]["restartPolicy"] != "OnFailure":
             return 0
-        return sum(status["restartCount"] for pod in self.active for status in container_statuses(pod))
+        running = (pod for pod in self.pods if not has_finished(pod))
+        return sum(status["restartCount"] for pod in running for status in container_statuses(pod))
 
     def settle_accounts(self, verdict: Verdict | None) -> tuple[Object, list[Object]]:
         """The counting fields of the next status, and the pods that can lose their finalizer once it is written."""
@@ -166,7 +155,7 @@ class Tally:
         elif verdict.type == CRITERIA_MET:  # the pods that it then cuts short have not failed
             failures = [pod for pod in self._failures if not is_leaving(pod)]
         else:
-            failures = [pod for pod in self._fresh if pod["status"].get("phase") != "Succeeded"]
+            failures = [pod for pod in self._fresh if not _has_succeeded(pod)]
         fresh = {
             "succeeded": [] if self.indexed else self._successes,
             "failed": list(filter(self.counts_against, failures)),

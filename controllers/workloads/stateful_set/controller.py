@@ -1,23 +1,24 @@
-"""Makes missing pods in rising order, then removes surplus ones and replaces outdated ones in falling order."""
+"""Keeps a StatefulSet's revisions and status, and takes its pods one step further in each sync."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
-from itertools import islice
+from collections.abc import Hashable, Iterable
 
 from ....registry.gocompat.text import dump_json
-from ....registry.helpers.pod_conditions import has_finished, is_ready
-from ....registry.meta.errors import ApiError
-from ....registry.meta.objects import Object, labels_of
+from ....registry.helpers.pod_conditions import is_ready
+from ....registry.meta.objects import Object, controller_of
 from ....registry.rest.records import key_for
+from ....storage.record import key_of
 from ...runtime.owners import is_leaving
 from ..hashes import revision_hash
-from ..history import REVISIONS, Historian, revision_of
-from ..owner import BURST
-from . import members
-from .members import ordinal_of, ordinals
+from ..history import Historian, revision_of
+from ..roster import ALL, READY
+from .claims import claim_prefixes, references_of
+from .members import ordinal_in
+from .pod_control import CLAIMS
+from .step import AILING, STAYING, Step
 
-_CLAIMS = "persistentvolumeclaims"
+
+def _by_claim_prefix(owner: Object) -> Iterable[Hashable]:
+    return ((owner["metadata"]["namespace"], prefix) for prefix in claim_prefixes(owner))
 
 
 class StatefulSets(Historian):
@@ -26,130 +27,96 @@ class StatefulSets(Historian):
     hash_label = "controller.kubernetes.io/hash"
 
     def watch(self) -> None:
+        self._unchecked: dict[str, set[int]] = {}  # by set, the ordinals whose pods or claims have changed
         super().watch()
-        self._claims = self.observe(_CLAIMS, self._claim_changed)
+        self.observe("pods", self._pod_changed)
+        self.observe(CLAIMS, self._claim_changed)
+
+    def forget(self, key: str) -> None:
+        super().forget(key)
+        self._unchecked.pop(key, None)
+
+    def _pod_changed(self, old: Object | None, new: Object | None) -> None:
+        if new and (owner := controller_of(new)) and owner["kind"] == self.kind:
+            self._recheck(key_of(new["metadata"]["namespace"], owner["name"]), self.slot_of(new, owner["name"]))
 
     def _claim_changed(self, old: Object | None, new: Object | None) -> None:
-        if old and not new:
-            for owner in self.owners.in_namespace(old["metadata"]["namespace"]):
-                if f"-{owner['metadata']['name']}-" in old["metadata"]["name"]:
-                    self.enqueue(key_for(owner))
+        if not old or not new or references_of(old) != references_of(new):
+            meta = (new or old or {})["metadata"]
+            prefix = meta["name"].rpartition("-")[0]
+            for key in map(key_for, self.owners.lookup(_by_claim_prefix, (meta["namespace"], prefix))):
+                self._recheck(key, ordinal_in(meta["name"], prefix))
+                self.enqueue(key)
+
+    def _recheck(self, key: str, ordinal: int | None) -> None:
+        if key in self._unchecked and ordinal is not None:
+            self._unchecked[key].add(ordinal)
+
+    def slot_of(self, pod: Object, owner_name: str) -> int | None:
+        return ordinal_in(pod["metadata"]["name"], owner_name)
+
+    def wants(self, owner: Object, dependent: Object) -> bool:
+        is_member = dependent["kind"] != "Pod" or self.slot_of(dependent, owner["metadata"]["name"]) is not None
+        return is_member and super().wants(owner, dependent)
+
+    def groups_of(self, pod: Object) -> Iterable[Hashable]:
+        yield from super().groups_of(pod)
+        if is_serving := is_ready(pod) and pod["status"].get("phase") == "Running":
+            yield READY
+        if is_leaving(pod) or not is_serving:
+            yield AILING
+        if not is_leaving(pod):
+            yield STAYING, revision_of(pod)
 
     def digest(self, owner: Object, data: Object, collisions: int | None) -> str:
         return revision_hash(dump_json(data, sort_keys=True), collisions or 0)
 
     async def reconcile(self, owner: Object) -> None:
-        claimed = await self.claim(owner, fits=lambda pod: ordinal_of(owner, pod) is not None)
-        if is_leaving(owner):
+        await self.claim(owner)
+        if is_leaving(owner):  # it makes no revision, which the garbage collector would only have to delete
+            names = (owner["status"].get(field, "") for field in ("currentRevision", "updateRevision"))
+            await self.report(owner, owner["status"] | self._status(owner, *names))
             return
         update, collisions = await self.latest_revision(owner)
-        earlier = self.informer(REVISIONS).get(
-            owner["metadata"]["namespace"], owner["status"].get("currentRevision", "")
-        )
-        current = earlier or update
+        revisions = {revision["metadata"]["name"]: revision for revision in self.revisions(owner)}
+        current = revisions.get(owner["status"].get("currentRevision"), update)
         try:
-            await self._step(owner, {ordinal_of(owner, pod) or 0: pod for pod in claimed}, current, update)
+            await Step(self, owner, current, update, self._unchecked_of(owner)).take()
         finally:
             status = self._status(owner, current["metadata"]["name"], update["metadata"]["name"])
-            await self.report(owner, status | {"collisionCount": collisions or 0})
-        await self.trim_history(
-            owner, {status["currentRevision"], status["updateRevision"], *map(revision_of, claimed)}
-        )
+            await self._report_changes(owner, status | {"collisionCount": collisions or 0})
+        live = status["currentRevision"], status["updateRevision"]
+        spent = [found for name, found in revisions.items() if name not in live and not self.is_in_use(owner, name)]
+        if (limit := owner["spec"]["revisionHistoryLimit"]) >= 0:
+            await self.delete_oldest(spent, len(spent) - limit)
 
-    async def _step(self, owner: Object, pods: dict[int, Object], current: Object, update: Object) -> None:
-        wanted, strategy = ordinals(owner), owner["spec"]["updateStrategy"]
-        healthy = {ordinal_of(owner, pod) for pod in self.available(owner, pods.values()) if not is_leaving(pod)}
-        surplus = sorted((ordinal for ordinal in pods if ordinal not in wanted), reverse=True)
-        ailing = (ordinal for ordinal in wanted if ordinal not in healthy)
-        partition = wanted.start + strategy.get("rollingUpdate", {}).get("partition", 0)
+    def _unchecked_of(self, owner: Object) -> set[int]:
+        if not self.is_current(owner):
+            return set(self.roster(owner)[ALL])
+        if key_for(owner) not in self._unchecked:
+            self._unchecked[key_for(owner)] = set(self.roster(owner)[ALL])
+        return self._unchecked[key_for(owner)]
 
-        async def mend(ordinal: int) -> None:
-            if ordinal not in pods:
-                await self._create(owner, ordinal, current if ordinal < partition else update)
-            elif has_finished(pods[ordinal]):
-                await self._remove(owner, pods[ordinal])
-            elif pods[ordinal]["status"].get("phase") == "Pending":
-                await self._create_claims(owner, ordinal)
-
-        for ordinal, pod in pods.items():
-            await self._keep_up(owner, ordinal, pod)
-        if owner["spec"]["podManagementPolicy"] == "Parallel":
-            await self.each(islice(ailing, len(pods) + BURST), mend)
-            await self.each([pods[ordinal] for ordinal in surplus], partial(self._remove, owner))
-        elif (first := next(ailing, None)) is not None:
-            return await mend(first)
-        elif surplus:
-            if surplus[0] in healthy or healthy.issuperset(surplus[1:]):
-                await self._remove(owner, pods[surplus[0]])
-            return None
-        for ordinal in reversed(range(partition, wanted.stop)) if strategy["type"] == "RollingUpdate" else ():
-            if ordinal in pods and revision_of(pods[ordinal]) != update["metadata"]["name"]:
-                return await self._remove(owner, pods[ordinal])
-            if ordinal not in healthy:
-                break
-        return None
-
-    async def _create(self, owner: Object, ordinal: int, revision: Object) -> None:
-        name = members.pod_name(owner, ordinal)
-        if not any(members.is_doomed(claim, name) for claim in self._claims_of(owner, ordinal)):
-            with self._telling(owner, "create", name):
-                await self._create_claims(owner, ordinal)
-                await self.client.create("pods", members.new_pod(owner, ordinal, revision))
-
-    async def _create_claims(self, owner: Object, ordinal: int) -> None:
-        for claim in members.new_claims(owner, ordinal).values():
-            if key_for(claim) not in self._claims.objects:
-                await self.client.create(_CLAIMS, claim)
-                what = f"Claim {claim['metadata']['name']} Pod {members.pod_name(owner, ordinal)}"
-                self.events.normal(
-                    owner, "SuccessfulCreate", f"create {what} in StatefulSet {owner['metadata']['name']} success"
-                )
-
-    def _claims_of(self, owner: Object, ordinal: int) -> list[Object]:
-        wanted = members.new_claims(owner, ordinal).values()
-        return [found for claim in wanted if (found := self._claims.objects.get(key_for(claim)))]
-
-    async def _keep_up(self, owner: Object, ordinal: int, pod: Object) -> None:
-        """The pod's identity, and who owns its claims."""
-        labels = members.identity_labels(owner, ordinal)
-        if not labels.items() <= labels_of(pod).items():
-            await self.patch_metadata("pods", pod, labels=labels)
-        for claim in self._claims_of(owner, ordinal):
-            references = members.claim_owners(owner, pod, claim)
-            if references != claim["metadata"].get("ownerReferences", []) and not is_leaving(pod):
-                await self.client.update(
-                    _CLAIMS, claim | {"metadata": claim["metadata"] | {"ownerReferences": references}}
-                )
-
-    async def _remove(self, owner: Object, pod: Object) -> None:
-        if not is_leaving(pod):
-            with self._telling(owner, "delete", pod["metadata"]["name"]):
-                await self.delete("pods", pod)
-
-    @contextmanager
-    def _telling(self, owner: Object, verb: str, pod: str) -> Iterator[None]:
-        what = f"{verb} Pod {pod} in StatefulSet {owner['metadata']['name']}"
-        try:
-            yield
-        except ApiError as error:
-            self.events.warning(owner, f"Failed{verb.title()}", f"{what} failed error: {error}")
-            raise
-        self.events.normal(owner, f"Successful{verb.title()}", f"{what} successful")
+    async def _report_changes(self, owner: Object, status: Object) -> None:
+        """Conditions that others have written last until a count changes."""
+        if any(value != owner["status"].get(field, 0) for field, value in status.items()):
+            await self.report(owner, status)
 
     def _status(self, owner: Object, current: str, update: str) -> Object:
-        pods = self.owned(owner)
-        revisions = [revision_of(pod) for pod in pods if not is_leaving(pod)]
-        ready = list(filter(is_ready, pods))
-        rolls = owner["spec"]["updateStrategy"]["type"] == "RollingUpdate"
-        if rolls and revisions.count(update) == len(ready) == len(pods) == owner["spec"]["replicas"]:
+        roster = self.roster(owner)
+        pods, ready, updated = (len(roster[group]) for group in (ALL, READY, (STAYING, update)))
+        if (
+            owner["spec"]["updateStrategy"]["type"] == "RollingUpdate"
+            and updated == ready == pods == owner["spec"]["replicas"]
+        ):
             current = update
         return {
             "observedGeneration": owner["metadata"]["generation"],
-            "replicas": len(pods),
-            "readyReplicas": len(ready),
-            "availableReplicas": len(self.available(owner, ready)),
-            "currentReplicas": revisions.count(current),
-            "updatedReplicas": revisions.count(update),
+            "replicas": pods,
+            "readyReplicas": ready,
+            "availableReplicas": ready - len(self.warming(owner)),
+            "currentReplicas": len(roster[STAYING, current]),
+            "updatedReplicas": updated,
             "currentRevision": current,
             "updateRevision": update,
         }
