@@ -59,7 +59,7 @@ def test_small_differences_are_tolerated(kube, cpu, replicas):
 @pytest.mark.parametrize(
     ("source", "current"),
     [
-        (metric("Resource", {"averageValue": "100Mi"}, name="memory"), {"averageValue": "157286400"}),
+        (metric("Resource", {"averageValue": "100Mi"}, name="memory"), {"averageValue": "150Mi"}),
         (metric("ContainerResource", {"averageValue": "20m"}, name="cpu", container="main"), {"averageValue": "30m"}),
         (metric("Pods", {"averageValue": "20"}, metric=QUEUE), {"averageValue": "30"}),
         (

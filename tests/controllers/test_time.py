@@ -43,7 +43,7 @@ def test_a_day_gives_an_hourly_cron_job_24_jobs(kube):
         ({"outcome": "Running", "concurrencyPolicy": "Forbid"}, ["10:00"]),
         ({"outcome": "Running", "concurrencyPolicy": "Replace"}, ["13:00"]),
         ({"outcome": "Failed", "schedule": "0 10,11 * * *"}, ["11:00"]),
-        ({"schedule": "0 20 * * *", "timeZone": "Asia/Tokyo"}, ["11:00"]),
+        ({"schedule": "0 20 * * *", "timeZone": "Asia/Tokyo"}, ["20:00"]),
         ({"schedule": "@every 90m"}, ["11:00", "12:30"]),
         ({"schedule": "0 0 31 2 *"}, []),
     ],
@@ -60,7 +60,7 @@ def test_only_the_last_missed_time_is_made_up_for(morning, deadline, times):
     morning.clock.advance(timedelta(days=400))
     change(morning, "cronjob", suspend=False)
     assert times_scheduled(morning) == times
-    assert bool(events(morning, "MissSchedule")) == (not times)
+    assert bool(events(morning, "TooManyMissedTimes")) == bool(times)
 
 
 def test_settling_names_the_controller_that_never_rests(kube):
