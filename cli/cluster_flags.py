@@ -50,6 +50,12 @@ class ClusterFlags:
         API versions to serve besides the default ones, such as autoscaling/v2beta2=true.
     service
         NAMESPACE/NAME=URL: where a webhook's Service really listens. May be repeated.
+    program
+        IMAGE=COMMAND: run this command for the containers of that image. May be repeated.
+    programs
+        A file of programs, with root folders and image archives. May be repeated.
+    sandbox
+        auto: run programs in bubblewrap if it is there. on: insist on it. off: never.
     """
 
     port: int = 0
@@ -65,6 +71,9 @@ class ClusterFlags:
     disable_admission_plugins: Repeated = ()
     runtime_config: Repeated = ()
     service: Repeated = ()
+    program: Repeated = ()
+    programs: Repeated = ()
+    sandbox: str = "auto"
 
     def settings(self) -> ClusterSettings:
         return ClusterSettings(
@@ -79,6 +88,9 @@ class ClusterFlags:
             disable_admission_plugins=words(self.disable_admission_plugins),
             runtime_config=switches(self.runtime_config),
             services=dict(mapping.partition("=")[::2] for mapping in self.service),
+            programs=dict(mapping.partition("=")[::2] for mapping in self.program),
+            program_files=tuple(map(Path, self.programs)),
+            sandbox=self.sandbox,
         )
 
 

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from .control.api import ControlApi
     from .control.snapshot import Snapshot
 
-_LOCAL_NAMES = ("localhost", "127.0.0.1", "::1", "kubernetes", "kubernetes.default", "kubernetes.default.svc")
+_LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
+_SERVICE_NAMES = ("kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local")
 _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _MAX_HEADER_BYTES = 2**16
 
@@ -90,6 +91,10 @@ class Instance:
         write_kubeconfig = partial(self.credentials.write_kubeconfig_of, self.url)
         self.controllers = Manager(self.registry, self._controller_names, settings.nodes, authority, write_kubeconfig)
         self._cleanup.push_async_callback(self.controllers.stop)
+        if settings.programs or settings.program_files:
+            from .programs import start_programs
+
+            await start_programs(settings, self.controllers.parts, listener)
         await self.controllers.start()
         await self._serve(listener, host)
 
@@ -118,9 +123,8 @@ class Instance:
             max_line_size=_MAX_HEADER_BYTES,
             max_field_size=_MAX_HEADER_BYTES,
         )
-        tls = self.credentials.tls(
-            dict.fromkeys((*_LOCAL_NAMES, host)), settings.serving_certificate, settings.client_ca
-        )
+        names = dict.fromkeys((*_LOCAL_NAMES, *_SERVICE_NAMES, host, str(self.registry.service_ranges[0][1])))
+        tls = self.credentials.tls(names, settings.serving_certificate, settings.client_ca)
         server = await asyncio.get_running_loop().create_server(protocol, sock=listener, ssl=tls, backlog=1024)
 
         async def hang_up() -> None:

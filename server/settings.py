@@ -1,7 +1,7 @@
 """Everything that can be chosen about a cluster."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..registry.catalog.settings import SettingError, Settings
@@ -16,6 +16,9 @@ class ClusterSettings(Settings):
     data: Path | None = None
     controllers: str = "all"
     nodes: int | None = None  # one if the kubelet runs, else none
+    programs: Mapping[str, object] = field(default_factory=dict)  # by image
+    program_files: tuple[Path, ...] = ()
+    sandbox: str = "auto"
     # For envtest, which brings its own certificates.
     serving_certificate: tuple[Path, Path] | None = None  # and its key
     client_ca: Path | None = None
@@ -23,6 +26,8 @@ class ClusterSettings(Settings):
     def __post_init__(self) -> None:
         if self.max_objects < 1:
             raise SettingError(f"the most objects must be 1 or more, not {self.max_objects}")
+        if self.sandbox not in ("auto", "on", "off"):
+            raise SettingError(f"sandbox {self.sandbox!r}: choose auto, on or off")
         for name, url in self.services.items():
             if name.count("/") != 1 or not url.startswith("https://"):
                 raise SettingError(f"service {name}={url}: write it as NAMESPACE/NAME=https://HOST:PORT")

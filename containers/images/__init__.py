@@ -1,0 +1,1 @@
+"""Images on disk. Nothing here pulls one."""

@@ -1,0 +1,1 @@
+"""The runtime that runs what its user named: a command, a root folder or an image archive."""

@@ -1,0 +1,130 @@
+"""Finds bubblewrap, and runs a container in it."""
+
+import asyncio
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from tempfile import TemporaryFile
+
+from ..launcher.client import Command, Launcher
+from ..launcher.linux import children_of
+from ..runtime import ExecNotServed, Process, StartError, Stdio
+from .process import Child
+
+_OLDEST = (0, 11)  # the first with overlays
+# The launcher is root in a user namespace, from which it makes those of pods. It sees the host's files.
+AROUND_LAUNCHER = (
+    "--unshare-user",
+    "--uid",
+    "0",
+    "--gid",
+    "0",
+    "--cap-add",
+    "ALL",
+    "--unshare-net",
+    "--dev-bind",
+    "/",
+    "/",
+)
+ISOLATION = ("--unshare-user", "--unshare-pid", "--unshare-uts", "--die-with-parent", "--cap-drop", "ALL", "--clearenv")
+# Those of a usual container that mean something in a user namespace with one user.
+ROOT_CAPABILITIES = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", "SETUID", "SYS_CHROOT")
+
+
+def find() -> str:
+    """Raises OSError, which says what is missing."""
+    if sys.platform != "linux":
+        raise OSError(0, "a sandbox needs Linux")
+    if not (path := shutil.which("bwrap")):
+        raise OSError(0, "bubblewrap (bwrap) is not on the PATH")
+    version = subprocess.run([path, "--version"], capture_output=True, text=True, check=False).stdout.strip()
+    if tuple(map(int, re.findall(r"\d+", version))) < _OLDEST:
+        raise OSError(0, f"{path} is {version or 'broken'}, and 0.11 or later is needed")
+    return os.path.abspath(path)
+
+
+class Boxed(Child):
+    """The launcher's child is bubblewrap, which passes on no signal. The container's first process is its child."""
+
+    _first = 0
+
+    def __init__(self, launcher: Launcher, command: Command, options: Iterable[str], stdio: Stdio) -> None:
+        """`command.argv` starts with bubblewrap. The environment is the container's, and bubblewrap never has it."""
+        self._command = command
+        self._complaint = b""
+        self._is_set_up = False
+        self._has_init = "--as-pid-1" not in (options := list(options))
+        options += [word for name, value in command.env.items() for word in ("--setenv", name, value)]
+        if any("\0" in option for option in options):
+            raise StartError("an environment variable or a path contains a null byte")
+        with ExitStack() as theirs, ExitStack() as ours:
+            (self._gate, gate), (self._info, info) = socket.socketpair(), socket.socketpair()
+            for stack, end in ((ours, self._gate), (ours, self._info), (theirs, gate), (theirs, info)):
+                stack.enter_context(end)
+            self._gate.send(b".")
+            listing = theirs.enter_context(TemporaryFile(buffering=0))  # so that `ps` shows no Secret
+            os.pwrite(listing.fileno(), b"".join(os.fsencode(option) + b"\0" for option in options), 0)
+            descriptors = {"--args": listing.fileno(), "--block-fd": gate.fileno(), "--info-fd": info.fileno()}
+            super().__init__(launcher, command._replace(env={}, folder="/"), self._overheard(stdio), descriptors)
+            ours.pop_all()
+
+    async def set_up(self) -> None:
+        """Its last step is to read a byte from the gate. If it dies before, that is a reset. Raises StartError."""
+        with self._gate, self._info:
+            self._gate.setblocking(False)
+            try:
+                await asyncio.get_running_loop().sock_recv(self._gate, 1)
+            except ConnectionResetError:
+                await self.exited
+                raise StartError(self._complaint.decode(errors="replace").strip()) from None
+            self._first = json.loads(self._info.recv(4096))["child-pid"]
+        self._is_set_up = True
+
+    async def exec(self, argv: Sequence[str], stdio: Stdio) -> Process:
+        if self._has_init:
+            raise ExecNotServed("the program has no root or archive in which to run a command")
+        if not self.is_running:
+            raise StartError("cannot exec in a stopped container")
+        env = {"TERM": "xterm", **self._command.env} if stdio.tty else self._command.env
+        return Child(self._launcher, Command(argv, env, self._command.folder, beside=self._first), stdio)
+
+    def _signal(self, number: int) -> None:
+        if not self._first:
+            super()._signal(signal.SIGKILL)
+        elif self.is_running:
+            behind_init = children_of(self._first)[:1] if self._has_init and number != signal.SIGKILL else []
+            with suppress(ProcessLookupError):
+                os.kill(behind_init[0] if behind_init else self._first, number)
+
+    def _overheard(self, stdio: Stdio) -> Stdio:
+        """Keeps the last thing said, which after a failure is bubblewrap's reason."""
+        write = stdio.stdout if stdio.tty else stdio.stderr
+
+        async def overhear(data: bytes) -> None:
+            if not self._is_set_up:
+                self._complaint += data
+            await write(data)
+
+        return stdio._replace(stdout=overhear) if stdio.tty else stdio._replace(stderr=overhear)
+
+
+async def try_out(launcher: Launcher, path: str) -> None:
+    """The kernel, or the container that kubesim is in, may forbid a part of it. Raises OSError."""
+
+    async def discard(_: bytes) -> None: ...
+
+    overlay = ("--overlay-src", str(launcher.scratch), "--tmp-overlay", str(launcher.scratch))
+    options = (*ISOLATION, "--ro-bind", "/", "/", *overlay, "--proc", "/proc", "--dev", "/dev")
+    try:
+        trial = Boxed(launcher, Command([path, "--", path, "--version"], {}), options, Stdio(discard, discard))
+        await trial.set_up()
+    except StartError as error:
+        raise OSError(0, str(error)) from None
+    await trial.exited
