@@ -50,6 +50,8 @@ def mutate(
     mutation = Mutation(context, namespace=namespace, username=user, operation=operation)
     for mutator, conflict in sorted(mutation.system.conflicts.items()):
         tell(f"warning: {mutator} is skipped: {conflict}")
+    for template, cycle in mutation.system.cycles.items():
+        tell(f"warning: ExpansionTemplate/{template} is skipped: {cycle}")
     results = asyncio.run(_run(mutation, objects))
     documents = ("".join(_comments(result, explain)) + dump_yaml(result.obj) for result in results)
     sys.stdout.buffer.write("---\n".join(documents).encode())

@@ -17,6 +17,8 @@ from .errors import ManifestError
 if TYPE_CHECKING:
     from ..registry.egress.dialer import Dialer
 
+_IN_EVERY_CLUSTER = ("default", "kube-node-lease", "kube-public", "kube-system")
+
 
 @dataclass(frozen=True)
 class Mutated:
@@ -37,7 +39,10 @@ class Mutation(AsyncExitStack):
 
     async def run(self, obj: Object) -> list[Mutated]:
         """The object, changed in place, and then those that it expands to."""
-        mutable = Mutable(obj, self._namespace_of(obj), self._username, operations=self._operations)
+        namespace = self._namespace_of(obj)
+        name = metadata_text(namespace, "name")
+        known = namespace is None or name in self._namespaces or name in _IN_EVERY_CLUSTER
+        mutable = Mutable(obj, namespace, self._username, namespace_is_known=known, operations=self._operations)
         if mutable.exempt:
             return [Mutated(obj)]
         # Mutators see the object in its namespace, though a manifest that names none stays without.

@@ -1,5 +1,7 @@
 """ExpansionTemplate, which predicts the objects that a workload will make."""
 
+from dataclasses import replace
+
 import pydantic
 
 from ..gocompat.text import quote
@@ -7,7 +9,7 @@ from ..meta.objects import Object, clone, dig, join_api_version
 from .errors import MutationError
 from .match import ApplyTo
 from .model import Model
-from .mutable import Gvk, Mutable, metadata_text
+from .mutable import OPERATIONS, Gvk, Mutable, metadata_text
 
 
 class GeneratedKind(Model):
@@ -34,6 +36,12 @@ class ExpansionTemplate(Model):
             raise ValueError(f"ExpansionTemplate generates {self.generated.kind}, but also applies to that same GVK")
         return self
 
+    @classmethod
+    def read(cls, obj: Object) -> "ExpansionTemplate":
+        if len(metadata_text(obj, "name")) >= 64:
+            raise MutationError("ExpansionTemplate name must be less than 64 characters")
+        return cls.spec_of(obj)
+
     def applies_to(self, gvk: Gvk) -> bool:
         return any(entry.lists(gvk) for entry in self.apply_to)
 
@@ -44,7 +52,24 @@ class ExpansionTemplate(Model):
         group, version, kind = self.generated.gvk
         child = clone(source) | {"apiVersion": join_api_version(group, version), "kind": kind}
         child["metadata"] = _metadata(child, parent)
-        return Mutable(child, parent.namespace, parent.username, source="Generated")
+        return replace(parent, obj=child, source="Generated", operations=OPERATIONS)
+
+
+def find_cycles(templates: dict[str, ExpansionTemplate]) -> list[str]:
+    """The names of the templates that would expand, through others, what they have generated themselves."""
+    following = {
+        name: {other for other in templates if templates[other].applies_to(template.generated.gvk)}
+        for name, template in templates.items()
+    }
+    return [name for name in templates if name in _reachable(following[name], following)]
+
+
+def _reachable(names: set[str], following: dict[str, set[str]]) -> set[str]:
+    reached: set[str] = set()
+    while names:
+        reached |= names
+        names = {after for name in names for after in following[name]} - reached
+    return reached
 
 
 def _metadata(child: Object, parent: Mutable) -> Object:
@@ -54,7 +79,11 @@ def _metadata(child: Object, parent: Mutable) -> Object:
     if parent.namespace:
         metadata["namespace"] = metadata_text(parent.namespace, "name")
     if parent_name:
-        owners = metadata.get("ownerReferences")
-        owner = {"apiVersion": parent.obj["apiVersion"], "kind": parent.obj["kind"], "name": parent_name, "uid": ""}
-        metadata["ownerReferences"] = [*(owners if isinstance(owners, list) else ()), owner]
+        _add_owner(metadata, {"apiVersion": parent.obj["apiVersion"], "kind": parent.obj["kind"], "name": parent_name})
     return metadata
+
+
+def _add_owner(metadata: Object, owner: Object) -> None:
+    owners = given if isinstance(given := metadata.get("ownerReferences"), list) else []
+    if not any(isinstance(other, dict) and owner.items() <= other.items() for other in owners):
+        metadata["ownerReferences"] = [*owners, owner | {"uid": ""}]

@@ -94,9 +94,9 @@ class Match(Model):
             and self.scope != ("Cluster" if mutable.namespace else "Namespaced")
             and (scope is None or self._namespace_fits(metadata_text(scope, "name")))
             and (not self.label_selector or self.label_selector.selector.matches(labels_in(mutable.obj)))
-            and (not scope or not self.namespace_selector or self.namespace_selector.selector.matches(labels_in(scope)))
             and self._name_fits(mutable)
             and self.source in ("All", mutable.source)
+            and (not scope or not self.namespace_selector or _selects_namespace(self.namespace_selector, mutable))
         )
 
     def _namespace_fits(self, name: str) -> bool:
@@ -106,6 +106,18 @@ class Match(Model):
     def _name_fits(self, mutable: Mutable) -> bool:
         fields = ("name", "generateName") if self.name.endswith("*") else ("name",)
         return not self.name or any(_fits(self.name, metadata_text(mutable.obj, field)) for field in fields)
+
+
+def _selects_namespace(given: LabelSelector, mutable: Mutable) -> bool:
+    selector, labels = given.selector, labels_in(mutable.scope)
+    if mutable.namespace_is_known:
+        return selector.matches(labels)
+    by_name = [requirement for requirement in selector.requirements if requirement.key in labels]
+    selected = all(requirement.holds(labels[requirement.key]) for requirement in by_name)
+    if selected and len(by_name) < len(selector.requirements):
+        name = metadata_text(mutable.scope, "name")
+        raise MutationError(f"its namespaceSelector needs the labels of the Namespace {name}; add that to the files")
+    return selected
 
 
 def _fits(pattern: str, text: str) -> bool:

@@ -38,7 +38,9 @@ class ModifySet(BoundMutator[ModifySetSpec]):
             raise MutationError(f"{self.path} is not a list of values, cannot treat it as a set")
         if self.spec.parameters.operation == "prune":
             return old if old is MISSING else [member for member in old if not _holds(values, member)]
-        members = [] if old is MISSING else list(old)
+        if old is MISSING:
+            return clone(values)  # a new list keeps values that repeat
+        members = list(old)
         for value in values:
             if not _holds(members, value):
                 members.append(clone(value))

@@ -23,6 +23,7 @@ class Mutable:
     namespace: Object | None = None  # the Namespace that holds the object; None if it is cluster-scoped
     username: str = ""
     source: Literal["Original", "Generated"] = "Original"
+    namespace_is_known: bool = True  # if not, its name is all there is, and it may have any labels
     operations: frozenset[str] = OPERATIONS  # a mutator must allow all; a generated object stands for both
 
     @property

@@ -90,6 +90,8 @@ class Rulebook:
             entry["errors"] = [{"message": str(rule)}]
         elif conflict:
             entry["errors"] = [{"type": "ErrConflictingSchema", "message": conflict}]
+        elif kind.name == "ExpansionTemplate" and (cycle := self.system.cycles.get(meta["name"])):
+            entry["errors"] = [{"message": cycle}]
         elif working_field:
             entry[working_field] = True
         return {"byPod": [entry]}

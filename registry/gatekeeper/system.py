@@ -12,7 +12,7 @@ from .assign import Assign, AssignMetadata
 from .assign_image import AssignImage
 from .conflicts import find_conflicts
 from .errors import MutationError
-from .expansion import ExpansionTemplate
+from .expansion import ExpansionTemplate, find_cycles
 from .external_data import Placeholder, Provider
 from .kinds import MutatorId
 from .modify_set import ModifySet
@@ -32,7 +32,7 @@ _READERS: dict[str, Callable[[Object], Rule]] = {
     "AssignMetadata": AssignMetadata,
     "ModifySet": ModifySet,
     "Provider": Provider.spec_of,
-    "ExpansionTemplate": ExpansionTemplate.spec_of,
+    "ExpansionTemplate": ExpansionTemplate.read,
 }
 
 
@@ -61,7 +61,9 @@ class System:
         named = sorted(rules, key=lambda pair: pair[0])
         self.mutators = sorted((rule for _, rule in named if isinstance(rule, Mutator)), key=lambda rule: rule.id)
         self.providers = {name: rule for name, rule in named if isinstance(rule, Provider)}
-        self.templates = {name: rule for name, rule in named if isinstance(rule, ExpansionTemplate)}
+        templates = {name: rule for name, rule in named if isinstance(rule, ExpansionTemplate)}
+        self.cycles = dict.fromkeys(find_cycles(templates), "template forms expansion cycle")  # these are skipped
+        self.templates = {name: rule for name, rule in templates.items() if name not in self.cycles}
         self._dialer = dialer
 
     @cached_property

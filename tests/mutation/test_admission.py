@@ -195,6 +195,26 @@ def test_an_expansion_that_fails_refuses_the_parent(bare):
     assert 'could not find source field "spec.missing"' in refusal(bare.create, deployment())[1]
 
 
+def test_templates_in_a_cycle_are_skipped_until_it_is_broken(bare):
+    def errors(name):
+        return bare.get("expansiontemplate", name).get("status", {}).get("byPod", [{}])[0].get("errors")
+
+    into_cycle = expansion_template("jobs", generated="Job")
+    back = expansion_template("back", "spec.missing", kinds=("", "Pod"), generated="Job")
+    bare.apply([into_cycle, back, expansion_template("pods", "spec.missing", kinds=("batch", "Job"))])
+    bare.settle()
+
+    cycle = [{"message": "template forms expansion cycle"}]
+    assert [errors("jobs"), errors("back"), errors("pods")] == [None, cycle, cycle]
+    bare.create(deployment())
+
+    bare.delete("expansiontemplate", "back")
+    bare.settle()
+
+    assert errors("pods") is None
+    assert "could not find source field" in refusal(bare.create, deployment("other"))[1]
+
+
 def test_a_crd_of_the_same_name_takes_over_while_it_exists(bare):
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     spec = {

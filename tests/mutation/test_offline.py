@@ -30,6 +30,8 @@ def must(condition, sub_path):
 # A spec, the mutators, and what the spec becomes.
 MUTATIONS = {
     "missing parents are made": ("{}", [assign("a", "spec.a[k: 1].'b.c'", 2)], "{a: [{k: 1, b.c: 2}]}"),
+    "a new list keeps repeated values": ("{}", [modify_set("a", "spec.a", ["-v", "-v"])], "{a: [-v, -v]}"),
+    "a list that exists gets each value once": ("{a: []}", [modify_set("a", "spec.a", ["-v", "-v"])], "{a: [-v]}"),
     "a glob makes nothing": ("{}", [assign("a", "spec.a[k: *].b", 2)], "{}"),
     "a number is not its text": ("{a: [k: '1']}", [assign("a", "spec.a[k: 1].b", 2)], "{a: [k: '1', {k: 1, b: 2}]}"),
     "an item is replaced whole": ("{a: [{k: x, b: 1}]}", [assign("a", "spec.a[k: x]", {"k": "x"})], "{a: [k: x]}"),
@@ -121,6 +123,28 @@ def test_a_copy_is_the_same_mutator_and_a_new_value_is_not():
     assert str(mutator.copy()) == "Assign//a:0"
     assert not mutator.differs_from(mutator.copy())
     assert mutator.differs_from(read_rule(assign("a", "spec.a", True)))
+
+
+def by_namespace(**labels):
+    return assign("a", "spec.a", 1, match={"namespaceSelector": {"matchLabels": labels}})
+
+
+def test_a_namespace_must_be_among_the_files_if_its_labels_decide():
+    with pytest.raises(ManifestError, match=r"Assign/a failed for Pod shop/web: .* labels of the Namespace shop"):
+        mutated(pod(), by_namespace(tier="gold"))
+
+
+@pytest.mark.parametrize(
+    ("obj", "labels", "selected"),
+    [
+        (pod(), {"kubernetes.io/metadata.name": "shop"}, True),
+        (pod(), {"kubernetes.io/metadata.name": "other", "tier": "gold"}, False),
+        (pod(namespace="default"), {"tier": "gold"}, False),
+        (deployment(), {"tier": "gold"}, False),
+    ],
+)
+def test_a_namespace_may_be_missing_if_the_answer_is_clear(obj, labels, selected):
+    assert ("a" in mutated(obj, by_namespace(**labels))[0]["spec"]) == selected
 
 
 def test_generated_objects_are_mutated_and_expanded_in_turn():
