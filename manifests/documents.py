@@ -1,5 +1,6 @@
 """From bytes to objects: YAML or JSON documents, with lists unpacked."""
 
+import codecs
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from typing import Any
 from ..registry.meta.objects import Object, dig
 from ..registry.schema.errors import DecodeError
 from ..registry.schema.json_text import parse_json
-from ..registry.schema.yaml_text import parse_yaml_documents, plain_scalar
+from ..registry.schema.yaml_text import Styled, parse_yaml_documents, plain_scalar
 from .errors import ManifestError, located
 
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
@@ -33,6 +34,7 @@ class Dialect:
     own_keys_win: bool = False  # over those that a later `<<` brings
     unique_keys: bool = False
     holds_objects: bool = True
+    styled: Styled | None = None
 
 
 KUBECTL = Dialect()
@@ -47,11 +49,13 @@ def read_bytes(path: Path) -> bytes:
 
 
 def as_text(data: bytes) -> str:
+    """As kubectl reads it: UTF-8, or UTF-16 with a BOM, which Windows PowerShell's `>` writes."""
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return data.decode("utf-8-sig")
+        return data.decode("utf-16" if utf16 else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise ManifestError(f"line {line} is not UTF-8 text; save the file as UTF-8") from error
+        raise ManifestError(f"line {line} is not UTF-{16 if utf16 else 8} text; save the file as UTF-8") from error
 
 
 def documents_in(text: str, dialect: Dialect = SETTINGS) -> Iterator[tuple[int, Any]]:
@@ -60,7 +64,7 @@ def documents_in(text: str, dialect: Dialect = SETTINGS) -> Iterator[tuple[int, 
     if pieces := _json_pieces(text) if _LIKE_JSON.match(text) else None:
         documents: Iterator[Any] = map(parse_json, pieces)
     else:
-        documents = parse_yaml_documents(text, dialect.resolve, repeats, dialect.own_keys_win)
+        documents = parse_yaml_documents(text, dialect.resolve, repeats, dialect.own_keys_win, dialect.styled)
     for number in count(1):
         with located(f"document {number}"):
             try:

@@ -1,42 +1,44 @@
 """Builds a folder: gathers its resources and bases, runs its steps, and finishes the whole once."""
 
 import os
-from collections.abc import Iterable
+import textwrap
+from dataclasses import replace
 from pathlib import Path
 
 from ...registry.meta.objects import Object
 from ..errors import ManifestError, located
 from . import plugins, variables
+from .collection import Resources
 from .configuration import Configuration
 from .crds import read_crds
 from .defaults import default_configuration
 from .folder import Folder, resources_in
-from .generators import add_hash
 from .kustomization import Kustomization
+from .name_hash import HashTransformer
+from .options import Options
 from .patches import is_inline
 from .references import fix_references
-from .resources import Resource, refuse_twins
+from .resources import LOCAL_CONFIG, Resource, refuse_twins
 from .scalars import to_json
 from .schemas import read_schemas
 from .workspace import Step, Workspace
 
 KUSTOMIZE_VERSION = "v5.8.1"
-LOCAL_CONFIG = "config.kubernetes.io/local-config"
 ORIGIN = "config.kubernetes.io/origin"
+TRANSFORMATIONS = "alpha.config.kubernetes.io/transformations"
 
 
-def build(path: str | os.PathLike[str]) -> list[Object]:
+def build(path: str | os.PathLike[str], options: Options | None = None) -> list[Object]:
     """What `kustomize build` prints for this folder."""
     with located(os.fspath(path)):
         if "://" in os.fspath(path):
             raise ManifestError("remote resources are not supported; download it and name the local copy")
-        folder, work = Folder(Path(os.path.realpath(path))), Workspace()
+        folder = Folder(Path(os.path.realpath(path)), options or Options())
         kustomization = _read(folder)
+        work = Workspace(traces="transformerAnnotations" in kustomization.build_metadata)
         _run(kustomization, folder, work)
-        for resource in work.resources:
-            if resource.needs_hash:
-                add_hash(resource)
-        fix_references(work.resources, work.configuration.name_reference)
+        HashTransformer().run(work, folder)
+        fix_references(list(work.resources), work.configuration.name_reference)
         variables.substitute(work)
         kept = [resource for resource in work.resources if resource.annotations.get(LOCAL_CONFIG, "false") == "false"]
         refuse_twins(kept)
@@ -55,36 +57,61 @@ def _read(folder: Folder) -> Kustomization:
 
 
 def _run(kustomization: Kustomization, folder: Folder, work: Workspace) -> None:
+    folder = replace(folder, namespace=kustomization.namespace or folder.namespace)
     if path := kustomization.openapi.path:
         work.schemas.update(read_schemas(folder.settings(path)) | work.schemas)
     _gather([*kustomization.resources, *kustomization.bases], folder, work)
     _configure(work, _configuration(kustomization, folder))
-    for step in [*kustomization.own_generators(), *_plugins(kustomization.generators, folder, plugins.GENERATORS)]:
+    generators = kustomization.own_generators(folder.namespace)
+    for step in [*generators, *_plugins(kustomization.generators, folder, plugins.GENERATOR)]:
         step.run(work, folder)
     for name in kustomization.components:
         _include(name, "Component", folder, work)
     transformers = kustomization.own_transformers(work.configuration)
-    for step in [*transformers, *_plugins(kustomization.transformers, folder, plugins.TRANSFORMERS)]:
-        step.run(work, folder)
+    for step in [*transformers, *_plugins(kustomization.transformers, folder, plugins.TRANSFORMER)]:
+        _transform(step, folder, work)
+    for step in _plugins(kustomization.validators, folder, plugins.TRANSFORMER):
+        _validate(step, folder, work)
     for variable in kustomization.vars:
         variable.bind(work)
 
 
-def _gather(names: Iterable[str], folder: Folder, work: Workspace) -> None:
+def _transform(step: Step, folder: Folder, work: Workspace) -> None:
+    step.run(work, folder)
+    if work.traces:
+        origin = step.origin(folder)
+        for resource in work.resources:
+            resource.transformations.append(origin)
+
+
+def _validate(step: Step, folder: Folder, work: Workspace) -> None:
+    """A validator is a transformer that may change nothing but one label."""
+    before = {resource.id: to_json(resource.obj) for resource in work.resources}
+    step.run(work, folder)
+    after = [Resource(to_json(resource.obj)) for resource in work.resources]
+    for resource in after:
+        if (labels := resource.labels).pop("validated-by", None) is not None:
+            resource.set_metadata("labels", labels)
+    if before != {resource.id: resource.obj for resource in after}:
+        raise ManifestError("a validator must not change the objects")
+
+
+def _gather(names: list[str], folder: Folder, work: Workspace) -> None:
     """A base is built on its own, so that its steps touch only what it lists."""
     for name in names:
         if folder.has_folder(name):
-            base = Workspace(schemas=work.schemas)
+            base = Workspace(schemas=work.schemas, traces=work.traces)
             _include(name, "Kustomization", folder, base)
-            work.resources += base.resources
+            work.resources.extend(base.resources)
             _configure(work, base.configuration)
             for variable, source in base.variables.items():
                 variables.declare(work, variable, source)
         else:
             text, origin = folder.text(name), f"path: {folder.origin(name)}\n"
             with located(name):
-                work.resources += [Resource(obj, origin) for obj in resources_in(text)]
-    refuse_twins(work.resources)
+                work.resources.extend(Resource(obj, origin) for obj in resources_in(text))
+    if names:
+        refuse_twins(work.resources)
 
 
 def _include(name: str, kind: str, parent: Folder, work: Workspace) -> None:
@@ -116,11 +143,12 @@ def _configuration(kustomization: Kustomization, folder: Folder) -> Configuratio
     return own
 
 
-def _plugins(sources: list[str], folder: Folder, known: dict[str, type[Step]]) -> list[Step]:
+def _plugins(sources: list[str], folder: Folder, role: plugins.Role) -> list[Step]:
     """Their settings are resources too: inline, in files, or built from a folder."""
-    settings = Workspace([Resource(obj) for text in filter(is_inline, sources) for obj in resources_in(text)])
+    inline = (Resource(obj) for text in filter(is_inline, sources) for obj in resources_in(text))
+    settings = Workspace(Resources(inline))
     _gather([source for source in sources if not is_inline(source)], folder, settings)
-    return [plugins.configure(resource, known) for resource in settings.resources]
+    return [plugins.configure(resource, role, folder) for resource in settings.resources]
 
 
 def _finished(resource: Resource, top: Kustomization) -> Object:
@@ -128,6 +156,10 @@ def _finished(resource: Resource, top: Kustomization) -> Object:
         raise ManifestError(f"{resource.id} has lost its kind or its name")
     annotations = resource.annotations
     annotations.pop(ORIGIN, None)
+    annotations.pop(TRANSFORMATIONS, None)
+    if resource.transformations:
+        items = (textwrap.indent(origin, "  ").lstrip() for origin in resource.transformations)
+        annotations[TRANSFORMATIONS] = "".join(f"- {item}" for item in items)
     if "originAnnotations" in top.build_metadata:
         annotations[ORIGIN] = resource.origin
     resource.set_metadata("annotations", annotations)

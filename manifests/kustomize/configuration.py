@@ -9,6 +9,10 @@ class NameReference(Gvk):
 
     field_specs: list[FieldSpec] = []
 
+    @property
+    def gvk(self) -> Gvk:
+        return Gvk(group=self.group, version=self.version, kind=self.kind)
+
 
 class Configuration(Model):
     name_prefix: list[FieldSpec] = []

@@ -58,7 +58,7 @@ def find(slot: Slot, steps: list[str], create: bool) -> Iterator[tuple[Slot, lis
             return
         value = [] if picks else Braced() if isinstance(slot.holder, Braced) else {}
         slot.set(value)
-    elif value == {}:
+    elif type(value) is dict and not value:
         value = Braced()
         slot.set(value)
     if not isinstance(value, list if picks else dict):

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,12 @@ from typing import Any
 from ...registry.meta.objects import Object
 from ..documents import KUSTOMIZATION_NAMES, Dialect, as_text, documents_in, objects_in, read_bytes
 from ..errors import ManifestError, located
-from .scalars import resolve
+from .options import Options
+from .scalars import resolve, styled
 
 _REMOTE = re.compile(r"[a-z+]+://|git::|[\w.-]+@[\w.-]+[:/]|github\.com[:/]", re.IGNORECASE)
-RESOURCES = Dialect(resolve, own_keys_win=True, unique_keys=True)
-PATCHES = Dialect(resolve, own_keys_win=True)
+RESOURCES = Dialect(resolve, own_keys_win=True, unique_keys=True, styled=styled)
+PATCHES = Dialect(resolve, own_keys_win=True, styled=styled)
 MAX_DEPTH = 100
 MAX_FOLDERS = 2000
 
@@ -23,9 +24,11 @@ MAX_FOLDERS = 2000
 @dataclass(frozen=True)
 class Folder:
     path: Path  # without symbolic links
+    options: Options
     parent: "Folder | None" = None  # the one whose kustomization names this one
     entered: Iterator[int] = field(default_factory=lambda: count(1))  # counts the folders of the whole build
     depth: int = 0
+    namespace: str = ""  # of the nearest kustomization that sets one, which charts are rendered for
 
     def kustomization_name(self) -> str:
         names = [name for name in KUSTOMIZATION_NAMES if os.path.isfile(self.path / name)]
@@ -52,12 +55,12 @@ class Folder:
             raise ManifestError(f"bases and components nest more than {MAX_DEPTH} deep")
         if next(self.entered) > MAX_FOLDERS:
             raise ManifestError(f"the build takes more than {MAX_FOLDERS} bases and components")
-        return Folder(path, self, self.entered, self.depth + 1)
+        return replace(self, path=path, parent=self, depth=self.depth + 1)
 
     def read(self, name: str) -> bytes:
         with located(name):
             path = self._locate(name)
-            if not path.is_relative_to(self.path):
+            if not path.is_relative_to(self.path) and not self.options.files_anywhere:
                 raise ManifestError(f"the file is not in or below {self.path}")
             return read_bytes(path)
 

@@ -1,22 +1,19 @@
-"""ConfigMaps and Secrets made from literals and files, and the hash that ends their names."""
+"""Steps that make objects, above all ConfigMaps and Secrets from literals and files."""
 
 import base64
-import hashlib
 import posixpath
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from ...registry.gocompat.text import dump_json
 from ...registry.meta.objects import Object
 from ..errors import ManifestError, located
 from .folder import Folder
 from .model import Model, Pairs
-from .resources import Resource, once_called
-from .scalars import texts_of, to_json
+from .resources import Resource
+from .scalars import texts_of
 from .workspace import Metadata, Step, Workspace
 
 BASE64_LINE = 70
-NO_WORDS = str.maketrans("013ae", "ghkmt")  # without vowels and their look-alikes, a hash spells nothing
 
 
 class GeneratorOptions(Model):
@@ -35,6 +32,40 @@ class GeneratorOptions(Model):
 
 
 class Generator(Step):
+    @abstractmethod
+    def generate(self, folder: Folder) -> Iterable[tuple[Resource, str]]:
+        """Each new object, with its behavior towards one that has the same ID."""
+
+    def run(self, work: Workspace, folder: Folder) -> None:
+        for made, behavior in self.generate(folder):
+            made.origin = self.origin(folder)
+            existing = work.resources.once_called(made.id)
+            if behavior not in ("merge", "replace"):
+                if existing:
+                    raise ManifestError(f"{made.id} exists; behavior must be merge or replace")
+                work.resources.extend([made])
+            elif len(existing) == 1:
+                _take_over(existing[0], made, behavior)
+            else:
+                raise ManifestError(f"cannot {behavior}: found {len(existing)} objects called {made.id}")
+
+
+def _take_over(old: Resource, made: Resource, behavior: str) -> None:
+    made.set_metadata("name", old.name)
+    made.set_metadata("namespace", old.namespace)
+    made.set_metadata("labels", old.labels | made.labels)
+    made.set_metadata("annotations", old.annotations | made.annotations)
+    if behavior == "merge":
+        for field in ("data", "binaryData"):
+            if merged := texts_of(old.obj.get(field)) | texts_of(made.obj.pop(field, None)):
+                made.obj[field] = merged
+    else:
+        old.origin = made.origin
+    old.obj = made.obj
+    old.needs_hash &= made.needs_hash
+
+
+class DataGenerator(Generator):
     metadata: Metadata = Metadata()
     name: str = ""
     namespace: str = ""
@@ -44,27 +75,14 @@ class Generator(Step):
     envs: list[str] = []
     env: str = ""
     options: GeneratorOptions = GeneratorOptions()
-    _configured_in: str = ""  # the file of its settings, if it is not the kustomization
-
-    def take_origin(self, path: str) -> None:
-        self._configured_in = path
 
     @abstractmethod
     def content(self, values: dict[str, bytes]) -> Object:
         """The kind, and the fields that hold the values."""
 
-    def run(self, work: Workspace, folder: Folder) -> None:
+    def generate(self, folder: Folder) -> Iterable[tuple[Resource, str]]:
         with located(f"{type(self).__name__} {self.name or self.metadata.name}"):
-            made = self._make(folder)
-            existing = once_called(work.resources, made.id)
-            if self.behavior not in ("merge", "replace"):
-                if existing:
-                    raise ManifestError(f"{made.id} exists; behavior must be merge or replace")
-                work.resources.append(made)
-            elif len(existing) == 1:
-                self._take_over(existing[0], made)
-            else:
-                raise ManifestError(f"cannot {self.behavior}: found {len(existing)} objects called {made.id}")
+            return [(self._make(folder), self.behavior)]
 
     def _make(self, folder: Folder) -> Resource:
         values: dict[str, bytes] = {}
@@ -74,7 +92,6 @@ class Generator(Step):
             values[key] = value
         made = Resource({"apiVersion": "v1", "metadata": {}, **self.content(values)})
         made.needs_hash = not self.options.disable_name_suffix_hash
-        made.origin = self._origin(folder)
         made.set_metadata("name", self.name or self.metadata.name)
         made.set_metadata("namespace", self.namespace or self.metadata.namespace)
         made.set_metadata("labels", dict(self.options.labels))
@@ -84,12 +101,6 @@ class Generator(Step):
         if not made.name:
             raise ManifestError("a name is required")
         return made
-
-    def _origin(self, folder: Folder) -> str:
-        plugin = {"apiVersion": "builtin", "kind": type(self).__name__, **self.metadata.model_dump()}
-        path = self._configured_in or folder.origin(folder.kustomization_name())
-        lines = (f"  {key}: {value}\n" for key, value in plugin.items() if value)
-        return f"configuredIn: {path}\nconfiguredBy:\n{''.join(lines)}"
 
     def _pairs(self, folder: Folder) -> Iterator[tuple[str, bytes]]:
         for path in filter(None, [*self.envs, self.env]):
@@ -101,22 +112,8 @@ class Generator(Step):
                 raise ManifestError(f"invalid file source {source!r}, expected path or key=path")
             yield key, folder.read(path)
 
-    def _take_over(self, old: Resource, made: Resource) -> None:
-        made.set_metadata("name", old.name)
-        made.set_metadata("namespace", old.namespace)
-        made.set_metadata("labels", old.labels | made.labels)
-        made.set_metadata("annotations", old.annotations | made.annotations)
-        if self.behavior == "merge":
-            for field in ("data", "binaryData"):
-                if merged := texts_of(old.obj.get(field)) | made.obj.pop(field, {}):
-                    made.obj[field] = merged
-        else:
-            old.origin = made.origin
-        old.obj = made.obj
-        old.needs_hash &= made.needs_hash
 
-
-class ConfigMapGenerator(Generator):
+class ConfigMapGenerator(DataGenerator):
     def content(self, values: dict[str, bytes]) -> Object:
         content: Object = {"kind": "ConfigMap"}
         for key, value in values.items():
@@ -128,7 +125,7 @@ class ConfigMapGenerator(Generator):
         return content
 
 
-class SecretGenerator(Generator):
+class SecretGenerator(DataGenerator):
     type: str = ""
 
     def content(self, values: dict[str, bytes]) -> Object:
@@ -156,17 +153,3 @@ def _base64(value: bytes) -> str:
     if len(text) < BASE64_LINE:
         return text
     return "".join(text[start : start + BASE64_LINE] + "\n" for start in range(0, len(text), BASE64_LINE))
-
-
-def add_hash(resource: Resource) -> None:
-    """End the name with a hash of the final content, so that a change rolls the pods that use it."""
-    obj = to_json(resource.obj)
-    hashed = {"kind": obj["kind"], "name": "", "data": obj.get("data", "")}
-    if obj["kind"] == "Secret":
-        hashed["type"] = obj.get("type", "")
-    extra = "stringData" if obj["kind"] == "Secret" else "binaryData"
-    if isinstance(obj.get(extra), dict):
-        hashed[extra] = obj[extra]
-    digest = hashlib.sha256(dump_json(hashed, sort_keys=True)).hexdigest()
-    resource.remember_id()
-    resource.set_metadata("name", f"{resource.name}-{digest[:10].translate(NO_WORDS)}")

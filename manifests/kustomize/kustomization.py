@@ -1,25 +1,26 @@
 """The kustomization file, and the steps that its fields stand for."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Literal
 
 from ..errors import ManifestError
 from .configuration import Configuration
 from .fieldspec import FieldSpec, merge_specs
 from .generators import ConfigMapGenerator, GeneratorOptions, SecretGenerator
+from .helm import HelmChart, HelmChartInflationGenerator, HelmGlobals, OlderHelmChart
+from .images import Image, ImageTagTransformer
 from .model import Model, Pairs
 from .order import SortOptions
 from .patches import PatchJson6902Transformer, PatchStrategicMergeTransformer, PatchTransformer
 from .replacements import Replacement, ReplacementTransformer
 from .transformers import (
     AnnotationsTransformer,
-    Image,
-    ImageTagTransformer,
     LabelTransformer,
     NamespaceTransformer,
-    PrefixSuffixTransformer,
+    PrefixTransformer,
     Replica,
     ReplicaCountTransformer,
+    SuffixTransformer,
 )
 from .variables import Variable
 from .workspace import Metadata, Step
@@ -62,6 +63,9 @@ class Kustomization(Model):
     config_map_generator: list[ConfigMapGenerator] = []
     secret_generator: list[SecretGenerator] = []
     generator_options: GeneratorOptions = GeneratorOptions()
+    helm_charts: list[HelmChart] = []
+    helm_chart_inflation_generator: list[OlderHelmChart] = []
+    helm_globals: HelmGlobals = HelmGlobals()
     generators: list[str] = []
 
     patches_strategic_merge: list[str] = []
@@ -78,51 +82,50 @@ class Kustomization(Model):
     image_tags: list[Image] = []
     replacements: list[Replacement] = []
     transformers: list[str] = []
+    validators: list[str] = []
     vars: list[Variable] = []
 
     sort_options: SortOptions = SortOptions(order="legacy")
     build_metadata: list[str] = []
-
-    helm_charts: Any = None
-    helm_chart_inflation_generator: Any = None
-    helm_globals: Any = None
-    validators: Any = None
 
     def check(self) -> None:
         if self.model_fields_set <= {"api_version", "kind"}:
             raise ManifestError("the kustomization is empty")
         if self.api_version not in ("", API_VERSIONS[self.kind]):
             raise ManifestError(f"apiVersion for {self.kind} should be {API_VERSIONS[self.kind]}")
-        unsupported = {
-            "helmCharts": (self.helm_charts, "render the Helm chart with `helm template` and list the result"),
-            "helmChartInflationGenerator": (self.helm_chart_inflation_generator, "render the Helm chart first"),
-            "validators": (self.validators, "plugins do not run"),
-            "buildMetadata: transformerAnnotations": ("transformerAnnotations" in self.build_metadata, "remove it"),
-        }
-        for name, (used, advice) in unsupported.items():
-            if used:
-                raise ManifestError(f"{name} is not supported; {advice}")
 
-    def own_generators(self) -> Iterator[Step]:
+    def own_generators(self, namespace: str) -> Iterator[Step]:
         for generator in (*self.config_map_generator, *self.secret_generator):
             yield generator.model_copy(update={"options": generator.options.over(self.generator_options)})
+        for chart in (*self.helm_charts, *self.helm_chart_inflation_generator):
+            given = {name: value for name, value in chart if value and name in HelmChartInflationGenerator.model_fields}
+            yield HelmChartInflationGenerator(**{"namespace": namespace, **dict(self.helm_globals), **given})
 
     def own_transformers(self, specs: Configuration) -> Iterator[Step]:
         """In the order in which they run."""
         if self.patches_strategic_merge:
             yield PatchStrategicMergeTransformer(paths=self.patches_strategic_merge)
         yield from self.patches
-        yield NamespaceTransformer(metadata=Metadata(namespace=self.namespace), field_specs=specs.namespace)
-        yield PrefixSuffixTransformer(prefix=self.name_prefix, field_specs=specs.name_prefix)
-        yield PrefixSuffixTransformer(suffix=self.name_suffix, field_specs=specs.name_suffix)
-        for entry in self.labels:
-            yield LabelTransformer(labels=entry.pairs, field_specs=entry.field_specs(specs))
-        yield LabelTransformer(labels=self.common_labels, field_specs=specs.common_labels)
-        yield AnnotationsTransformer(annotations=self.common_annotations, field_specs=specs.common_annotations)
+        yield from self._metadata_transformers(specs)
         for patch in self.patches_json6902:
             yield PatchJson6902Transformer(target=patch.target, path=patch.path, json_op=patch.patch)
         for replica in self.replicas:
             yield ReplicaCountTransformer(replica=replica, field_specs=specs.replicas)
         for image in (*self.images, *self.image_tags):
             yield ImageTagTransformer(image_tag=image, field_specs=specs.images)
-        yield ReplacementTransformer(replacements=self.replacements)
+        if self.replacements:
+            yield ReplacementTransformer(replacements=self.replacements)
+
+    def _metadata_transformers(self, specs: Configuration) -> Iterator[Step]:
+        if self.namespace:
+            yield NamespaceTransformer(metadata=Metadata(namespace=self.namespace), field_specs=specs.namespace)
+        if self.name_prefix:
+            yield PrefixTransformer(prefix=self.name_prefix, field_specs=specs.name_prefix)
+        if self.name_suffix:
+            yield SuffixTransformer(suffix=self.name_suffix, field_specs=specs.name_suffix)
+        for entry in self.labels:
+            yield LabelTransformer(labels=entry.pairs, field_specs=entry.field_specs(specs))
+        if self.labels or self.common_labels:
+            yield LabelTransformer(labels=self.common_labels, field_specs=specs.common_labels)
+        if self.common_annotations:
+            yield AnnotationsTransformer(annotations=self.common_annotations, field_specs=specs.common_annotations)

@@ -1,5 +1,6 @@
 """The base of every settings model: pydantic, reading keys and nulls as Go does."""
 
+import re
 from typing import Annotated, Any, Self
 
 import pydantic
@@ -45,6 +46,11 @@ def _describe(problem: Any) -> str:
         return f'unknown field "{place}"'
     cause = "Input should be a map" if problem["type"] == "model_type" else problem["msg"]
     return f"{place}: {cause}" if place else cause
+
+
+def required_text(pattern: str) -> str:
+    """Some text that everything which fits the pattern contains. It may be empty."""
+    return "" if re.search(r"[|(\[{\\]", pattern) else max(re.split(r".[?*]|[.+^$?*]", pattern), key=len)
 
 
 def regex(pattern: str) -> Any:

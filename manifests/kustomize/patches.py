@@ -12,7 +12,7 @@ from ..errors import ManifestError, located
 from . import strategic
 from .folder import PATCHES, Folder, first_document, resources_in
 from .model import Model
-from .resources import Resource, once_called, refuse_twins
+from .resources import Resource, refuse_twins
 from .scalars import is_null, to_json
 from .selector import Selector
 from .workspace import Step, Workspace
@@ -112,7 +112,7 @@ def _operations(text: str) -> Any:
 
 def _named_by(work: Workspace, patch: Object) -> Resource:
     wanted = Resource(patch).id
-    found = once_called(work.resources, wanted)
+    found = work.resources.once_called(wanted)
     if len(found) != 1:
         raise ManifestError(f"a patch without a target must name exactly one object, but {len(found)} are {wanted}")
     return found[0]
@@ -125,7 +125,8 @@ def _patch_all(work: Workspace, targets: list[Resource], patch: Object, options:
     fitted.set_metadata("annotations", fitted.annotations)
     for resource in targets:
         _apply_strategic(work, resource, fitted.obj | {"apiVersion": resource.obj.get("apiVersion")}, options)
-    refuse_twins(work.resources)
+    for patched in filter(work.resources.__contains__, targets):
+        refuse_twins(other for other in work.resources.once_called(patched.id) if other.id == patched.id)
 
 
 def _apply_strategic(work: Workspace, resource: Resource, patch: Object, options: PatchOptions) -> None:

@@ -1,20 +1,17 @@
 """`replacements`: copying a field of one object into fields of others."""
 
-import json
 from copy import deepcopy
 from typing import Any
 
-import yaml
-
-from ...registry.gocompat.text import dump_json
-from ..documents import documents_in
 from ..errors import ManifestError, located
+from .collection import Query, Resources, kinds, names, namespaces
+from .embedded import Embedded
 from .field_paths import UNSET, Braced, find, look_up, steps_of
 from .fieldspec import Gvk, Slot
-from .folder import PATCHES, Folder
+from .folder import Folder
 from .model import Model
 from .resources import Id, Resource
-from .scalars import Spelled, is_null, is_scalar, resolve, text_of, to_json
+from .scalars import in_style_of, is_null, is_scalar, resolve, text_of, type_of
 from .selector import Selector
 from .workspace import Step, Workspace
 
@@ -32,8 +29,9 @@ class Source(Gvk):
     field_path: str = ""
     options: FieldOptions = FieldOptions()
 
-    def read(self, resources: list[Resource]) -> Any:
-        found = [resource for resource in resources if any(map(self._names, resource.ids))]
+    def read(self, resources: Resources) -> Any:
+        queries = Query(names, self.name), Query(namespaces, self.namespace), Query(kinds, self.kind)
+        found = [resource for resource in resources.candidates(*queries) if any(map(self._names, resource.ids))]
         if len(found) != 1:
             raise ManifestError(f"the source {self.kind} {self.name} selects {len(found)} objects instead of one")
         path = self.field_path or "metadata.name"
@@ -61,11 +59,11 @@ class Target(Model):
     field_paths: list[str] = []
     options: FieldOptions = FieldOptions()
 
-    def write(self, resources: list[Resource], value: Any) -> None:
-        for resource in filter(self._selects, resources):
+    def write(self, resources: Resources, value: Any) -> None:
+        for resource in filter(self._selects, self.select.candidates(resources)):
             for path in self.field_paths or ["metadata.name"]:
                 with located(f"{resource.id}: {path}"):
-                    self._write_at(Slot([resource.obj], 0), steps_of(path), value, self.options.delimiter)
+                    self._write_at(Slot([resource.obj], 0), steps_of(path), value)
 
     def _selects(self, resource: Resource) -> bool:
         ids = [*resource.ids[:-1], resource.id._replace(namespace=resource.namespace)]
@@ -76,17 +74,21 @@ class Target(Model):
                 return False
         return any(map(self.select.fits_id, ids)) and self.select.fits_pairs(resource)
 
-    def _write_at(self, root: Slot, steps: list[str], value: Any, delimiter: str) -> None:
+    def _find(self, root: Slot, steps: list[str]) -> list[tuple[Slot, list[str]]]:
         found = list(find(root, steps, self.options.create))
         if not found:
             raise ManifestError("the target has no such field")
-        for slot, rest in found:
+        return found
+
+    def _write_at(self, root: Slot, steps: list[str], value: Any) -> None:
+        for slot, rest in self._find(root, steps):
             if rest:
                 slot.set(self._write_in_text(slot.get(), rest, value))
             elif value == "" and slot.get() is UNSET and isinstance(slot.holder, Braced):
                 slot.set("")
             else:
-                slot.set(_fitted(slot.get(), self._spliced(slot.get(), value) if delimiter else deepcopy(value)))
+                new = self._spliced(slot.get(), value) if self.options.delimiter else deepcopy(value)
+                slot.set(_fitted(slot.get(), new))
 
     def _spliced(self, old: Any, value: Any) -> str:
         parts, index = _split("" if old is UNSET else old, self.options.delimiter), self.options.index
@@ -94,16 +96,11 @@ class Target(Model):
         return self.options.delimiter.join(parts)
 
     def _write_in_text(self, text: str, steps: list[str], value: Any) -> str:
-        """The path goes on inside a string that holds JSON or YAML, such as a file in a ConfigMap."""
-        inner = next((document for _, document in documents_in(text, PATCHES)), None)
-        if is_scalar(inner):
-            raise ManifestError(f"expected a map or a list before {steps[0]!r}")
-        self._write_at(Slot([inner], 0), steps, value, "")
-        if not text.lstrip().startswith(("{", "[")):
-            return yaml.safe_dump(to_json(inner), sort_keys=False, allow_unicode=True, width=2**30).strip()
-        if "\n" in text and "  " in text:
-            return json.dumps(to_json(inner), indent=2, sort_keys=True, ensure_ascii=False)
-        return dump_json(to_json(inner), sort_keys=True).decode()
+        """The path goes on inside a string that holds JSON or YAML. There kustomize ignores the delimiter."""
+        inner = Embedded(text)
+        for slot, _ in self._find(inner.root, steps):
+            inner.write(slot, deepcopy(value))
+        return inner.text()
 
 
 def _split(value: Any, delimiter: str) -> list[str]:
@@ -119,9 +116,9 @@ def _fitted(old: Any, value: Any) -> Any:
     text = text_of(value)
     if old is UNSET:
         return resolve(text)
-    wanted, found = (type(side.value if isinstance(side, Spelled) else side) for side in (old, resolve(text)))
+    wanted, found = type_of(old), type_of(resolve(text))
     if wanted is str:
-        return text
+        return in_style_of(old, text)
     if found is not wanted and (wanted, found) != (float, int):
         raise ManifestError(f"{text!r} does not have the type of the value that it replaces, {text_of(old)!r}")
     return resolve(text)
@@ -143,7 +140,7 @@ class Replacement(Model):
         with located(self.path):
             return [Replacement.parse(entry, lenient=True) for entry in entries]
 
-    def apply(self, resources: list[Resource]) -> None:
+    def apply(self, resources: Resources) -> None:
         if (self.source is None) == (self.source_value is None) or self.targets is None:
             raise ManifestError("needs targets, and exactly one of source and sourceValue")
         value = self.source.read(resources) if self.source else self.source_value

@@ -8,6 +8,7 @@ from ...registry.meta.objects import Object, join_api_version, split_api_version
 from ..errors import ManifestError
 from .scalars import text_at, texts_of
 
+LOCAL_CONFIG = "config.kubernetes.io/local-config"
 NO_NAMESPACE = "(cluster)"
 # kustomize knows the kinds of Kubernetes 1.21, and puts every other kind into a namespace.
 _CLUSTER_SCOPED = {
@@ -49,6 +50,8 @@ class Resource:
     obj: Object
     origin: str = ""  # the text of the annotation that `buildMetadata` can ask for
     needs_hash: bool = False
+    from_helm: bool = False
+    transformations: list[str] = field(default_factory=list)  # each like `origin`
     earlier: list[Id] = field(default_factory=list)
     prefixes: list[str] = field(default_factory=list)
     suffixes: list[str] = field(default_factory=list)
@@ -88,7 +91,8 @@ class Resource:
         return [*(Id(now.group, now.version, old.kind, old.namespace, old.name) for old in self.earlier), now]
 
     def remember_id(self) -> None:
-        self.earlier.append(self.id)
+        if self.id not in self.earlier:
+            self.earlier.append(self.id)
 
     def set_metadata(self, key: str, value: str | dict[str, str]) -> None:
         """Set a field of the metadata, or remove it if the value is empty."""
@@ -96,10 +100,6 @@ class Resource:
             self.metadata[key] = value
         else:
             self.metadata.pop(key, None)
-
-
-def once_called(resources: Iterable[Resource], wanted: Id) -> list[Resource]:
-    return [resource for resource in resources if wanted in resource.ids]
 
 
 def refuse_twins(resources: Iterable[Resource]) -> None:

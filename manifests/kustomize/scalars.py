@@ -7,7 +7,9 @@ from typing import Any
 from ...registry.gocompat.text import plain
 from ...registry.schema.yaml_text import plain_scalar
 
+ABSENT: Any = object()  # where there is no value, not even null
 _DATE = re.compile(r"(\d{4}-[01]\d-[0-3]\d)(?: (\d\d:\d\d:\d\d))?")
+_NEEDS_QUOTES = re.compile(r"[^\t\n -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]")
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,33 @@ class Spelled:
 
     def __bool__(self) -> bool:
         return bool(self.value)
+
+
+class BracedBlank(Spelled):
+    """A value that is left out inside `{...}`. It is null until it is printed, and then empty text."""
+
+
+class Folded(str):
+    """Text that was written after `>`. Go's YAML library does not always print such text as it read it."""
+
+    def printed(self) -> str:
+        if " \n" in self or self.endswith(" ") or _NEEDS_QUOTES.search(self):
+            return str(self)
+        # It asks whether the first line is indented, where it should ask that of the next one.
+        if self.lstrip("\n").startswith((" ", "\t")):
+            return re.sub(r"(?m)^([^ \t\n].*)\n(\n*)(?=[^ \t\n])", lambda line: line[1] + (line[2] or " "), self)
+        return re.sub(r"(?m)^[^ \t\n].*\n(?=\n*[ \t]|\n+\Z)", "\\g<0>\n", self)
+
+
+def styled(value: Any, style: str, in_brackets: bool) -> Any:
+    if style == ">" and isinstance(value, str):
+        return Folded(value)
+    return BracedBlank(None, "") if in_brackets and is_blank(value) else value
+
+
+def in_style_of(old: Any, new: Any) -> Any:
+    """Text that takes the place of other text is written in the same way."""
+    return (Folded if isinstance(old, Folded) else str)(new) if isinstance(new, str) else new
 
 
 def resolve(text: str) -> Any:
@@ -40,11 +69,22 @@ def text_of(value: Any) -> str:
         return value.text
     if isinstance(value, dict | list):
         return ""
+    if isinstance(value, str):
+        return str(value)
     return "null" if value is None else plain(value)
 
 
 def is_null(value: Any) -> bool:
     return value is None or (isinstance(value, Spelled) and value.value is None)
+
+
+def is_blank(value: Any) -> bool:
+    return isinstance(value, Spelled) and value.value is None and not value.text
+
+
+def type_of(scalar: Any) -> type:
+    value = scalar.value if isinstance(scalar, Spelled) else scalar
+    return str if isinstance(value, str) else type(value)
 
 
 def is_scalar(value: Any) -> bool:
@@ -67,6 +107,8 @@ def to_json(value: Any) -> Any:
         return {key: to_json(item) for key, item in value.items()}
     if isinstance(value, list):
         return [to_json(item) for item in value]
+    if isinstance(value, Folded):
+        return value.printed()
     if isinstance(value, Spelled):
-        value = value.value
+        value = "" if isinstance(value, BracedBlank) else value.value
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**63 else value

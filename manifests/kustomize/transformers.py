@@ -1,14 +1,13 @@
 """The transformers that write one value into every field that their field specs name."""
 
-import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, Literal
 
 from ..errors import ManifestError, located
+from .collection import Query, Resources, names
 from .fieldspec import FieldSpec, Gvk, Slot, slots_of
 from .folder import Folder
-from .model import Model, Pairs, regex
+from .model import Model, Pairs
 from .resources import NO_NAMESPACE, Resource, refuse_twins
 from .scalars import is_null, text_at
 from .workspace import Metadata, Step, Workspace
@@ -34,6 +33,8 @@ class NamespaceTransformer(FieldTransformer):
         if not self.metadata.namespace:
             return
         for resource in work.resources:
+            if resource.from_helm:  # a chart places its objects itself
+                continue
             resource.remember_id()
             for slot in self._slots(resource):
                 if not slot.text() or not self.unset_only:
@@ -66,6 +67,7 @@ def subjects_of(binding: Resource) -> list[Any]:
 
 
 class PrefixSuffixTransformer(FieldTransformer):
+    field_specs: list[FieldSpec]
     prefix: str = ""
     suffix: str = ""
 
@@ -84,6 +86,14 @@ class PrefixSuffixTransformer(FieldTransformer):
             slot.set(self.prefix + slot.text() + self.suffix)
 
 
+class PrefixTransformer(PrefixSuffixTransformer):
+    """The two halves have their own names in `buildMetadata`."""
+
+
+class SuffixTransformer(PrefixSuffixTransformer):
+    pass
+
+
 class LabelTransformer(FieldTransformer):
     labels: Pairs = {}
 
@@ -98,7 +108,7 @@ class AnnotationsTransformer(FieldTransformer):
         _add_pairs(work.resources, self.field_specs, self.annotations)
 
 
-def _add_pairs(resources: list[Resource], specs: list[FieldSpec], pairs: dict[str, str]) -> None:
+def _add_pairs(resources: Resources, specs: list[FieldSpec], pairs: dict[str, str]) -> None:
     for resource in resources if pairs else ():
         for spec in specs:
             for slot in slots_of(resource, [spec]):
@@ -123,7 +133,7 @@ class ReplicaCountTransformer(FieldTransformer):
         name = self.replica.name
         found = [
             (resource, spec)
-            for resource in work.resources
+            for resource in work.resources.candidates(Query(names, name))
             for spec in self.field_specs
             if any(known.name == name and spec.selects(known) for known in resource.ids)
         ]
@@ -134,51 +144,3 @@ class ReplicaCountTransformer(FieldTransformer):
             for slot in slots_of(resource, [spec]):
                 slot.text()  # refuses a map or a list
                 slot.set(self.replica.count)
-
-
-class Image(Model):
-    name: str = ""
-    new_name: str = ""
-    new_tag: str = ""
-    tag_suffix: str = ""
-    digest: str = ""
-
-    @cached_property
-    def pattern(self) -> Any:
-        return regex(f"^{self.name}(:[\\w.{{}}-]*)?(@sha256:[\\w.{{}}-]*)?$")
-
-    def rewrite(self, image: str) -> str:
-        # A colon before the first slash belongs to the registry's port.
-        parts = re.fullmatch(r"((?:[^/]+/)?[^:@]*):?([^@]*)@?(.*)", image, re.DOTALL)
-        assert parts
-        name, tag, digest = parts.groups()
-        if self.new_tag or self.digest:
-            tag, digest = self.new_tag, self.digest
-        elif self.tag_suffix:
-            tag, digest = tag + self.tag_suffix, ""
-        return (self.new_name or name) + (tag and f":{tag}") + (digest and f"@{digest}")
-
-
-class ImageTagTransformer(FieldTransformer):
-    image_tag: Image
-
-    def run(self, work: Workspace, folder: Folder) -> None:
-        for resource in work.resources:
-            if resource.id.kind == "CustomResourceDefinition":
-                continue
-            slots = [*_container_images(resource.obj), *slots_of(resource, self.field_specs, may_create=False)]
-            with located(resource.id):
-                for slot in slots:
-                    if self.image_tag.pattern.search(slot.text()):
-                        slot.set(self.image_tag.rewrite(slot.text()))
-
-
-def _container_images(value: Any) -> Iterator[Slot]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _container_images(item)
-    elif isinstance(value, dict):
-        for key, child in value.items():
-            yield from _container_images(child)
-            if key in ("containers", "initContainers") and isinstance(child, list):
-                yield from (Slot(item, "image") for item in child if isinstance(item, dict) and "image" in item)

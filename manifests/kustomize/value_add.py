@@ -5,6 +5,7 @@ import posixpath
 import pydantic
 
 from ..errors import ManifestError, located
+from .collection import Resources
 from .field_paths import UNSET, find
 from .fieldspec import Slot, split_path
 from .folder import Folder
@@ -48,7 +49,7 @@ class ValueAddTransformer(Step):
         for target in targets:
             selected = target.selector.select(work.resources)
             if target.field_path == "metadata/namespace":
-                NamespaceTransformer(metadata=Metadata(namespace=value)).run(Workspace(selected), folder)
+                NamespaceTransformer(metadata=Metadata(namespace=value)).run(Workspace(Resources(selected)), folder)
             else:
                 for resource in selected:
                     target.write(resource, value)

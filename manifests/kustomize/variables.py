@@ -5,11 +5,12 @@ from typing import Any
 
 from ...registry.meta.objects import split_api_version
 from ..errors import ManifestError
+from .collection import Query, names, namespaces
 from .field_paths import look_up, steps_of
 from .fieldspec import Gvk, Slot, slots_of
 from .model import Model
 from .resources import Id, Resource
-from .scalars import is_scalar, text_of, to_json
+from .scalars import in_style_of, is_scalar, text_of, to_json
 from .workspace import Workspace
 
 _USE = re.compile(r"\$\$|\$\(([^)]*)\)")
@@ -36,7 +37,8 @@ class Variable(Model):
 
     def bind(self, work: Workspace) -> None:
         """Find the object now, among this kustomization's. Its field is read when the build ends."""
-        found = [resource for resource in work.resources if any(map(self.objref.names, resource.ids))]
+        named = work.resources.candidates(Query(names, self.objref.name), Query(namespaces, self.objref.namespace))
+        found = [resource for resource in named if any(map(self.objref.names, resource.ids))]
         if len(found) > 1:
             raise ManifestError(f"var {self.name} names {len(found)} objects")
         declare(work, self.name, (found[0] if found else None, self.fieldref.field_path or "metadata.name"))
@@ -55,7 +57,7 @@ def substitute(work: Workspace) -> None:
         for slot in slots_of(resource, work.configuration.var_reference, may_create=False):
             for place in _scalars_in(slot):
                 if isinstance(text := place.get(), str):
-                    place.set(_expand(text, scalars))
+                    place.set(in_style_of(text, _expand(text, scalars)))
 
 
 def _read(work: Workspace, name: str) -> Any:

@@ -10,6 +10,7 @@ import yaml
 from ..gocompat.text import plain, quote
 from .errors import DecodeError
 from .json_text import MAX_DEPTH
+from .yaml_scalars import Styled
 
 MAX_ALIASED_NODES = 400_000
 MAX_ALIASED_TEXT = 32 * 2**20
@@ -53,6 +54,8 @@ class Reader:
     def __init__(self, data: bytes, resolve: Callable[[str], Any], true_lines: bool) -> None:
         self.duplicates: list[str] = []
         self.own_keys_win = False  # over those that `<<` brings, as in YAML's standard and in kustomize
+        self.styled: Styled | None = None
+        self._in_brackets = False
         self._data = data
         self._source = data.decode("utf-8-sig", "replace") if not true_lines and b"\\/" in data else ""
         self._next: Callable[[], Any] = yaml.CBaseLoader(data).get_event
@@ -104,13 +107,18 @@ class Reader:
     def _content(self, event: Any, depth: int) -> Any:
         self._nodes += 1
         if type(event) is yaml.ScalarEvent:
-            return self._scalar(event)
+            value = self._scalar(event)
+            return self.styled(value, event.style or "", self._in_brackets) if self.styled else value
         self._reach(depth + 1, event)
-        if type(event) is yaml.MappingStartEvent:
-            return self._mapping(depth + 1)
+        outside, self._in_brackets = self._in_brackets, event.flow_style
+        value = self._mapping(depth + 1) if type(event) is yaml.MappingStartEvent else self._sequence(depth + 1)
+        self._in_brackets = outside
+        return value
+
+    def _sequence(self, depth: int) -> list[Any]:
         items = []
         while type(item := self._next()) is not yaml.SequenceEndEvent:
-            items.append(self._node(item, depth + 1))
+            items.append(self._node(item, depth))
         return items
 
     def _reach(self, depth: int, event: Any) -> None:

@@ -2,9 +2,12 @@
 
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 from .scalars import go_number
+
+Styled = Callable[[Any, str, bool], Any]  # adjusts a scalar, given its style and whether it stands inside brackets
 
 
 def _spellings(words: str, value: Any) -> dict[str, Any]:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .json_text import parse_clean_json
-from .yaml_scalars import plain_scalar
+from .yaml_scalars import Styled, plain_scalar
 
-__all__ = ["dump_yaml", "duplicates_error", "parse_yaml", "parse_yaml_documents", "plain_scalar"]
+__all__ = ["Styled", "dump_yaml", "duplicates_error", "parse_yaml", "parse_yaml_documents", "plain_scalar"]
 
 # JSON that YAML may read in another way: floats, which turn whole, and some escapes and DEL, which it refuses.
 _FLOAT = re.compile(rb"[.eE](?<=[0-9].)[-+0-9eE]++\s*+[,\]}]")
@@ -34,12 +34,13 @@ def parse_yaml_documents(
     resolve: Callable[[str], Any] = plain_scalar,
     duplicates: list[str] | None = None,
     own_keys_win: bool = False,
+    styled: Styled | None = None,
 ) -> Iterator[Any]:
     """Each document in turn, and None for an empty one. `resolve` gives unquoted text its meaning."""
     from .yaml_reader import Reader
 
     reader = Reader(_encoded(data), resolve, true_lines=True)
-    reader.own_keys_win = own_keys_win
+    reader.own_keys_win, reader.styled = own_keys_win, styled
     if duplicates is not None:
         reader.duplicates = duplicates
     return reader.documents()

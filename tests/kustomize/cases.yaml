@@ -277,3 +277,133 @@ cases:
     kustomization: {resources: [inner]}
     files: {inner/kustomization.yaml: {resources: [..]}}
     error: cycle detected
+  a patch that adds one port for two protocols may lose one:
+    kustomization: {resources: [service.yaml], patches: [path: more.yaml]}
+    files:
+      more.yaml:
+        <<: *service
+        spec: {ports: [{name: sip, port: 5060}, {name: sip-udp, port: 5060, protocol: UDP}, {port: 7000, protocol: UDP}]}
+    expect:
+      Service/db: {/spec/ports: [{name: sip-udp, port: 5060, protocol: UDP}, {port: 7000, protocol: UDP}, port: 5432]}
+  of two items of a new list that share a key the last one counts:
+    kustomization: {resources: [web.yaml], patches: [path: env.yaml]}
+    files:
+      env.yaml:
+        <<: *web
+        spec: {template: {spec: {containers: [{name: app, env: [{name: A, value: x}, name: B, {name: A, value: z}]}]}}}
+    expect:
+      Deployment/web: {/spec/template/spec/containers/0/env: [{name: A, value: z}, name: B]}
+  a replacement inside YAML text keeps its comments, quotes and brackets:
+    kustomization:
+      configMapGenerator: [{name: app, files: [app.yaml, app.json], options: {disableNameSuffixHash: true}}]
+      replacements:
+        - sourceValue: "10"
+          targets:
+            - select: {name: app}
+              fieldPaths: ['data.app\.yaml.db.host', 'data.app\.yaml.db.pool', 'data.app\.yaml.db.new', 'data.app\.json.host']
+              options: {delimiter: ., index: 1, create: true}
+    files:
+      app.json: '{"retries": 3, "host": "a.b"}'
+      app.yaml: |
+        # settings
+
+        db:   # primary
+            host: a.b.c    # edited
+            pool: 3
+
+            # in seconds
+            waits: [1,   2]
+            user: &user 'admin'
+        owner: *user
+    expect:
+      ConfigMap/app:
+        /data/app.json: '{"host":"10","retries":3}'
+        /data/app.yaml: |-
+          # settings
+
+          db: # primary
+            host: "10" # edited
+            pool: 10
+            # in seconds
+            waits: [1, 2]
+            user: &user 'admin'
+            new: 10
+          owner: *user
+  folded text and blanks in braces come out as Go prints them:
+    kustomization: {resources: [styles.yaml]}
+    files:
+      styles.yaml: |
+        apiVersion: example.com/v1
+        kind: Widget
+        metadata: {name: w}
+        spec:
+          braced: {blank: , nothing: null}
+          blank:
+          script: >
+            if x
+              then y
+            fi
+    expect:
+      Widget/w: {/spec: {braced: {blank: "", nothing: null}, blank: null, script: "if x\n\n  then y\nfi\n"}}
+  transformerAnnotations names every transformer that ran:
+    kustomization:
+      resources: [base]
+      labels: [pairs: {a: b}]
+      transformers: ["{apiVersion: builtin, kind: SuffixTransformer, metadata: {name: s}, fieldSpecs: []}"]
+      buildMetadata: [transformerAnnotations]
+    expect:
+      ConfigMap/base-settings-h29d89cmmt: {}
+      Deployment/base-web:
+        /metadata/annotations/alpha.config.kubernetes.io~1transformations: |
+          - configuredIn: base/kustomization.yaml
+            configuredBy:
+              apiVersion: builtin
+              kind: PrefixTransformer
+          - configuredIn: kustomization.yaml
+            configuredBy:
+              apiVersion: builtin
+              kind: LabelTransformer
+          - configuredIn: kustomization.yaml
+            configuredBy:
+              apiVersion: builtin
+              kind: LabelTransformer
+          - configuredIn: kustomization.yaml
+            configuredBy:
+              apiVersion: builtin
+              kind: SuffixTransformer
+              name: s
+  a validator may add one label:
+    kustomization: {resources: [service.yaml], validators: [check.yaml]}
+    files:
+      check.yaml: &check
+        {apiVersion: builtin, kind: LabelTransformer, metadata: {name: v}, labels: {validated-by: v},
+         fieldSpecs: [{path: metadata/labels, create: true}]}
+    expect:
+      Service/db: {/metadata/labels: {validated-by: v}}
+  a validator may change nothing else:
+    kustomization: {resources: [service.yaml], validators: [check.yaml]}
+    files: {check.yaml: {<<: *check, labels: {a: b}}}
+    error: a validator must not change the objects
+  the rarer built-in plugins run:
+    kustomization: {resources: [base], generators: [account.yaml], transformers: [hash.yaml]}
+    files:
+      hash.yaml: {apiVersion: builtin, kind: HashTransformer, metadata: {name: h}}
+      account.yaml:
+        {apiVersion: builtin, kind: IAMPolicyGenerator, metadata: {name: g}, cloud: gke,
+         kubernetesService: {name: app}, serviceAccount: {name: robot, projectId: shop}}
+    expect:
+      ServiceAccount/app: {/metadata/annotations: {iam.gke.io/gcp-service-account: robot@shop.iam.gserviceaccount.com}}
+      ConfigMap/base-settings-h29d89cmmt-h29d89cmmt: {}
+      Deployment/base-web: {}
+  a step finds an object by what an earlier step gave it:
+    kustomization:
+      resources: [web.yaml, service.yaml]
+      patches:
+        - {target: {labelSelector: tier=front}, patch: '[{"op": "remove", "path": "/spec"}]'}
+        - {target: {name: web}, patch: '[{"op": "add", "path": "/metadata", "value": {"name": "shop", "labels": {"tier": "front"}}}]'}
+        - {target: {labelSelector: tier=front}, patch: '[{"op": "add", "path": "/spec/paused", "value": true}]'}
+        - {target: {name: "sh?o.*"}, patch: '[{"op": "add", "path": "/spec/replicas", "value": 2}]'}
+      images: [{name: log, newName: logger}, {name: logger, newTag: "2"}]
+    expect:
+      Service/db: {}
+      Deployment/shop: {/spec/paused: true, /spec/replicas: 2, /spec/template/spec/containers/1/image: "logger:2"}

@@ -57,8 +57,11 @@ def test_the_real_kustomize_agrees(name, tmp_path):
     [
         ({"resources": ["https://example.invalid/app.yaml"]}, "app.yaml: remote resources are not supported"),
         ({"components": ["git@example.invalid:team/app"]}, "team/app: remote resources are not supported"),
-        ({"helmCharts": [{"name": "app"}]}, "helmCharts is not supported"),
-        ({"transformers": ["{apiVersion: a/v1, kind: Sed, metadata: {name: s}}"]}, r"plugin Sed s \(a/v1\) is not"),
+        ({"helmCharts": [{"name": "app"}]}, "only `kubesim kustomize --enable-helm` runs helm"),
+        (
+            {"transformers": ["{apiVersion: a/v1, kind: Sed, metadata: {name: s}}"]},
+            r"Sed s \(a/v1\): it is not built in",
+        ),
     ],
 )
 def test_what_needs_the_network_or_other_programs_is_refused_by_name(kustomization, message, tmp_path):

@@ -139,3 +139,13 @@ def test_a_namespace_and_a_definition_may_follow_the_objects_that_need_them(serv
     stored = bare.apply({"apiVersion": "v1", "kind": "List", "items": objects}, server_side=server_side)
 
     assert [obj["metadata"]["name"] for obj in stored] == ["a", "widgets.example.com", "shop"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_with_a_bom_is_read_as_kubectl_reads_it(encoding, tmp_path):
+    def saved(text):
+        return ("\ufeff" + text.replace("\n", "\r\n")).encode(encoding)
+
+    write_files(tmp_path, {"a.yaml": saved(text_of("café")), "kustomization.yaml": saved("resources: [a.yaml]\n")})
+
+    assert [obj["metadata"]["name"] for obj in load([tmp_path / "a.yaml", tmp_path])] == ["café", "café"]
