@@ -123,7 +123,7 @@ class Outcomes:
         script.check()
         if times is not None and (not isinstance(times, int) or times < 1):
             raise ValueError(f"times must be a whole number, from 1 up, and not {times!r}")
-        self._insert(self._rules, Rule(script, containers, times))
+        self._insert(self._rules, Choice(script, containers, times))
 
     def add_runtime(self, containers: ContainerFilter, runtime: Runtime) -> Choice:
         """A container that it has started goes on when the rule is removed."""
@@ -135,8 +135,8 @@ class Outcomes:
 
     def clear(self) -> None:
         """The scripts and the fixed answers. Functions and programs stay."""
-        for rule in (*self._rules, *self._execs):
-            rule.is_removed |= isinstance(rule.action, Script | FixedAnswer)
+        self._rules = [rule for rule in self._rules if not isinstance(rule.action, Script)]
+        self._execs = [rule for rule in self._execs if not isinstance(rule.action, FixedAnswer)]
         self._changed()
 
     def _insert(self, rules: list[Rule[T]], rule: Rule[T]) -> Rule[T]:
@@ -166,9 +166,8 @@ class Outcomes:
         if is_regular and (annotated := annotations_of(pod).get(ANNOTATION)):
             return _plain(annotated)
         for rule in self._rules:
-            is_kept = rule is current and not (rule.is_removed and isinstance(rule.action, Script))
             is_open = not rule.is_removed and rule.starts_left != 0
-            if (is_kept or is_open) and rule.containers.matches(pod, container):
+            if (is_open or rule is current) and rule.containers.matches(pod, container):
                 return rule
         if self.programs and self.programs.matches(container["image"]):
             return self._program
