@@ -40,6 +40,8 @@ class ClusterFlags:
         How many nodes to simulate. The default is 1, or 0 without the kubelet.
     max_objects
         Refuse to create more objects than this, since all are held in memory.
+    profile
+        kind: have the node, the system pods and the admin of a kind cluster.
     service_cluster_ip_range
         Where Services get their addresses: one range, or an IPv4 and an IPv6 range.
     enable_admission_plugins
@@ -49,7 +51,7 @@ class ClusterFlags:
     runtime_config
         API versions to serve besides the default ones, such as autoscaling/v2beta2=true.
     service
-        NAMESPACE/NAME=URL: where a webhook's Service really listens. May be repeated.
+        NAMESPACE/NAME=URL: where the Service of a webhook or an APIService really listens. May be repeated.
     program
         IMAGE=COMMAND: run this command for the containers of that image. May be repeated.
     programs
@@ -65,6 +67,7 @@ class ClusterFlags:
     load: Annotated[Repeated, Parameter(allow_leading_hyphen=True)] = ()
     controllers: Annotated[str, Parameter(allow_leading_hyphen=True)] = "all"
     nodes: int | None = None
+    profile: str = ""
     max_objects: int = DEFAULT_MAX_OBJECTS
     service_cluster_ip_range: str = DEFAULT_SERVICE_RANGE
     enable_admission_plugins: Repeated = ()
@@ -82,6 +85,7 @@ class ClusterFlags:
             data=self.data,
             controllers=self.controllers,
             nodes=self.nodes,
+            profile=self.profile,
             max_objects=self.max_objects,
             service_cluster_ip_range=self.service_cluster_ip_range,
             enable_admission_plugins=words(self.enable_admission_plugins),

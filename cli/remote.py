@@ -15,7 +15,7 @@ from cyclopts import Parameter
 
 from ..manifests.documents import as_text, documents_in, read_bytes
 from ..manifests.errors import located
-from ..server.settings import CONTEXT
+from ..server.settings import CONTEXT, KIND_CONTEXT
 from .console import CommandError
 
 _HOW = "start `kubesim serve`, and run the export line that it prints"
@@ -63,7 +63,7 @@ class Remote:
             with located(path):
                 _, config = next(documents_in(as_text(read_bytes(path))), (0, {}))
             try:
-                context = _entry(config, "context", CONTEXT)
+                context = _own_context(config)
                 cluster, user = _entry(config, "cluster", context["cluster"]), _entry(config, "user", context["user"])
                 authority = base64.b64decode(cluster["certificate-authority-data"]).decode()
                 return urlsplit(cluster["server"]).netloc, ssl.create_default_context(cadata=authority), user["token"]
@@ -71,6 +71,12 @@ class Remote:
                 continue
         named = f"{os.pathsep.join(paths)} is not kubesim's kubeconfig" if any(paths) else "KUBECONFIG is not set"
         raise CommandError(f"{named}; {_HOW}")
+
+
+def _own_context(config: Any) -> Any:
+    """With the profile `kind` it has none, but it has a user that a real kind cluster lacks."""
+    contexts = {entry["name"]: entry["context"] for entry in config["contexts"]}
+    return contexts.get(CONTEXT, {"cluster": KIND_CONTEXT, "user": CONTEXT})
 
 
 def _entry(config: Any, kind: str, name: str) -> Any:

@@ -33,7 +33,7 @@ DESCRIPTORS = (
     Descriptor(
         "horizontalpodautoscaling", "autoscaling.controller:Autoscalers", ("horizontalpodautoscalers.autoscaling",)
     ),
-    Descriptor("metrics-server", "", (), seed="autoscaling.api:seed", serve="autoscaling.api:serve"),
+    Descriptor("metrics-server", "", (), serve="autoscaling.api:serve"),
     Descriptor("cronjob", "workloads.cron_job.controller:CronJobs", ("cronjobs.batch",)),
     Descriptor(
         "ttl-after-finished", "workloads.job.ending:TimeToLive", ("jobs.batch",), (b'"ttlSecondsAfterFinished"',)

@@ -1,8 +1,11 @@
 """Certificates on P-256, whose keys take no time to make."""
 
+import ssl
+import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -33,9 +36,20 @@ class Pair:
         form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
         return self.key.private_bytes(*form).decode()
 
+    def load_into(self, context: ssl.SSLContext) -> ssl.SSLContext:
+        with tempfile.TemporaryDirectory() as folder:  # `ssl` reads keys only from files
+            chain = Path(folder, "chain.pem")
+            chain.write_text(self.certificate_pem + self.key_pem)
+            context.load_cert_chain(chain)
+        return context
 
-def new_authority() -> Pair:
-    return _issue("kubesim-ca", None, [])
+
+def new_authority(name: str = "kubesim-ca") -> Pair:
+    return _issue(name, None, [])
+
+
+def new_client_certificate(authority: Pair, user: str, groups: Iterable[str] = ()) -> Pair:
+    return _issue(user, authority, [x509.ExtendedKeyUsage([x509.oid.ExtendedKeyUsageOID.CLIENT_AUTH])], groups)
 
 
 def new_server_certificate(authority: Pair, hosts: Iterable[str]) -> Pair:
@@ -44,11 +58,14 @@ def new_server_certificate(authority: Pair, hosts: Iterable[str]) -> Pair:
     return _issue("kube-apiserver", authority, [x509.SubjectAlternativeName(names), purpose])
 
 
-def _issue(common_name: str, issuer: Pair | None, extensions: list[x509.ExtensionType]) -> Pair:
+def _issue(
+    common_name: str, issuer: Pair | None, extensions: list[x509.ExtensionType], groups: Iterable[str] = ()
+) -> Pair:
     """Without an issuer, an authority. Python 3.13 insists on the key identifiers and the key usage."""
     key, now, is_authority = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC), issuer is None
     signer = issuer.key if issuer else key
-    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, common_name)])
+    organizations = [x509.NameAttribute(x509.NameOID.ORGANIZATION_NAME, group) for group in groups]
+    subject = x509.Name([*organizations, x509.NameAttribute(x509.NameOID.COMMON_NAME, common_name)])
     usage = x509.KeyUsage(True, False, False, False, False, is_authority, False, False, False)
     builder = (
         x509.CertificateBuilder()

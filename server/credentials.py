@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from ..registry.meta.objects import Object
 from ..registry.meta.users import ADMIN, User
 from . import certificates
 from .settings import CONTEXT
@@ -23,10 +24,21 @@ class Credentials:
         else:
             self.token = secrets.token_urlsafe(32)
             self.authority = certificates.new_authority()
+        self.front_proxy_authority = (
+            certificates.Pair.from_pem(stored["front_proxy_certificate"], stored["front_proxy_key"])
+            if "front_proxy_key" in stored
+            else certificates.new_authority("front-proxy-ca")
+        )
         self.users = {self.token: ADMIN}
 
     def to_store(self) -> dict[str, str]:
-        return {"token": self.token, "ca_certificate": self.authority.certificate_pem, "ca_key": self.authority.key_pem}
+        return {
+            "token": self.token,
+            "ca_certificate": self.authority.certificate_pem,
+            "ca_key": self.authority.key_pem,
+            "front_proxy_certificate": self.front_proxy_authority.certificate_pem,
+            "front_proxy_key": self.front_proxy_authority.key_pem,
+        }
 
     def issue_token(self, user: User) -> str:
         """It lasts until the server stops."""
@@ -39,11 +51,7 @@ class Credentials:
         if serving:
             context.load_cert_chain(*serving)
         else:
-            leaf = certificates.new_server_certificate(self.authority, hosts)
-            with tempfile.TemporaryDirectory() as folder:  # `ssl` reads keys only from files
-                chain = Path(folder, "server.pem")
-                chain.write_text(leaf.certificate_pem + leaf.key_pem)
-                context.load_cert_chain(chain)
+            certificates.new_server_certificate(self.authority, hosts).load_into(context)
         context.load_verify_locations(cafile=client_ca, cadata=self.authority.certificate_pem)
         context.verify_mode = ssl.CERT_OPTIONAL
         context.num_tickets = 0
@@ -56,8 +64,11 @@ class Credentials:
         self.write_kubeconfig_of(url, path, token, self.users[token].name, "default")
 
     def write_kubeconfig_of(self, url: str, path: Path, token: str, user: str, namespace: str) -> None:
+        write_config(path, self.kubeconfig_of(url, token, user, namespace))
+
+    def kubeconfig_of(self, url: str, token: str, user: str, namespace: str) -> Object:
         authority = base64.b64encode(self.authority.certificate_pem.encode()).decode()
-        config = {
+        return {
             "apiVersion": "v1",
             "kind": "Config",
             "current-context": CONTEXT,
@@ -65,7 +76,10 @@ class Credentials:
             "users": [{"name": user, "user": {"token": token}}],
             "contexts": [{"name": CONTEXT, "context": {"cluster": CONTEXT, "user": user, "namespace": namespace}}],
         }
-        write_privately(path, json.dumps(config, indent=2).encode() + b"\n")
+
+
+def write_config(path: Path, config: Object) -> None:
+    write_privately(path, json.dumps(config, indent=2).encode() + b"\n")
 
 
 def write_privately(path: Path, content: bytes) -> None:

@@ -1,10 +1,12 @@
 """Discovery: the groups, versions and resources that are served, in the plain and the aggregated form."""
 
 import hashlib
+from typing import NamedTuple
 
 from aiohttp import web
 
-from ..registry.catalog.catalog import Catalog
+from ..registry.bootstrap.api_services import group_priority
+from ..registry.catalog.catalog import Catalog, version_rank
 from ..registry.catalog.resource import Endpoint, Resource
 from ..registry.gocompat.text import dump_json
 from ..registry.kinds.builtin import BuiltinResource
@@ -14,14 +16,31 @@ from .negotiation import JSON, choices, plain_media_type
 from .responses import object_response
 
 _AGGREGATED = {"g": "apidiscovery.k8s.io", "v": "v2", "as": "APIGroupDiscoveryList"}
-_AGGREGATED_TYPE = ";".join([JSON, *map("=".join, _AGGREGATED.items())])
+AGGREGATED_TYPE = ";".join([JSON, *map("=".join, _AGGREGATED.items())])
+_LOCAL_VERSION_PRIORITY = 100
+
+
+class RemoteVersion(NamedTuple):
+    """A group version that another server serves."""
+
+    group: str
+    version: str
+    group_priority: int
+    priority: int
+    resources: list[Object] | None  # None while that server does not tell
 
 
 class Discovery:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._aggregated: dict[str, bytes] = {}
+        self.remote_versions: list[RemoteVersion] = []
         catalog.listeners.append(self._aggregated.clear)
+
+    def include(self, remote_versions: list[RemoteVersion]) -> None:
+        if remote_versions != self.remote_versions:
+            self.remote_versions = remote_versions
+            self._aggregated.clear()
 
     def serve(self, http: web.BaseRequest, steps: list[str]) -> web.Response | None:
         """For `/api`, `/apis` and the levels below them. None for a group that does not exist."""
@@ -50,21 +69,32 @@ class Discovery:
 
     def _named(self, rest: list[str]) -> Object | None:
         if not rest:
-            groups = [self._group(group) for group in self._catalog.groups() if group]
+            groups = [*map(self._group, self._named_groups())]
             return {"kind": "APIGroupList", "apiVersion": "v1", "groups": groups}
         if len(rest) == 1:
-            return (
-                {"kind": "APIGroup", "apiVersion": "v1", **self._group(rest[0])}
-                if self._catalog.versions(rest[0])
-                else None
-            )
+            return {"kind": "APIGroup", "apiVersion": "v1", **self._group(rest[0])} if self._versions(rest[0]) else None
         listed = self._resources(*rest)
         return listed and {"kind": "APIResourceList", "apiVersion": "v1", **listed}
 
+    def _named_groups(self) -> list[str]:
+        groups = [group for group in self._catalog.groups() if group]
+        if not self.remote_versions:
+            return groups
+        priorities = {group: group_priority(group) for group in groups}
+        for remote in sorted(self.remote_versions, key=lambda remote: remote.group):
+            priorities[remote.group] = max(remote.group_priority, priorities.get(remote.group, 0))
+        return sorted(priorities, key=lambda group: -priorities[group])
+
+    def _versions(self, group: str) -> dict[str, RemoteVersion | None]:
+        """The preferred one first."""
+        remotes = {remote.version: remote for remote in self.remote_versions if remote.group == group}
+        priorities = dict.fromkeys(self._catalog.versions(group), _LOCAL_VERSION_PRIORITY)
+        priorities |= {version: remote.priority for version, remote in remotes.items()}
+        ordered = sorted(priorities, key=lambda version: (-priorities[version], version_rank(version)))
+        return {version: remotes.get(version) for version in ordered}
+
     def _group(self, group: str) -> Object:
-        versions = [
-            {"groupVersion": f"{group}/{version}", "version": version} for version in self._catalog.versions(group)
-        ]
+        versions = [{"groupVersion": f"{group}/{version}", "version": version} for version in self._versions(group)]
         return {"name": group, "versions": versions, "preferredVersion": versions[0]}
 
     def _resources(self, group: str, version: str) -> Object | None:
@@ -74,25 +104,23 @@ class Discovery:
 
     def _serve_aggregated(self, http: web.BaseRequest, root: str) -> web.Response:
         if root not in self._aggregated:
-            groups = [""] if root == "api" else [group for group in self._catalog.groups() if group]
+            groups = [""] if root == "api" else self._named_groups()
             document = {"kind": _AGGREGATED["as"], "apiVersion": "apidiscovery.k8s.io/v2", "metadata": {}}
             self._aggregated[root] = dump_json(document | {"items": [*map(self._aggregated_group, groups)]}) + b"\n"
         body = self._aggregated[root]
         headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()}"', "Vary": "Accept", "Cache-Control": "public"}
         if http.headers.get("If-None-Match") == headers["ETag"]:
             return web.Response(status=304, headers=headers)
-        return web.Response(body=body, headers=headers | {"Content-Type": _AGGREGATED_TYPE})
+        return web.Response(body=body, headers=headers | {"Content-Type": AGGREGATED_TYPE})
 
     def _aggregated_group(self, group: str) -> Object:
-        versions = [
-            {
-                "version": version,
-                "resources": [*map(_summary, self._catalog.resources(group, version))],
-                "freshness": "Current",
-            }
-            for version in self._catalog.versions(group)
-        ]
+        versions = [self._aggregated_version(group, *served) for served in self._versions(group).items()]
         return {"metadata": {"name": group} if group else {}, "versions": versions}
+
+    def _aggregated_version(self, group: str, version: str, remote: RemoteVersion | None) -> Object:
+        resources = remote.resources if remote else [*map(_summary, self._catalog.resources(group, version))]
+        listed = {"resources": resources} if resources else {}
+        return {"version": version, **listed, "freshness": "Stale" if resources is None else "Current"}
 
 
 def _summary(resource: Resource) -> Object:

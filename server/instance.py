@@ -16,6 +16,7 @@ from ..controllers.manager import Manager, choose
 from ..registry.assembly import Registry
 from ..registry.catalog.settings import SettingError
 from ..storage.log import Log
+from .aggregator.trust import TrustPublisher
 from .credentials import Credentials
 from .routes import Routes
 from .settings import ClusterSettings
@@ -51,7 +52,7 @@ class Instance:
             settings = replace(
                 settings, disable_admission_plugins=(*settings.disable_admission_plugins, "ServiceAccount")
             )
-        self.settings = settings
+        self.settings = replace(settings, nodes=settings.nodes or 1) if settings.profile else settings
         self._cleanup = AsyncExitStack()
 
     async def start(self) -> None:
@@ -70,7 +71,12 @@ class Instance:
         return self.routes.controls
 
     def write_kubeconfig(self, path: Path, token: str = "") -> None:
-        self.credentials.write_kubeconfig(path, self.url, token)
+        if self.settings.profile and not token:
+            from .profiles.kind_access import write_kind_kubeconfig
+
+            write_kind_kubeconfig(self.credentials, path, self.url)
+        else:
+            self.credentials.write_kubeconfig(path, self.url, token)
 
     async def _start(self) -> None:
         settings, log = self.settings, Log()
@@ -85,6 +91,7 @@ class Instance:
         await log.save_settings(self.credentials.to_store() | {"port": str(listener.getsockname()[1])})
         self._cleanup.push_async_callback(self.registry.close)
         await self.registry.start()
+        await TrustPublisher(self.registry, self.credentials, settings.client_ca).start()
         authority = self.credentials.authority.certificate_pem
         host = _ANY_ADDRESS.get(settings.bind_address, settings.bind_address)
         self.url = f"https://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
@@ -96,6 +103,10 @@ class Instance:
 
             await start_programs(settings, self.controllers.parts, listener)
         await self.controllers.start()
+        if settings.profile and self.registry.fresh:
+            from .profiles.kind import furnish
+
+            await furnish(self.registry, self.controllers, authority)
         await self._serve(listener, host)
 
     def _listen(self, last_port: int) -> socket.socket:
@@ -114,6 +125,7 @@ class Instance:
     async def _serve(self, listener: socket.socket, host: str) -> None:
         settings = self.settings
         self.routes = Routes(self.registry, self.controllers, self.credentials, self.url)
+        self._cleanup.callback(self.routes.aggregation.close)
         protocol = web.Server(
             self.routes.handle,
             handler_cancellation=True,

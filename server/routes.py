@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import traceback
-from functools import cached_property
+from collections.abc import Awaitable, Callable
+from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -12,13 +13,13 @@ from aiohttp import web
 from ..controllers.manager import Manager
 from ..registry.assembly import Registry
 from ..registry.auth import openid
-from ..registry.bootstrap.api_services import refuse_if_aggregated
 from ..registry.catalog.resource import Endpoint
 from ..registry.gocompat.text import quote
 from ..registry.meta import errors
 from ..registry.meta.errors import ApiError
 from ..registry.meta.users import MASTERS, Access
 from . import health, query
+from .aggregator.aggregation import Aggregation
 from .authentication import Authenticator
 from .control.bodies import Body
 from .control.faults import Faults
@@ -48,6 +49,7 @@ class Routes:
         self._registry = registry
         self._authenticator = Authenticator(registry, credentials)
         self._discovery = Discovery(registry.catalog)
+        self.aggregation = Aggregation(registry, self._discovery, credentials.front_proxy_authority)
         self.resources = ResourceApi(registry.catalog)
         self.faults = Faults()
         self.requests = RequestLog()
@@ -110,6 +112,11 @@ class Routes:
         finally:
             self.requests.begin(entry, access)
         self._registry.authorizer.authorize(access)
+        if aggregator := self.aggregation.aggregator:
+            if remote := aggregator.claiming(access.path):
+                return await self._unless_struck(target, entry, partial(aggregator.serve, remote, target.http, access))
+            if access.path in ("/openapi/v2", "/openapi/v3"):
+                return await aggregator.serve_openapi(target.http, self._openapi)
         if not access.resource:
             if access.path.rstrip("/") in openid.PATHS:
                 return await self._openid(access)
@@ -127,15 +134,21 @@ class Routes:
     async def _serve(self, target: Target, endpoint: Endpoint, entry: LoggedRequest) -> web.StreamResponse:
         access = target.access
         serve = self._streams.serve if access.subresource in _STREAMS else self.resources.serve
-        if self.faults.by_number:
-            if access.verb == "create" and not (access.name or endpoint.subresource):
-                entry.name = access.name = await name_in_body(target, endpoint)
-            if effect := self.faults.strike(access):
-                entry.fault = str(effect)
-                if access.subresource not in _STREAMS:
-                    await target.body()  # for the request log
-                return await effect.inflict(target.http, access, lambda: serve(target, endpoint))
-        return await serve(target, endpoint)
+        if not self.faults.by_number:
+            return await serve(target, endpoint)
+        if access.verb == "create" and not (access.name or endpoint.subresource):
+            entry.name = access.name = await name_in_body(target, endpoint)
+        return await self._unless_struck(target, entry, partial(serve, target, endpoint))
+
+    async def _unless_struck(
+        self, target: Target, entry: LoggedRequest, serve: Callable[[], Awaitable[web.StreamResponse]]
+    ) -> web.StreamResponse:
+        if target.access.resource and (effect := self.faults.strike(target.access)):
+            entry.fault = str(effect)
+            if effect.status and not effect.lose_answer and target.access.subresource not in _STREAMS:
+                await target.body()  # for the request log, as nothing else will read it
+            return await effect.inflict(target.http, target.access, serve)
+        return await serve()
 
     async def _control(self, target: Target) -> web.Response:
         user = target.access.user
@@ -177,9 +190,7 @@ class Routes:
 
     def _not_found(self, access: Access) -> web.Response:
         """Below a built-in group it is a Status, and elsewhere plain text."""
-        root, group, version, *_ = [*access.path[1:].split("/"), "", ""]
-        if root == "apis":
-            refuse_if_aggregated(self._registry.informer, group, version)
+        root, group, *_ = [*access.path[1:].split("/"), ""]
         catalog = self._registry.catalog
         served = (resource for known in catalog.versions(group) for resource in catalog.resources(group, known))
         if root in ("api", "version") or (

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..registry.catalog.settings import SettingError, Settings
 
 CONTEXT = "kubesim"  # the name of the context and of the cluster in a kubeconfig
+KIND_CONTEXT = "kind-kind"  # in its place, with the profile `kind`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,10 @@ class ClusterSettings(Settings):
     client_ca: Path | None = None
 
     def __post_init__(self) -> None:
+        if self.profile not in ("", "kind"):
+            raise SettingError(f"there is no profile {self.profile!r}: the only one is kind")
+        if self.profile and self.nodes == 0:
+            raise SettingError("the profile kind needs a node")
         if self.max_objects < 1:
             raise SettingError(f"the most objects must be 1 or more, not {self.max_objects}")
         if self.sandbox not in ("auto", "on", "off"):

@@ -1,10 +1,7 @@
 """metrics.k8s.io, as metrics-server offers it. Only this module is loaded until it is asked for something."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
-from ...registry.bootstrap.api_services import LOCAL, local_service
-from ...registry.bootstrap.placeholder import NOW
 from ...registry.catalog.catalog import Catalog
 from ...registry.meta.objects import Object, clone
 from ...registry.meta.wiring import Build
@@ -51,9 +48,3 @@ def serve(*, catalog: Catalog, backend: Backend, build: Build) -> None:
         for plural, kind in _KINDS.items()
     )
     catalog.add(_Metrics(backend, build, entry) for entry in facts)
-
-
-def seed() -> Iterator[Object]:
-    service = local_service(_GROUP, _VERSION, (100, 100), "")
-    del service["metadata"]["labels"]
-    yield service | {"status": {"conditions": [LOCAL | {"lastTransitionTime": NOW}]}}

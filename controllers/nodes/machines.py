@@ -26,16 +26,22 @@ async def add_nodes(registry: Registry, count: int) -> None:
     """Those of `node-0` and onward that the cluster does not have yet."""
     if not 0 <= count <= MAX_NODES:
         raise SettingError(f"the number of nodes must be from 0 to {MAX_NODES}, and not {count}")
-    missing = [number for number in range(count) if not registry.log.get("nodes", f"node-{number}")]
+    names = [_name(number, registry.settings.profile) for number in range(count)]
+    missing = [(number, name) for number, name in enumerate(names) if not registry.log.get("nodes", name)]
     if registry.fresh:
-        await registry.plant([_node(number, NOW) for number in missing], "kubelet")
+        await registry.plant([_node(*node, NOW) for node in missing], "kubelet")
         return
-    for number in missing:
-        await Client(registry.catalog, KUBELET, "kubelet").create("nodes", _node(number, registry.clock.timestamp()))
+    for node in missing:
+        await Client(registry.catalog, KUBELET, "kubelet").create("nodes", _node(*node, registry.clock.timestamp()))
 
 
-def _node(number: int, now: str) -> Object:
-    name = f"node-{number}"
+def _name(number: int, profile: str) -> str:
+    if profile == "kind":
+        return {0: "kind-control-plane", 1: "kind-worker"}.get(number, f"kind-worker{number}")
+    return f"node-{number}"
+
+
+def _node(number: int, name: str, now: str) -> Object:
     platform = {"kubernetes.io/arch": "amd64", "kubernetes.io/os": "linux"}
     labels = {f"beta.{key}": value for key, value in platform.items()} | platform | {"kubernetes.io/hostname": name}
     times = {"lastHeartbeatTime": now, "lastTransitionTime": now}

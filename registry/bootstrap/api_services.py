@@ -1,21 +1,14 @@
-"""An APIService for each built-in group version, and what is said of those that name another server."""
+"""An APIService for each built-in group version."""
 
 from collections.abc import Iterator
 
 from ..catalog.catalog import Catalog
-from ..meta.errors import ApiError
 from ..meta.objects import Object
-from ..rest.informer import InformerFactory
 from .placeholder import NOW
 
+API_SERVICES = "apiservices.apiregistration.k8s.io"
 AUTOMANAGED = "kube-aggregator.kubernetes.io/automanaged"
 LOCAL = {"type": "Available", "status": "True", "reason": "Local", "message": "Local APIServices are always available"}
-NOT_PROXIED = {
-    "type": "Available",
-    "status": "False",
-    "reason": "NotProxied",
-    "message": "kubesim does not proxy to aggregated API servers",
-}
 
 # By the first label of the group.
 _GROUP_PRIORITIES = {
@@ -40,6 +33,7 @@ _GROUP_PRIORITIES = {
     "resource": 16200,
     "flowcontrol": 16100,
 }
+_CUSTOM_PRIORITY = 1000
 _USUAL_VERSION_PRIORITY = 15
 _VERSION_PRIORITIES = {
     "v1.": 1,
@@ -57,21 +51,20 @@ def objects(*, catalog: Catalog) -> Iterator[Object]:
             for version in catalog.versions(group):
                 rank = _VERSION_PRIORITIES.get(f"{version}.{group}", _USUAL_VERSION_PRIORITY)
                 status = {"conditions": [LOCAL | {"lastTransitionTime": NOW}]}
-                yield local_service(group, version, (priority, rank), "onstart") | {"status": status}
+                yield _local_service(group, version, (priority, rank)) | {"status": status}
 
 
-def local_service(group: str, version: str, priorities: tuple[int, int], managed: str) -> Object:
+def _local_service(group: str, version: str, priorities: tuple[int, int]) -> Object:
     spec = {"group": group, "version": version, "groupPriorityMinimum": priorities[0], "versionPriority": priorities[1]}
     return {
         "apiVersion": "apiregistration.k8s.io/v1",
         "kind": "APIService",
-        "metadata": {"name": f"{version}.{group}", "labels": {AUTOMANAGED: managed}},
+        "metadata": {"name": f"{version}.{group}", "labels": {AUTOMANAGED: "onstart"}},
         "spec": spec,
     }
 
 
-def refuse_if_aggregated(informer: InformerFactory, group: str, version: str) -> None:
-    """For a path that nothing serves: says why, if an APIService claims it."""
-    claimed = informer("apiservices.apiregistration.k8s.io").get("", f"{version}.{group}")
-    if claimed and "service" in claimed["spec"]:
-        raise ApiError(503, "ServiceUnavailable", f"{group}/{version}: {NOT_PROXIED['message']}")
+def group_priority(group: str) -> int:
+    """Of a group that the API server serves itself."""
+    is_builtin = "." not in group or group.endswith(".k8s.io")
+    return _GROUP_PRIORITIES.get(group.partition(".")[0], _CUSTOM_PRIORITY) if is_builtin else _CUSTOM_PRIORITY

@@ -19,5 +19,6 @@ class Settings:
     runtime_config: Mapping[str, bool] = field(default_factory=dict)  # group versions switched on or off
     services: Mapping[str, str] = field(default_factory=dict)  # `namespace/name` to the URL where it really listens
     max_objects: int = DEFAULT_MAX_OBJECTS
+    profile: str = ""  # another tool whose clusters this one is to look like
     service_account_issuer: str = "https://kubernetes.default.svc"
     service_account_signing_key: str = ""  # PEM; without it, one is made when first needed

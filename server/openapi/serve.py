@@ -9,6 +9,7 @@ from aiohttp import web
 
 from ...registry.catalog.catalog import Catalog
 from ...registry.catalog.resource import Resource
+from ...registry.meta.objects import Object
 from .documents import v2_document, v3_document
 from .paths import root_path
 from .v2_protobuf import encode_document
@@ -42,7 +43,7 @@ class OpenApi:
     def serve(self, request: web.BaseRequest) -> web.Response:
         path, documents = request.path.removeprefix("/openapi/"), self.documents()
         if path == "v3":
-            return _index(documents)
+            return _index(documents, {})
         if not (document := documents.get(path)):
             return web.Response(status=404, text="" if path.startswith("v3/") else "404 page not found\n")
         forms = _V2_FORMS if path == "v2" else _V3_FORMS
@@ -58,6 +59,17 @@ class OpenApi:
             return web.Response(status=304, headers=headers)
         return web.Response(body=body, content_type=media_type, headers=headers)
 
+    def serve_with(self, request: web.BaseRequest, paths: Object, definitions: Object) -> web.Response:
+        """With what other servers add to the index of version 3, and to the document of version 2."""
+        if request.path == "/openapi/v3":
+            return _index(self.documents(), paths)
+        if not definitions or not (media_type := _negotiate(request.headers.get("Accept", ""), list(_V2_FORMS))):
+            return self.serve(request)
+        document = v2_document(self._catalog)
+        document["definitions"] = definitions | document["definitions"]
+        encode = orjson.dumps if media_type == _JSON else encode_document
+        return web.Response(body=encode(document), content_type=media_type)
+
     def documents(self) -> dict[str, _Document]:
         if self._generation != self._catalog.generation:
             self._generation = self._catalog.generation
@@ -72,13 +84,13 @@ class OpenApi:
         return known if known and known.resources == resources else _Document(resources, self._generation)
 
 
-def _index(documents: dict[str, _Document]) -> web.Response:
+def _index(documents: dict[str, _Document], others: Object) -> web.Response:
     paths = {
         path.removeprefix("v3/"): {"serverRelativeURL": f"/openapi/{path}?hash={document.generation:08X}"}
         for path, document in sorted(documents.items())
         if path != "v2"
     }
-    return web.Response(body=orjson.dumps({"paths": paths}), content_type=_JSON)
+    return web.Response(body=orjson.dumps({"paths": paths | others}), content_type=_JSON)
 
 
 def _negotiate(accept: str, offered: list[str]) -> str | None:

@@ -35,24 +35,6 @@ def test_mandatory_flow_schema_keeps_its_spec(api):
     assert faulty_fields(api.patch(path, {"spec": {"matchingPrecedence": 5}})) == {"spec"}
 
 
-def test_aggregated_api_says_that_it_is_not_served(bare, own_api):
-    (warning,) = register_metrics(own_api).warnings
-    refusal = own_api.get("/apis/metrics.k8s.io/v1beta1/nodes")
-
-    assert "does not proxy" in warning
-    assert reasons(bare, own_api, METRICS) == ["NotProxied"]
-    assert refusal.code == 503
-    assert "does not proxy" in refusal["message"]
-
-
-def test_aggregated_api_leaves_discovery_as_it_was(own_api):
-    before = own_api.get("/apis").ok()
-
-    register_metrics(own_api).ok()
-
-    assert own_api.get("/apis").ok() == before
-
-
 def test_api_service_that_turns_local_is_available(bare, own_api):
     register_metrics(own_api).ok()
 

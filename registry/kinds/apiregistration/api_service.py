@@ -1,9 +1,9 @@
-"""APIService. One that names a Service is stored, and reported as unavailable: kubesim proxies nothing."""
+"""APIService. A local one is always available; the aggregator reports on one that names a Service."""
 
 from functools import partial
 from typing import Any
 
-from ...bootstrap.api_services import LOCAL, NOT_PROXIED
+from ...bootstrap.api_services import LOCAL
 from ...fieldmanager.fieldset import FieldSet
 from ...gocompat.text import quote
 from ...meta import names
@@ -13,7 +13,6 @@ from ...meta.objects import Object, condition_of
 from ...meta.rules import each, formatted, formatted_if_set, one_of, port_number, present
 from ...rest.client import server_client
 from ...rest.printers import AGE, NAME, Column, age
-from ...rest.request import Request
 from ...rest.self_reporting import SelfReportingStore, lacks_condition
 from ...rest.strategy import Strategy, keep_metadata, set_defaults
 
@@ -25,17 +24,13 @@ _INSECURE = "insecureSkipTLSVerify"
 class ApiServiceStore(SelfReportingStore):
     async def report(self, name: str) -> None:
         service = self.informer(self.resource.storage).get("", name)
-        if service is None or not lacks_condition(service, wanted := _availability(service)):
+        if service is None or "service" in service["spec"] or not lacks_condition(service, LOCAL):
             return
-        others = [found for found in service["status"].get("conditions", ()) if found["type"] != wanted["type"]]
-        conditions = [*others, wanted | {"lastTransitionTime": self.clock.timestamp()}]
+        others = [found for found in service["status"].get("conditions", ()) if found["type"] != LOCAL["type"]]
+        conditions = [*others, LOCAL | {"lastTransitionTime": self.clock.timestamp()}]
         await server_client(self.catalog).update(
             self.resource, service | {"status": {"conditions": conditions}}, "status"
         )
-
-
-def _availability(api_service: Object) -> Object:
-    return NOT_PROXIED if "service" in api_service["spec"] else LOCAL
 
 
 class ApiServiceStrategy(Strategy):
@@ -47,12 +42,6 @@ class ApiServiceStrategy(Strategy):
     def default(self, obj: Object) -> None:
         if "service" in obj["spec"]:
             set_defaults(obj["spec"]["service"], port=443)
-
-    async def begin_create(self, obj: Object, request: Request) -> None:
-        _warn_if_remote(obj, request)
-
-    async def begin_update(self, obj: Object, old: Object, request: Request) -> None:
-        _warn_if_remote(obj, request)
 
     def prepare_for_create(self, obj: Object) -> None:
         if "service" not in obj["spec"]:
@@ -97,15 +86,6 @@ class ApiServiceStatusStrategy(Strategy):
             Path("status", "conditions"),
             lambda condition, path: one_of(condition["status"], path / "status", ("True", "False", "Unknown")),
         )
-
-
-def _warn_if_remote(api_service: Object, request: Request) -> None:
-    def warn(stored: bool) -> None:
-        if stored:
-            request.warnings.append(f"spec.service: stored, but {NOT_PROXIED['message']}")
-
-    if "service" in api_service["spec"]:
-        request.finishers.append(warn)
 
 
 def _exactly(expected: str, name: str) -> list[str]:

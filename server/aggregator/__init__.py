@@ -1,0 +1,1 @@
+"""Aggregated APIs: group versions that an APIService hands to another server."""

@@ -1,0 +1,102 @@
+"""Follows the APIServices that name a Service, and sends their requests on. It is loaded with the first of them."""
+
+import asyncio
+
+from aiohttp import web
+
+from ...registry.assembly import Registry
+from ...registry.bootstrap.api_services import API_SERVICES
+from ...registry.egress.endpoints import SLICES, service_of
+from ...registry.meta.objects import Object
+from ...registry.meta.users import Access
+from ...registry.rest.self_reporting import lacks_condition
+from ..certificates import Pair, new_client_certificate
+from ..discovery import Discovery
+from ..openapi.serve import OpenApi
+from .documents import fetch_definitions
+from .extension_server import ExtensionServer, service_unavailable
+from .remote_api import RemoteApi
+from .trust import FRONT_PROXY
+
+_ALWAYS_LOCAL = ("", "apiregistration.k8s.io")
+
+
+class Aggregator:
+    def __init__(self, registry: Registry, discovery: Discovery, front_proxy_authority: Pair) -> None:
+        self._registry = registry
+        self._discovery = discovery
+        self._certificate = new_client_certificate(front_proxy_authority, FRONT_PROXY)
+        self._remotes: dict[str, RemoteApi] = {}
+        informer = registry.informer
+        informer(API_SERVICES).observers.append(self._api_service_changed)
+        informer("services").observers.append(self._service_changed)
+        informer(SLICES).observers.append(self._slice_changed)
+        informer("pods").observers.append(self._pod_changed)
+        for api_service in informer(API_SERVICES).all():
+            self._api_service_changed(None, api_service)
+
+    def close(self) -> None:
+        for remote in self._remotes.values():
+            remote.close()
+
+    def claiming(self, path: str) -> RemoteApi | None:
+        """The API that a path belongs to, also below /openapi/v3."""
+        root, group, version, *_ = [*path.removeprefix("/openapi/v3")[1:].split("/"), "", ""]
+        remote = self._remotes.get(f"{version}.{group}") if root == "apis" else None
+        return remote if remote and not remote.is_simulated else None
+
+    async def serve(self, remote: RemoteApi, http: web.BaseRequest, access: Access) -> web.StreamResponse:
+        return await remote.server.proxy(http, access.user) if remote.is_available else service_unavailable()
+
+    async def serve_openapi(self, http: web.BaseRequest, local: OpenApi) -> web.Response:
+        definitions = await self._definitions() if http.path == "/openapi/v2" else {}
+        return local.serve_with(http, self._openapi_paths(), definitions)
+
+    def _openapi_paths(self) -> Object:
+        urls = (remote.openapi_url for remote in self._remotes.values() if remote.openapi_url)
+        return {url.partition("?")[0].removeprefix("/openapi/v3/"): {"serverRelativeURL": url} for url in urls}
+
+    async def _definitions(self) -> Object:
+        servers = [remote.server for remote in self._remotes.values() if remote.is_available]
+        fetched = await asyncio.gather(*map(fetch_definitions, servers))
+        return {name: schema for definitions in fetched for name, schema in definitions.items()}
+
+    def _api_service_changed(self, old: Object | None, new: Object | None) -> None:
+        name = (new or old or {})["metadata"]["name"]
+        spec, remote = new["spec"] if new else {}, self._remotes.get(name)
+        if "service" not in spec or spec.get("group", "") in _ALWAYS_LOCAL:
+            if remote:
+                self._remotes.pop(name).close()
+                self._publish()
+        elif remote is None:
+            self._remotes[name] = RemoteApi(name, self._server(spec), self._registry, self._publish)
+            self._remotes[name].wake()
+        elif remote.server.spec != spec:
+            remote.server = self._server(spec)
+            remote.wake()
+        elif new and lacks_condition(new, remote.condition or {"type": "Available"}):
+            remote.wake()
+
+    def _server(self, spec: Object) -> ExtensionServer:
+        return ExtensionServer(spec, self._registry.dialer, self._certificate)
+
+    def _service_changed(self, old: Object | None, new: Object | None) -> None:
+        meta = (new or old or {})["metadata"]
+        self._wake(meta["namespace"], meta["name"])
+
+    def _slice_changed(self, old: Object | None, new: Object | None) -> None:
+        for namespace, name in service_of(new or old or {}):
+            self._wake(namespace, name)
+
+    def _pod_changed(self, old: Object | None, new: Object | None) -> None:
+        if old is None and any(not version.resources for version in self._discovery.remote_versions):
+            self._publish()
+
+    def _wake(self, namespace: str, name: str) -> None:
+        for remote in self._remotes.values():
+            reference = remote.server.spec["service"]
+            if (reference["namespace"], reference["name"]) == (namespace, name):
+                remote.wake()
+
+    def _publish(self) -> None:
+        self._discovery.include([version for remote in self._remotes.values() if (version := remote.listing())])
