@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 __all__ = ["Manager", "NotSettled", "choose"]
 
 _TIMEOUT = 60.0
-_END_OF_TIME = 221845392000  # the year 9000, which leaves room for deadlines: a timestamp has four digits for it
 
 
 class NotSettled(TimeoutError):
@@ -96,8 +95,6 @@ class Manager:
         if not 0 <= seconds < math.inf:
             raise ValueError(f"the clock only moves forward, by a finite time, and not by {seconds} seconds")
         clock = self._registry.clock
-        if clock.now() + seconds > _END_OF_TIME:
-            raise ValueError(f"{seconds:g} seconds would move the clock past the year 9000")
         async with self._advancing:
             await self.settle()
             end = clock.now() + seconds

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 
 from ...registry.meta.errors import ApiError
-from ...registry.meta.objects import Object, annotations_of, dig, labels_of
+from ...registry.meta.objects import Object, annotations_of, labels_of
 from ..runtime.owners import owner_reference
 from .pod_owner import PodOwner
 
@@ -81,9 +81,3 @@ def _number(revision: Object) -> int:
 
 def revision_of(pod: Object) -> str | None:
     return labels_of(pod).get(REVISION_LABEL)
-
-
-def template_in(revision: Object) -> Object:
-    """A revision's data can be any JSON. What is no template gives a pod that the API refuses."""
-    parts = {name: dig(revision, "data", "spec", "template", name) for name in ("metadata", "spec")}
-    return {name: part if isinstance(part, dict) else {} for name, part in parts.items()}

@@ -170,3 +170,29 @@ def test_kubectl_top_shows_what_was_set(kube):
 def test_bad_usage_is_refused(kube, usage):
     with pytest.raises(ValueError, match=r"cpu|memory|parse"):
         kube.set_usage(**usage)
+
+
+def test_selected_series_of_an_external_metric_add_up(kube):
+    selector = {"matchExpressions": [{"key": "queue", "operator": "In", "values": ["mail", "print"]}]}
+    for queue, length in {"mail": 30, "print": 10, "other": 500}.items():
+        kube.set_metric("queue", length, labels=f"queue={queue}")
+    autoscaled(kube, metric("External", {"averageValue": "10"}, metric=QUEUE | {"selector": selector}))
+    assert replicas_after(kube, 60) == [4]
+
+
+def test_autoscaler_takes_over_when_its_rival_for_the_same_pods_goes(kube):
+    kube.set_usage(cpu="50m")
+    autoscaled(kube)
+    target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "canary"}
+    run(kube, workload("Deployment", template(container=requesting(cpu="100m")), "canary"))
+    run(kube, autoscaler("canary", scaleTargetRef=target))
+    assert conditions(kube, "hpa")["ScalingActive"] == "False AmbiguousSelector"
+    kube.delete("hpa", "canary")
+    kube.settle()
+    assert conditions(kube, "hpa")["ScalingActive"] == "True ValidMetricFound"
+
+
+def test_utilization_beyond_what_a_status_can_hold(kube):
+    kube.set_usage(cpu="1P")
+    autoscaled(kube)
+    assert status(kube, "hpa")["currentMetrics"][0]["resource"]["current"]["averageUtilization"] == 2**31 - 1

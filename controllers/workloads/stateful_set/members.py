@@ -1,7 +1,7 @@
 """The pods of a StatefulSet, each known by its ordinal."""
 
 from ....registry.meta.objects import Object, dig, labels_of
-from ..history import REVISION_LABEL, template_in
+from ..history import REVISION_LABEL
 from ..pod_owner import add_to, pod_from
 from .claims import new_claims
 
@@ -23,10 +23,10 @@ def pod_name(owner: Object, ordinal: int) -> str:
     return f"{owner['metadata']['name']}-{ordinal}"
 
 
-def new_pod(owner: Object, ordinal: int, revision: Object) -> Object:
-    pod, name = pod_from(owner, template_in(revision)), pod_name(owner, ordinal)
+def new_pod(owner: Object, ordinal: int, template: Object, revision: str) -> Object:
+    pod, name = pod_from(owner, template), pod_name(owner, ordinal)
     pod["metadata"]["name"] = name
-    add_to(pod["metadata"], "labels", _identity(owner, ordinal) | {REVISION_LABEL: revision["metadata"]["name"]})
+    add_to(pod["metadata"], "labels", _identity(owner, ordinal) | {REVISION_LABEL: revision})
     volumes = _volumes(owner, ordinal, pod)
     pod["spec"] |= {"hostname": name, "subdomain": owner["spec"].get("serviceName"), "volumes": volumes}
     return pod

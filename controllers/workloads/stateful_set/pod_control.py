@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ....registry.meta.errors import ApiError, unclassified
-from ....registry.meta.objects import Object
+from ....registry.meta.errors import ApiError, bad_request, unclassified
+from ....registry.meta.objects import Object, dig
 from ....registry.rest.records import key_for
+from ....registry.schema.errors import DecodeError
 from ...runtime.controller import Controller
 from ...runtime.owners import is_leaving
 from . import claims, members
@@ -25,8 +26,17 @@ class PodControl:
         if not any(claims.is_doomed(claim, self._owner, name) for claim in self._claims_of(ordinal)):
             with self._telling("create", name):
                 await self.create_claims(ordinal)
-                pod = await self._client.create("pods", members.new_pod(self._owner, ordinal, revision))
-                await self.apply_retention(ordinal, pod)
+                pod = members.new_pod(self._owner, ordinal, self._template_in(revision), revision["metadata"]["name"])
+                await self.apply_retention(ordinal, await self._client.create("pods", pod))
+
+    def _template_in(self, revision: Object) -> Object:
+        """A revision's data can be any JSON."""
+        codec = self._controller.catalog.named("podtemplates").endpoints[""].codec
+        try:
+            decoded = codec.decode({"template": dig(revision, "data", "spec", "template")}, [])
+        except DecodeError as error:
+            raise bad_request(f"revision {revision['metadata']['name']} holds no pod template: {error}") from None
+        return {"metadata": {}, "spec": {}} | (decoded.get("template") or {})
 
     async def update(self, ordinal: int, pod: Object) -> None:
         """The pod's identity and storage, and who owns its claims."""
