@@ -12,12 +12,22 @@ from ...registry.schema.table import named
 
 _BASIS, _PRIME, _MASK = 0x811C9DC5, 0x01000193, 2**32 - 1
 
-_INITIALISM = re.compile(r"(api|aws|csi|dns|fc|fs|gce|gmsa|grpc|http|ip|iscsi|nfs|os|rbd|se|tcp|tty|uid)(?![a-z])|.")
+_INITIALISM = re.compile(
+    r"(api|aws|csi|dns|fc|fs|gce|gmsa|grpc|http|ip|iqn|iscsi|nfs|os|pd|rbd|se|ssl|tcp|tty|uid)(?![a-z])|."
+)
 _IRREGULAR = {
     "cephfs": "CephFS",
+    "chapAuthDiscovery": "DiscoveryCHAPAuth",
+    "chapAuthSession": "SessionCHAPAuth",
+    "diskURI": "DataDiskURI",
+    "endpoints": "EndpointsName",
     "metadata": "ObjectMeta",
     "serviceAccount": "DeprecatedServiceAccount",
     "storageos": "StorageOS",
+    "wwids": "WWIDs",
+}
+_IRREGULAR_IN = {
+    "v1.RBDVolumeSource": {"image": "RBDImage", "monitors": "CephMonitors", "pool": "RBDPool", "user": "RadosUser"},
 }
 _EMBEDDED = {
     "v1.Volume": "VolumeSource",
@@ -84,14 +94,18 @@ def _printed(node: Node, value: Any) -> str:
 def _struct(node: Node, value: Object) -> str:
     parts = []
     for embedded, fields in groupby(node.fields.items(), key=lambda entry: len(entry[1].numbers) > 1):
-        text = " ".join(_field(name, field, value.get(name)) for name, field in fields)
+        text = " ".join(_field(_go_name(node, name), field, value.get(name)) for name, field in fields)
         holder = _EMBEDDED.get(node.go_type, "LocalObjectReference")
         parts.append(f"{holder}:(v1.{holder}){{{text}}}" if embedded else text)
     return f"{{{' '.join(parts)}}}"
 
 
-def _field(name: str, field: Field, value: Any) -> str:
-    go_name = _IRREGULAR.get(name) or _INITIALISM.sub(lambda start: start[0].upper(), name, count=1)
+def _go_name(struct: Node, name: str) -> str:
+    irregular = _IRREGULAR_IN.get(struct.go_type, _IRREGULAR)
+    return irregular.get(name) or _INITIALISM.sub(lambda start: start[0].upper(), name, count=1)
+
+
+def _field(go_name: str, field: Field, value: Any) -> str:
     if value is None and not field.pointer:
         value = _ZEROS.get(field.node.kind)
     return f"{go_name}:({'*' * field.pointer}{field.node.go_type}){_printed(field.node, value)}"

@@ -109,9 +109,9 @@ def test_largest_numbers_in_a_job(kube):
 @pytest.mark.parametrize(
     ("wanted", "field"),
     [
-        (workload("ReplicaSet", replicas=MOST), "replicas"),
-        (workload("StatefulSet", replicas=MOST, podManagementPolicy="Parallel"), "replicas"),
-        (job(parallelism=MOST), "parallelism"),
+        (workload("ReplicaSet", replicas=5000), "replicas"),
+        (workload("StatefulSet", replicas=5000, podManagementPolicy="Parallel"), "replicas"),
+        (job(parallelism=5000), "parallelism"),
     ],
 )
 @pytest.mark.parametrize("remedy", ["scale", "restore"])
@@ -132,3 +132,22 @@ def test_a_burst_of_creations_ends_when_it_is_no_longer_wanted(kube, wanted, fie
         kube.restore(empty)
     kube.settle()
     assert len(made) < 500
+
+
+@pytest.mark.kubesim(max_objects=400)
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        workload("Deployment", replicas=390),
+        workload("StatefulSet", replicas=390, podManagementPolicy="Parallel"),
+        job("Running", parallelism=390),
+    ],
+)
+def test_workload_rests_at_the_limit_on_objects_and_can_be_deleted(kube, wanted):
+    run(kube, wanted)
+    kube.clock.advance(600)
+    assert 0 < len(pod_names(kube)) < 400
+    assert events(kube, "FailedCreate")
+    kube.delete(wanted["kind"], "web", propagation="Background")
+    kube.settle()
+    assert pod_names(kube) == []

@@ -9,7 +9,6 @@ from ..hashes import template_hash
 from ..owner import Owner, is_namespace_ending
 from .rollback import DONE, roll_back
 from .rollout import (
-    HASH_LABEL,
     REVISION,
     REVISION_HISTORY,
     ROLLBACK_TO,
@@ -22,6 +21,7 @@ from .rollout import (
     size_of,
 )
 from .status import Status
+from .templates import HASH_LABEL
 
 _SETS = "replicasets.apps"
 _MAX_HISTORY_LENGTH = 2000

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from ....registry.meta.objects import Object, annotations_of
-from .rollout import NOT_INHERITED, ROLLBACK_TO, Rollout, inherited, revision_of, unhashed
+from .rollout import NOT_INHERITED, ROLLBACK_TO, Rollout, inherited, revision_of
+from .templates import are_alike, unhashed
 
 _NOT_FOUND = "DeploymentRollbackRevisionNotFound"
 DONE = "DeploymentRollback"
@@ -27,7 +28,7 @@ def roll_back(rollout: Rollout, revision: int) -> Rollback:
     if target is None:
         return Rollback(unchanged, _NOT_FOUND, "Unable to find the revision to rollback to.")
     template = unhashed(target["spec"]["template"])
-    if template == unhashed(rollout.spec["template"]):
+    if are_alike(template, rollout.spec["template"]):
         why = f'The rollback revision contains the same template as current deployment "{name}"'
         return Rollback(unchanged, "DeploymentRollbackTemplateUnchanged", why)
     own = {key: value for key, value in annotations.items() if key in NOT_INHERITED}

@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import cached_property
 
 from ....registry.gocompat.text import parse_int
-from ....registry.meta.objects import Object, annotations_of, labels_of
+from ....registry.meta.objects import Object, annotations_of
 from ...pods import MAX_COUNT, portion
+from .templates import are_alike
 
-HASH_LABEL = "pod-template-hash"
 REVISION = "deployment.kubernetes.io/revision"
 REVISION_HISTORY = "deployment.kubernetes.io/revision-history"
 DESIRED_REPLICAS = "deployment.kubernetes.io/desired-replicas"
@@ -56,11 +56,6 @@ def resized(replica_set: Object, size: int) -> Object:
     return replica_set | {"spec": replica_set["spec"] | {"replicas": size}}
 
 
-def unhashed(template: Object) -> Object:
-    labels = {key: value for key, value in labels_of(template).items() if key != HASH_LABEL}
-    return template | {"metadata": template["metadata"] | {"labels": labels}}
-
-
 class Rollout:
     def __init__(self, deployment: Object, replica_sets: list[Object]) -> None:
         self.deployment = deployment
@@ -69,8 +64,8 @@ class Rollout:
         self.rolls = self.spec["strategy"]["type"] == "RollingUpdate"
         # Oldest first. Many are made within one second here, so the revision settles ties.
         self.sets = sorted(replica_sets, key=lambda found: (found["metadata"]["creationTimestamp"], revision_of(found)))
-        template = unhashed(self.spec["template"])
-        self.new = next((found for found in self.sets if unhashed(found["spec"]["template"]) == template), None)
+        template = self.spec["template"]
+        self.new = next((found for found in self.sets if are_alike(found["spec"]["template"], template)), None)
         self.old = [found for found in self.sets if found is not self.new]
         self.active = list(filter(size_of, self.sets))
         self.total = sum(map(size_of, self.sets))

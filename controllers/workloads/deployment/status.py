@@ -94,13 +94,14 @@ class Status:
     def _pass_on_failure(self, rollout: Rollout) -> None:
         for replica_set in filter(None, (rollout.new, *rollout.old)):
             if failure := condition_of(replica_set, REPLICA_FAILURE):
-                self._set(REPLICA_FAILURE, failure["status"], failure.get("reason", ""), failure.get("message", ""))
+                reason, message, since = (failure.get(name, "") for name in ("reason", "message", "lastTransitionTime"))
+                self._set(REPLICA_FAILURE, failure["status"], reason, message, at=since)
                 return
         self._remove(REPLICA_FAILURE)
 
-    def _set(self, kind: str, status: str, reason: str, message: str, *, renew: bool = False) -> None:
+    def _set(self, kind: str, status: str, reason: str, message: str, *, renew: bool = False, at: str = "") -> None:
         """A condition that changes moves to the end of the list."""
-        old, now = condition_of({"status": self.fields}, kind) or {}, format_time(self._now)
+        old, now = condition_of({"status": self.fields}, kind) or {}, at or format_time(self._now)
         if renew or (old.get("status"), old.get("reason", "")) != (status, reason):
             since = old.get("lastTransitionTime") if old.get("status") == status else now
             times = {"lastUpdateTime": now, "lastTransitionTime": since}

@@ -12,6 +12,7 @@ from ._workload import (
     names,
     pods,
     remove,
+    replica_sets,
     settled,
     status,
     template,
@@ -169,3 +170,34 @@ def cron_job_past_its_deadline_is_silent(api):
 def cron_job_whose_day_never_comes(api):
     _cron_job(api, "0 0 31 2 *")
     _tells(api, "CronJob", "InvalidSchedule", lambda: events(api, "CronJob"))
+
+
+def hash_of_a_template_with_old_volumes(api):
+    secret = {"secretRef": {"name": "key"}}
+    target = {"targetPortal": "10.0.0.1", "iqn": "iqn.2001-04.com.example:disk", "lun": 0, "chapAuthSession": True}
+    sources = {
+        "gcePersistentDisk": {"pdName": "disk"},
+        "iscsi": target | secret,
+        "glusterfs": {"endpoints": "peers", "path": "data"},
+        "rbd": {"monitors": ["10.0.0.1"], "image": "disk"},
+        "cephfs": {"monitors": ["10.0.0.1"], "user": "admin"},
+        "fc": {"wwids": ["1"]},
+        "azureDisk": {"diskName": "disk", "diskURI": "https://example.com/disk.vhd"},
+        "scaleIO": {"gateway": "https://example.com", "system": "one", "volumeName": "disk"} | secret,
+    }
+    volumes = [{"name": kind.lower(), kind: source} for kind, source in sources.items()]
+    workload(api, "deployments", template(volumes=volumes), replicas=0)
+    api.until(lambda: names(api, f"{APPS}/replicasets"), 90)
+    api.note("name", list(names(api, f"{APPS}/replicasets")[0]))
+
+
+def another_spelling_of_a_quantity_is_no_new_revision(api):
+    def needing(memory):
+        pod = template()
+        pod["spec"]["containers"][0]["resources"] = {"requests": {"memory": memory}}
+        return pod
+
+    workload(api, "deployments", needing("1Gi"))
+    _has(api, DEPLOYMENT, readyReplicas=1)
+    change(api, DEPLOYMENT, {"spec": {"replicas": 2, "template": needing("1073741824")}})
+    settled(api, "sets", lambda: status(api, DEPLOYMENT).get("readyReplicas") == 2, lambda: replica_sets(api))
