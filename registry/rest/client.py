@@ -109,6 +109,8 @@ async def answer(request: Request, reply: Reply) -> Object:
     endpoint = request.endpoint
     if reply.record is not None:
         return (await endpoint.resource.load([reply.record]))[0]
+    if reply.stream:
+        return {"text": b"".join([data async for data in reply.stream]).decode(errors="replace")}
     if reply.obj is None:
         return {"text": reply.text}
     if reply.obj.get("kind", endpoint.kind) != endpoint.kind:
