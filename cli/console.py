@@ -30,6 +30,13 @@ def fail(text: str, code: int = 1) -> NoReturn:
     sys.exit(code)
 
 
+def refuse_flags(*words: str) -> None:
+    """For arguments that may begin with a hyphen, where the parser also puts the flags that it does not know."""
+    for word in words:
+        if word.startswith("-") and word != "-":
+            fail(f"Unknown option: {word.partition('=')[0]}. See --help.", 2)
+
+
 def show(lines: Iterable["Text"]) -> None:
     """In colour only on a terminal."""
     from rich.console import Console

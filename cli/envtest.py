@@ -1,46 +1,83 @@
 """`kubesim envtest`."""
 
+import os
 import shlex
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 
+from ..fixture.envtest import STAND_INS
 from .console import CommandError, tell
 
 _MARK = "# Written by `kubesim envtest`."
-_MODULES = {"etcd": "kubesim.fixture.envtest.etcd", "kube-apiserver": "kubesim.fixture.envtest.apiserver"}
+_LARGEST_STAND_IN = 2**20
+_ON_WINDOWS = sys.platform == "win32"
 
 
 def envtest(folder: Path, /) -> None:
     """Write stand-ins for etcd and kube-apiserver, so that a Go suite that uses envtest runs on kubesim.
 
-    Run the suite with KUBEBUILDER_ASSETS set to the folder. No controllers run unless KUBESIM_CONTROLLERS names them.
+    Run the suite with the variables that this prints. No controllers run unless KUBESIM_CONTROLLERS names them.
 
     Parameters
     ----------
     folder
         Where to write them. It is created if need be.
     """
+    folder = folder.absolute()
+    programs = {name: folder / (f"{name}.exe" if _ON_WINDOWS else name) for name in (*STAND_INS, "kubectl")}
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for path in (folder / name for name in _MODULES):
-            if path.exists() and _MARK.encode() not in path.read_bytes()[:100]:
+        for path in (programs[name] for name in STAND_INS):
+            if path.exists() and not _is_stand_in(path):
                 raise CommandError(f"{path} exists and is not kubesim's; choose another folder")
-        for name, module in _MODULES.items():
-            # -P, because a folder of the suite may have the name of a Python module.
-            (folder / name).write_text(f'#!/bin/sh\n{_MARK}\nexec {shlex.quote(sys.executable)} -P -m {module} "$@"\n')
-            (folder / name).chmod(0o755)
-        _link_kubectl(folder / "kubectl")
+        for name, module in STAND_INS.items():
+            programs[name].write_bytes(_launcher() if _ON_WINDOWS else _script(module))
+            programs[name].chmod(0o755)
+        _provide_kubectl(programs["kubectl"])
     except OSError as error:
         raise CommandError(f"cannot write {error.filename}: {error.strerror}") from None
-    print(f"export KUBEBUILDER_ASSETS={shlex.quote(str(folder.absolute()))}")
+    print(_export("KUBEBUILDER_ASSETS", folder))
+    # These win over KUBEBUILDER_ASSETS, which the Makefiles of most operators set themselves.
+    for name, path in programs.items():
+        if path.exists():
+            print(_export(f"TEST_ASSET_{name.upper().replace('-', '_')}", path))
 
 
-def _link_kubectl(link: Path) -> None:
-    if link.exists():
+def _is_stand_in(path: Path) -> bool:
+    if path.stat().st_size > _LARGEST_STAND_IN:
+        return False
+    content = path.read_bytes()
+    return _MARK.encode() in content or b"kubesim.cli.main" in content
+
+
+def _script(module: str) -> bytes:
+    # -P, because a folder of the suite may have the name of a Python module.
+    return os.fsencode(f'#!/bin/sh\n{_MARK}\nexec {shlex.quote(sys.executable)} -P -m {module} "$@"\n')
+
+
+def _launcher() -> bytes:
+    """kubesim's own program, which acts as a stand-in when it has the name of one."""
+    folders = sysconfig.get_path("scripts"), str(Path(sys.argv[0]).parent), os.environ.get("PATH", "")
+    if (path := shutil.which("kubesim", path=os.pathsep.join(folders))) is None:
+        raise CommandError("kubesim.exe is not on PATH, and the stand-ins are copies of it")
+    return Path(path).read_bytes()
+
+
+def _provide_kubectl(path: Path) -> None:
+    if path.exists():
         return
-    if kubectl := shutil.which("kubectl"):
-        link.unlink(missing_ok=True)  # one whose target has gone
-        link.symlink_to(Path(kubectl).absolute())
+    if (kubectl := shutil.which("kubectl")) is None:
+        tell(f"kubectl is not on PATH; if the suite runs it, put it at {path}")
+    elif _ON_WINDOWS:  # where a link takes a privilege
+        shutil.copy(kubectl, path)
     else:
-        tell(f"kubectl is not on PATH; if the suite runs it, put it at {link}")
+        path.unlink(missing_ok=True)  # a link whose target has gone
+        path.symlink_to(Path(kubectl).absolute())
+
+
+def _export(variable: str, path: Path) -> str:
+    if _ON_WINDOWS and "SHELL" not in os.environ:
+        return "$env:{} = '{}'".format(variable, str(path).replace("'", "''"))
+    return f"export {variable}={shlex.quote(str(path))}"

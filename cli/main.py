@@ -2,10 +2,13 @@
 
 import io
 import sys
+from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 
 from cyclopts import App, CycloptsError, Group
 
+from ..fixture.envtest import STAND_INS
 from ..manifests.errors import ManifestError
 from ..registry.catalog.settings import SettingError
 from ..registry.meta.errors import ApiError
@@ -45,6 +48,14 @@ _COMMANDS = {
 
 
 def main() -> None:
+    # On Windows, envtest's stand-ins are copies of this program.
+    if module := STAND_INS.get(Path(sys.argv[0]).stem):
+        import_module(module).main()
+    else:
+        _run_command()
+
+
+def _run_command() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as manifests are, whatever the locale
     app = App(

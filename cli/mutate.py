@@ -15,7 +15,7 @@ from ..registry.gatekeeper.walk import MISSING
 from ..registry.meta.objects import Object
 from ..registry.meta.terminal import harmless
 from ..registry.schema.yaml_text import dump_yaml
-from .console import Namespace, Switch, tell
+from .console import Namespace, Switch, refuse_flags, tell
 
 
 def mutate(
@@ -43,6 +43,7 @@ def mutate(
     operation
         The operation that `applyTo` must allow.
     """
+    refuse_flags(*files)
     rules, objects = load(mutators), load(files)
     if not any(map(is_rule, rules)):
         raise ManifestError(f"{', '.join(mutators)}: found no mutator or ExpansionTemplate")

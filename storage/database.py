@@ -159,7 +159,7 @@ def _holding(path: Path) -> Iterator[None]:
 def _check_header(path: Path) -> None:
     """Create the file, for its owner only, or else make sure that it is ours before SQLite may touch it."""
     try:
-        with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "rb") as file:
+        with open(path, "r+b", opener=lambda name, flags: os.open(name, flags | os.O_CREAT, 0o600)) as file:
             header = file.read(72)
         if header and not (header.startswith(_HEADER) and int.from_bytes(header[68:]) == tables.APPLICATION_ID):
             raise StorageError(f"{path} is not a kubesim data file")

@@ -3,11 +3,14 @@
 import http.client
 import json
 import os
+import shutil
 import socket
 import ssl
 import subprocess
+import sys
+import sysconfig
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 
@@ -23,7 +26,11 @@ from support.programs import kubesim
 @pytest.fixture(scope="module")
 def assets(tmp_path_factory):
     folder = tmp_path_factory.mktemp("envtest") / "with space"
-    assert kubesim("envtest", folder).stdout == f"export KUBEBUILDER_ASSETS='{folder}'\n"
+    assert kubesim("envtest", folder).stdout.splitlines()[:3] == [
+        f"export KUBEBUILDER_ASSETS='{folder}'",
+        f"export TEST_ASSET_ETCD='{folder}/etcd'",
+        f"export TEST_ASSET_KUBE_APISERVER='{folder}/kube-apiserver'",
+    ]
     return folder
 
 
@@ -111,6 +118,57 @@ def test_the_api_server_uses_envtests_certificates_and_runs_no_controller(assets
         server.terminate()
         assert server.wait(20) == 0
         assert server.stderr.read() == "warning: kubesim ignores --profiling=true\nwarning: kubesim ignores --v=2\n"
+
+
+@contextmanager
+def running(program, port, *flags):
+    with subprocess.Popen([program, *flags]) as process:
+        try:
+            eventually(lambda: listens(port))
+            yield
+        finally:
+            process.kill()
+
+
+def test_objects_last_as_long_as_etcds_folder(assets, tmp_path):
+    issue(tmp_path, "apiserver", "CN=localhost")
+    issue(tmp_path, "client", "CN=jo,O=system:masters", issue(tmp_path, "client-ca", "CN=clients"))
+    tls = ssl.create_default_context()
+    tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
+    tls.load_cert_chain(tmp_path / "client.crt", tmp_path / "client.key")
+    etcd_port = free_port()
+    etcd = f"http://127.0.0.1:{etcd_port}"
+
+    def start_and_create():
+        port = free_port()
+        files = f"--cert-dir={tmp_path}", f"--client-ca-file={tmp_path}/client-ca.crt"
+        with running(assets / "kube-apiserver", port, f"--secure-port={port}", f"--etcd-servers={etcd}", *files):
+            connection = http.client.HTTPSConnection("127.0.0.1", port, context=tls, timeout=20)
+            return ask(connection, "/api/v1/namespaces", {"metadata": {"name": "kept"}})[0]
+
+    with running(assets / "etcd", etcd_port, f"--listen-client-urls={etcd}", f"--data-dir={tmp_path}/etcd"):
+        assert [start_and_create(), start_and_create()] == [201, 409]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere only a terminal shows it")
+def test_a_message_reaches_the_suites_output_though_envtest_discards_it(assets):
+    suite = [
+        "sh",
+        "-c",
+        '"$0" --service-account-signing-key-file=missing.key 2>/dev/null & wait',
+        assets / "kube-apiserver",
+    ]
+
+    done = subprocess.run(suite, capture_output=True, text=True, start_new_session=True, timeout=60)
+
+    assert done.stderr == "error: kubesim: [Errno 2] No such file or directory: 'missing.key'\n"
+
+
+def test_a_copy_of_the_command_acts_as_the_stand_in_that_it_is_named_for(tmp_path):
+    """Which is how they are made on Windows."""
+    copy = shutil.copy(shutil.which("kubesim", path=sysconfig.get_path("scripts")), tmp_path / "etcd.exe")
+
+    assert "stand-in for etcd" in subprocess.check_output([copy, "--help"], text=True, timeout=60)
 
 
 def test_real_programs_are_not_overwritten(tmp_path):

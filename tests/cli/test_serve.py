@@ -50,3 +50,9 @@ def test_a_port_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert f"port {port}: Address already in use" in kubesim("serve", "--port", port).stderr
+
+
+@pytest.mark.parametrize("arguments", ["run --node 3 -- true", "run --node=3 true", "mutate --mutators a --node 3 b"])
+def test_an_unknown_flag_is_named_and_not_taken_for_an_argument(arguments):
+    done = kubesim(*arguments.split())
+    assert (done.returncode, done.stderr) == (2, "error: Unknown option: --node. See --help.\n")
