@@ -27,6 +27,7 @@ from .meta.objects import Object
 from .meta.tasks import Tasks
 from .meta.wiring import Wiring
 from .rest.backend import Backend
+from .rest.compaction import Compactor
 from .rest.client import server_client
 from .rest.event_expiry import EventExpiry
 from .rest.informer import InformerFactory
@@ -69,7 +70,7 @@ class Registry(Wiring):
         self.grants = Grants(self.informer)
         self.authorizer = RbacAuthorizer(self.grants)
         self.admission = Chain(enabled_plugins(settings), self.plugin)
-        self.backend = Backend(log, self.clock, self.admission, self.authorizer)
+        self.backend = Backend(log, self.clock, self.admission, self.authorizer, Compactor(log, self.clock))
         self.catalog.add(served_builtins(self.backend, self.build, settings.runtime_config), fixed=True)
         self.crds = Serving(self.backend, self.catalog, self.dialer, lambda name: self.crd_lifecycle.wake(name))
         self._plugins: dict[str, Plugin] = {}

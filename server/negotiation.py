@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..registry.catalog.resource import Endpoint
 from ..registry.meta.errors import ApiError
 
 JSON, YAML, PROTOBUF = "application/json", "application/yaml", "application/vnd.kubernetes.protobuf"
@@ -36,13 +37,20 @@ def _quality(choice: Choice) -> float:
         return 0
 
 
+def has_tables(endpoint: Endpoint) -> bool:
+    """Only what can be listed has, and its status and scale. Reviews, tokens and other subresources have not."""
+    if endpoint.subresource == "status":
+        return endpoint.resource.storage != "resourceclaims.resource.k8s.io"
+    return endpoint.subresource == "scale" or "list" in endpoint.verbs
+
+
 @lru_cache(maxsize=256)
-def negotiate(accept: str, verb: str, *, builtin: bool) -> Form:
+def negotiate(accept: str, verb: str, *, builtin: bool, tables: bool) -> Form:
     """For a request on a resource. The real server's router sees those on built-in kinds first, and is stricter."""
     if builtin:
         streams = [f"{JSON};stream=watch", f"{PROTOBUF};stream=watch"] if verb in ("list", "watch") else []
         require_one_of([JSON, YAML, PROTOBUF, *streams], accept)
-    form = _best_form(accept, converts=True)
+    form = _best_form(accept, (TABLE, METADATA, METADATA_LIST) if tables else (METADATA, METADATA_LIST))
     if form is None:
         raise _not_acceptable(accept)
     if verb == "watch" and form.media_type == YAML:
@@ -52,14 +60,14 @@ def negotiate(accept: str, verb: str, *, builtin: bool) -> Form:
 
 def plain_media_type(accept: str) -> str:
     """For a document that has no other form than its own."""
-    form = _best_form(accept, converts=False)
+    form = _best_form(accept)
     if form is None:
         raise _not_acceptable(accept)
     return form.media_type
 
 
 def error_media_type(accept: str) -> str:
-    return (_best_form(accept, converts=False) or Form()).media_type
+    return (_best_form(accept) or Form()).media_type
 
 
 def require_one_of(available: list[str], accept: str) -> None:
@@ -69,7 +77,7 @@ def require_one_of(available: list[str], accept: str) -> None:
 
 
 @lru_cache(maxsize=256)
-def _best_form(accept: str, *, converts: bool) -> Form | None:
+def _best_form(accept: str, conversions: tuple[str, ...] = ()) -> Form | None:
     for media_type, parameters in choices(accept or JSON):
         if media_type not in (JSON, YAML, "*/*", "application/*") or parameters.get("stream", "") not in ("", "watch"):
             continue
@@ -77,8 +85,7 @@ def _best_form(accept: str, *, converts: bool) -> Form | None:
         kind, group, version = (parameters.get(name, "") for name in ("as", "g", "v"))
         if not (kind or group or version):
             return Form(media_type)
-        is_known = kind in (TABLE, METADATA, METADATA_LIST) and group == "meta.k8s.io" and version in ("v1", "v1beta1")
-        if converts and is_known:
+        if kind in conversions and group == "meta.k8s.io" and version in ("v1", "v1beta1"):
             return Form(media_type, kind, f"{group}/{version}")
     return None
 

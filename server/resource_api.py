@@ -15,7 +15,7 @@ from ..registry.rest.resources import handler_of
 from ..registry.schema.body import read_object
 from . import query
 from .log_stream import serve_log
-from .negotiation import Form, negotiate
+from .negotiation import Form, has_tables, negotiate
 from .responses import encoded_response, long_response, text_response
 from .target import Target
 from .verbs import ON_ONE_OBJECT, set_delete_options
@@ -55,9 +55,8 @@ class ResourceApi:
             request.warnings.append(endpoint.resource.warning)
         if http.method == "HEAD" or (verb == "watch" and http.method != "GET") or not _allowed(request, verb):
             raise errors.method_not_allowed()
-        form = negotiate(
-            http.headers.get("Accept", ""), verb, builtin=not isinstance(endpoint.resource, CustomResource)
-        )
+        builtin = not isinstance(endpoint.resource, CustomResource)
+        form = negotiate(http.headers.get("Accept", ""), verb, builtin=builtin, tables=has_tables(endpoint))
         if verb == "watch":
             return await self._watch(http, request, form)
         if verb in ("list", "deletecollection"):

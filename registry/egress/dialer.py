@@ -48,10 +48,7 @@ class Destination(NamedTuple):
 def _connection_fault(error: aiohttp.ClientConnectorError, destination: Destination) -> str:
     """The common ones in Go's words, which people search for."""
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        why = getattr(error.certificate_error, "verify_message", "")
-        if "issuer" in why or "self-signed" in why or "signature" in why:
-            why = "certificate signed by unknown authority"
-        return f"tls: failed to verify certificate: x509: {why}"
+        return str(error.certificate_error)
     if isinstance(error.os_error, ConnectionRefusedError):
         refused = f"dial tcp {error.host}:{error.port}: connect: connection refused"
         return refused + (_NOTHING_LISTENS if destination.backend else "")

@@ -7,6 +7,7 @@ from ...storage.log import Log
 from ..meta.clock import Clock
 from ..meta.objects import Object
 from ..meta.users import Access, Decision
+from .compaction import Compactor
 from .request import Request
 
 
@@ -38,3 +39,4 @@ class Backend:
     clock: Clock
     admission: Admitter
     authorizer: Authorizer
+    compactor: Compactor

@@ -123,9 +123,11 @@ def refuse_future(log: Log, revision: int) -> None:
         raise errors.timeout(message, causes=[cause], retryAfterSeconds=1)
 
 
-def read_page(log: Log, selection: Selection, options: ListOptions) -> Page:
+def read_page(log: Log, selection: Selection, options: ListOptions, newest_expired: int) -> Page:
     revision, start = _position(log, options)
     try:
+        if revision <= newest_expired:
+            raise Compacted(newest_expired)
         found = selection.records(log, revision, start and selection.prefix + start)
     except Compacted:
         if options.continue_token:

@@ -17,6 +17,7 @@ from .watch import Watch
 class Reader(Handler):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
+        self._compactor = scope.backend.compactor
         self.scheme = self.resource.scheme
         self.hub = self.scheme.hub(self.resource.api_version)
 
@@ -47,7 +48,8 @@ class Reader(Handler):
         return Reply(self.record(request))
 
     async def list(self, request: Request, options: ListOptions) -> Page:
-        return read_page(self.log, self._selection(request, options), options)
+        selection = self._selection(request, options)
+        return read_page(self.log, selection, options, await self._compactor.newest_expired())
 
     async def watch(self, request: Request, options: ListOptions) -> Watch:
         selection = self._selection(request, options)

@@ -59,7 +59,7 @@ class ExtensionServer:
         try:
             return self._certificate.load_into(trusting_context(self.spec.get("caBundle", "")))
         except (OSError, ValueError) as error:
-            raise DialError(f"unable to load root certificates: {error}") from error
+            raise DialError(str(error)) from error
 
     @cached_property
     def _unverified_tls(self) -> ssl.SSLContext:

@@ -1,7 +1,7 @@
 """The schemas of a custom resource and of its list, as the real server publishes them."""
 
 from ...registry.catalog.resource import Resource
-from ...registry.meta.objects import Object
+from ...registry.meta.objects import Object, dig
 from .descriptions import described
 from .schemas import META, Schemas, group_version_kind
 
@@ -35,10 +35,15 @@ def add_custom_kinds(schemas: Schemas, resource: Resource) -> None:
 
 
 def _with_identity(schemas: Schemas, schema: Object, metadata: str) -> Object:
-    """Add the three fields that every object has. Their descriptions are those of any built-in kind."""
+    """Add the three fields that every object has. Their descriptions are those of any built-in kind, or its own."""
     model = "io.k8s.api.core.v1." + ("PodList" if metadata == "ListMeta" else "Pod")
-    identity = {key: {"type": "string", **described(model, key)} for key in ("apiVersion", "kind")}
-    identity["metadata"] = schemas.reference(META + metadata, described(model, "metadata") or {"description": ""})
+
+    def about(key: str) -> Object:
+        own = dig(schema, "properties", key, "description")
+        return described(model, key) or ({"description": own} if own else {})
+
+    identity = {key: {"type": "string", **about(key)} for key in ("apiVersion", "kind")}
+    identity["metadata"] = schemas.reference(META + metadata, about("metadata") or {"description": ""})
     return schema | {"properties": dict(sorted((schema.get("properties", {}) | identity).items()))}
 
 

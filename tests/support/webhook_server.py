@@ -6,7 +6,8 @@ import ssl
 import tempfile
 import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -32,9 +33,10 @@ def _encoded(text):
 class WebhookServer:
     """A handler takes a review's `request`. It returns the `response`, or else a code and the whole body as text."""
 
-    def __init__(self, hosts=("127.0.0.1",)):
+    def __init__(self, hosts=("127.0.0.1",), leaf=None):
+        """A `leaf` that is given is trusted through `leaf_bundle`."""
         authority = new_authority()
-        leaf = new_server_certificate(authority, hosts)
+        leaf = leaf or new_server_certificate(authority, hosts)
         self.ca_bundle, self.leaf_bundle = _encoded(authority.certificate_pem), _encoded(leaf.certificate_pem)
         self.requests = []
         self.handlers = {}  # by path
@@ -43,10 +45,11 @@ class WebhookServer:
             pem = Path(folder, "server.pem")
             pem.write_text(leaf.certificate_pem + leaf.key_pem)
             context.load_cert_chain(pem)
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingTCPServer(("127.0.0.1", 0), _Handler)  # an HTTPServer would call getfqdn
+        self._server.daemon_threads = True
         self._server.socket = context.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
         self._server.owner = self
-        self.url = f"https://127.0.0.1:{self._server.server_port}"
+        self.url = f"https://127.0.0.1:{self._server.server_address[1]}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

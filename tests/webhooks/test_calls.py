@@ -76,7 +76,7 @@ def test_webhook_with_a_certificate_from_elsewhere_is_told_nothing(api, server):
 
 
 @pytest.mark.parametrize(
-    ("host", "ending"), [(SERVICE_HOST, "denied the request: no"), ("127.0.0.1", f"'{SERVICE_HOST}'.")]
+    ("host", "ending"), [(SERVICE_HOST, "denied the request: no"), ("127.0.0.1", f"but wanted to match {SERVICE_HOST}")]
 )
 def test_mapped_service_is_called_if_its_certificate_has_the_service_name(host, ending):
     with (
