@@ -27,8 +27,8 @@ from .meta.objects import Object
 from .meta.tasks import Tasks
 from .meta.wiring import Wiring
 from .rest.backend import Backend
-from .rest.compaction import Compactor
 from .rest.client import server_client
+from .rest.compaction import Compactor
 from .rest.event_expiry import EventExpiry
 from .rest.informer import InformerFactory
 

@@ -1,6 +1,8 @@
 """Posting to a webhook, with failures in the words of the real server's client."""
 
+import posixpath
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from ..gocompat.text import quote
 from ..meta.objects import Object, dig
@@ -26,7 +28,7 @@ async def post(dialer: Dialer, config: Object, body: bytes, timeout: int) -> byt
     """Raises DialError, also for an answer that is no success."""
     query = f"timeout={timeout}s"
     try:
-        answer = await dialer.call(config, body, timeout, query)
+        answer = await dialer.call(_with_clean_path(config), body, timeout, query)
     except DialError as error:
         raise DialError(f"Post {quote(f'{_address(config)}?{query}')}: {error}") from error
     if not 200 <= answer.code <= 206:
@@ -54,3 +56,15 @@ def _complaint(answer: Answer) -> str:
     if code >= 500 and code not in _MEANINGS:
         return f"an error on the server ({quote(text)}) has prevented the request from succeeding"
     return _MEANINGS.get(code, f"the server responded with the status code {code} but did not return more information")
+
+
+def _with_clean_path(config: Object) -> Object:
+    """As client-go sends it. envtest registers URLs with a double slash, which a Go server would redirect."""
+    if service := config.get("service"):
+        return config | {"service": service | {"path": _clean(service.get("path") or "")}}
+    url = urlsplit(config["url"])
+    return config | {"url": url._replace(path=_clean(url.path)).geturl()}
+
+
+def _clean(path: str) -> str:
+    return posixpath.normpath("/" + path.lstrip("/"))

@@ -7,8 +7,8 @@ import tempfile
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from urllib.parse import urlsplit
 
 from kubesim.server.certificates import new_authority, new_server_certificate

@@ -62,6 +62,13 @@ def test_webhook_may_write_the_object_that_it_is_asked_about(api, server):
         assert api.patch(f"{CONFIG_MAPS}/one", {"data": {"a": "1"}})["data"] == {"a": "1", "by": "webhook"}
 
 
+def test_the_path_is_cleaned_as_client_go_cleans_it(api, server):
+    server.handlers["/a/check"] = deny()
+    config = {"url": f"{server.url}//a//./check/", "caBundle": server.ca_bundle}
+    with registered(api, "validating", hook(api, config)):
+        assert api.post(CONFIG_MAPS, config_map())["message"].endswith("denied the request: no")
+
+
 def test_leaf_certificate_serves_as_the_bundle(api, server):
     with registered(api, "validating", hook(api, server.client_config(deny()) | {"caBundle": server.leaf_bundle})):
         assert api.post(CONFIG_MAPS, config_map())["message"].endswith("denied the request: no")
