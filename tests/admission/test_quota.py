@@ -25,15 +25,17 @@ def used(cluster):
     return cluster.get("quota", "limit")["status"].get("used", {})
 
 
-async def test_creates_at_the_same_moment_never_pass_the_limit(cluster):
-    limit(cluster, configmaps="10")
+@pytest.mark.parametrize("in_a_file", [False, True])
+async def test_creates_at_the_same_moment_never_pass_the_limit(in_a_file, tmp_path):
+    with kubesim.Cluster(controllers="resourcequota", data=tmp_path / "db" if in_a_file else None) as cluster:
+        limit(cluster, configmaps="10")
 
-    creates = (cluster.aio.create(config_map(f"map-{number}")) for number in range(40))
-    results = await asyncio.gather(*creates, return_exceptions=True)
+        creates = (cluster.aio.create(config_map(f"map-{number}")) for number in range(40))
+        results = await asyncio.gather(*creates, return_exceptions=True)
 
-    assert [getattr(result, "code", 201) for result in results].count(403) == 30
-    assert len(cluster.list("configmaps")) == 10
-    assert used(cluster) == {"configmaps": "10"}
+        assert [getattr(result, "code", 201) for result in results].count(403) == 30
+        assert len(cluster.list("configmaps")) == 10
+        assert used(cluster) == {"configmaps": "10"}
 
 
 def test_charge_for_a_create_that_fails_is_given_back(cluster):

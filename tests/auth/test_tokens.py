@@ -1,6 +1,8 @@
 import base64
 import json
+import sqlite3
 import time
+from contextlib import closing
 
 import jwt
 import pytest
@@ -44,6 +46,17 @@ def test_token_survives_a_restart_with_a_data_file(tmp_path):
         token = token_for(api)
     with kubesim.Cluster(controllers="none", data=tmp_path / "db") as second, Api(second.kubeconfig) as api:
         assert whoami(api, bearing(token))["username"] == "system:serviceaccount:default:robot"
+
+
+def test_token_of_another_issuer_is_refused_though_the_key_is_the_same(tmp_path):
+    with kubesim.Cluster(controllers="none", data=tmp_path / "db") as first, Api(first.kubeconfig) as api:
+        claims = jwt.decode(token_for(api), options={"verify_signature": False})
+    with closing(sqlite3.connect(tmp_path / "db")) as database:
+        key = dict(database.execute("SELECT name, value FROM settings"))["service_account_signing_key"]
+    ours, theirs = (jwt.encode(claims | {"iss": issuer}, key, "ES256") for issuer in (ISSUER, "https://example.com"))
+    with kubesim.Cluster(controllers="none", data=tmp_path / "db") as second, Api(second.kubeconfig) as api:
+        assert whoami(api, bearing(ours))["uid"]
+        assert whoami(api, bearing(theirs)) == 401
 
 
 def test_token_of_another_cluster_is_refused(api, own_api):

@@ -89,3 +89,17 @@ def test_a_thousand_watches_can_be_open_at_once(bare, api):
         watches = [stack.enter_context(api.watch(CONFIG_MAPS)) for _ in range(1000)]
         created = bare.create(config_map("a"))
         assert all(next(events) == {"type": "ADDED", "object": created} for events in watches)
+
+
+def test_a_delete_that_loses_a_race_checks_its_preconditions_again(bare, api):
+    read = bare.create(config_map("a"))
+    bare.admit("cm", lambda _: bare.apply(config_map("a", changed="meanwhile")), operations="DELETE", mutating=False)
+    options = {"preconditions": {"resourceVersion": read["metadata"]["resourceVersion"]}}
+    assert api.delete(f"{CONFIG_MAPS}/a", options).code == 409
+    assert bare.get("cm", "a")["data"] == {"changed": "meanwhile"}
+
+
+def test_a_watch_from_a_revision_yet_to_come_starts_after_it(bare, api):
+    with api.watch(CONFIG_MAPS, resourceVersion=revision(bare.create(config_map("a"))) + 1) as events:
+        _, later = bare.create(config_map("b")), bare.create(config_map("c"))
+        assert next(events)["object"] == later
