@@ -70,6 +70,10 @@ class ControllerParts(Wiring):
     def pod_logs(self) -> "PodLogs":
         return self._registry.pod_logs
 
+    def load_volumes(self) -> "Volumes":
+        """A method, so that the kubelet can be handed it while no container has files."""
+        return self.volumes
+
     @cached_property
     def volumes(self) -> "Volumes":
         from .kubelet.volumes.manager import Volumes

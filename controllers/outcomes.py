@@ -87,6 +87,16 @@ class Rule(Generic[T]):
     is_removed: bool = False
     changed: Callable[[], None] = lambda: None
 
+    @property
+    def is_final(self) -> bool:
+        """A bare Succeeded or Failed says how the pod ends. With more, it says how one run does."""
+        script = self.action
+        return (
+            isinstance(script, Script)
+            and script.outcome in ("Succeeded", "Failed")
+            and (script.exit_code, script.after, self.starts_left, self.containers.container) == (None,) * 4
+        )
+
     def remove(self) -> None:
         self.is_removed = True
         self.changed()
@@ -190,7 +200,3 @@ class Outcomes:
             ):
                 return rule.action
         return None
-
-    def of(self, pod: Object) -> str:
-        action = self.choose(pod, pod["spec"]["containers"][0]).action
-        return action.outcome if isinstance(action, Script) else "Running"

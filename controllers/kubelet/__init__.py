@@ -1,1 +1,1 @@
-"""The simulated kubelet. It runs nothing, and reports what a real one would."""
+"""The kubelet. It decides what Kubernetes decides about a pod; what a container does is its runtime's business."""

@@ -1,15 +1,44 @@
-"""The addresses of pods. Nothing listens on them, and kubesim never dials one."""
+"""The addresses of pods, and those of their nodes. None is an address of the host's."""
 
-from ipaddress import ip_address
+from collections import defaultdict
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv6Address
+from itertools import filterfalse
+from typing import NamedTuple
 
+from ...registry.meta.addresses import parse_cidr, parse_ip
 from ...registry.meta.objects import Object
 
-_FIRST = {4: ip_address("10.244.0.2"), 6: ip_address("fd00:10:244::2")}
+
+class _Range(NamedTuple):
+    first: int
+    size: int
+
+
 _COUNT = 12 * 2**16 - 2  # up to the end of 10.0.0.0/8
+_SHARED = {4: _Range(int(IPv4Address("10.244.0.2")), _COUNT), 6: _Range(int(IPv6Address("fd00:10:244::2")), _COUNT)}
 
 
 def addresses_of(pod: Object | None) -> list[str]:
-    return [entry["ip"] for entry in pod["status"].get("podIPs", ())] if pod else []
+    return [entry["ip"] for entry in pod["status"].get("podIPs", ()) if "ip" in entry] if pod else []
+
+
+def address_fields(field: str, addresses: list[str]) -> Object:
+    return {field: addresses[0], f"{field}s": [{"ip": address} for address in addresses]} if addresses else {}
+
+
+def node_addresses(node: Object) -> tuple[list[str], list[str]]:
+    """The first of each family, internal ones before external ones; and those that are malformed."""
+    entries = node["status"].get("addresses", ())
+    return _sort_out(tuple(e["address"] for kind in ("InternalIP", "ExternalIP") for e in entries if e["type"] == kind))
+
+
+@lru_cache(1024)
+def _sort_out(texts: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    by_family: dict[int, str] = {}
+    for address in filter(None, map(parse_ip, texts)):
+        by_family.setdefault(address.version, str(address))
+    return list(by_family.values()), [text for text in texts if parse_ip(text) is None]
 
 
 class Addresses:
@@ -17,17 +46,44 @@ class Addresses:
 
     def __init__(self, families: list[int]) -> None:
         self._families = families
-        self._taken: set[str] = set()
-        self._next = 0
+        self._numbers: dict[str, list[int]] = {}  # by the pod's uid
+        self._taken: set[int] = set()
+        self._next: defaultdict[_Range, int] = defaultdict(int)
 
     def pod_changed(self, old: Object | None, new: Object | None) -> None:
-        self._taken.difference_update(addresses_of(old))
-        self._taken.update(addresses_of(new))
+        if old and not (new and new["metadata"]["uid"] == old["metadata"]["uid"]):
+            self._hold(old, [])
+        if new and "podIPs" in new["status"] and new["metadata"]["uid"] not in self._numbers:
+            self._hold(new, [int(address) for address in filter(None, map(parse_ip, addresses_of(new)))])
 
-    def take(self) -> list[str]:
-        """One of each of the cluster's families."""
-        while True:
-            found = [str(_FIRST[family] + self._next) for family in self._families]
-            self._next = (self._next + 1) % _COUNT
-            if self._taken.isdisjoint(found):
-                return found
+    def take(self, pod: Object, node: Object) -> list[str]:
+        """One of each of the cluster's families: from the node's range or, if that is full, from the cluster's."""
+        own = _ranges(tuple(node["spec"].get("podCIDRs", ())))
+        numbers = [self._free(own.get(family)) or self._free(_SHARED[family]) for family in self._families]
+        self._hold(pod, numbers)
+        kinds = [IPv4Address if family == 4 else IPv6Address for family in self._families]
+        return [str(kind(number)) for kind, number in zip(kinds, numbers, strict=True)]
+
+    def _hold(self, pod: Object, numbers: list[int]) -> None:
+        self._taken.difference_update(self._numbers.pop(pod["metadata"]["uid"], ()))
+        if numbers:
+            self._numbers[pod["metadata"]["uid"]] = numbers
+            self._taken.update(numbers)
+
+    def _free(self, pool: _Range | None) -> int:
+        """0 if there is none."""
+        if pool is None:
+            return 0
+        start, end = pool.first + self._next[pool], pool.first + pool.size
+        for part in (range(start, end), range(pool.first, start)):
+            if number := next(filterfalse(self._taken.__contains__, part), 0):
+                self._next[pool] = number + 1 - pool.first
+                return number
+        return 0
+
+
+@lru_cache(1024)
+def _ranges(cidrs: tuple[str, ...]) -> dict[int, _Range]:
+    """Without each network's own address, its gateway's and its last."""
+    networks = [parsed[1] for parsed in map(parse_cidr, cidrs) if parsed]
+    return {net.version: _Range(int(net.network_address) + 2, net.num_addresses - 3) for net in networks}

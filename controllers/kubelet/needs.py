@@ -5,7 +5,7 @@ from ...registry.rest.informer import InformerFactory
 from .environment import environment_of, sub_path
 from .sources import SOURCES, Lack, Source, name_in, projections_of, reference_in
 
-__all__ = ["ROOT_CA", "SOURCES", "Lack", "environment_lack", "first_lack", "volume_lack"]
+__all__ = ["ROOT_CA", "SOURCES", "Lack", "environment_lack", "volume_lack"]
 
 ROOT_CA = "kube-root-ca.crt"  # every pod mounts it, and pods run even where its publisher is switched off
 
@@ -38,9 +38,3 @@ def environment_lack(informer: InformerFactory, pod: Object, container: Object) 
     except Lack as lack:
         return lack
     return None
-
-
-def first_lack(informer: InformerFactory, pod: Object) -> Lack | None:
-    containers = (*pod["spec"].get("initContainers", ()), *pod["spec"]["containers"])
-    lacks = (environment_lack(informer, pod, container) for container in containers)
-    return volume_lack(informer, pod) or next(filter(None, lacks), None)

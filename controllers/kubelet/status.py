@@ -1,0 +1,80 @@
+"""A pod's status, from its worker."""
+
+from ...registry.meta.objects import Object, condition_of
+from ..runtime.conditions import with_condition
+from .container import Container
+from .pod_worker import DEADLINE_EXCEEDED, STATUS_FIELDS, PodWorker
+
+_RESIZE_PENDING = "PodResizePending"
+
+
+def pod_status(worker: PodWorker) -> Object:
+    pod, phase = worker.context.pod, worker.phase
+    status: Object = pod["status"] | worker.context.address_fields | _container_statuses(worker)
+    if phase != status.get("phase"):
+        status |= DEADLINE_EXCEEDED if worker.is_overdue and phase == "Failed" else {"reason": "", "message": ""}
+    return status | {
+        "phase": phase,
+        "observedGeneration": pod["metadata"].get("generation"),
+        "conditions": _merged(pod, _conditions(worker, phase), worker.context.host.cluster.clock.timestamp()),
+        "startTime": worker.start_time,
+    }
+
+
+def _container_statuses(worker: PodWorker) -> Object:
+    """Init containers are in their order, and the others by name."""
+    lists: Object = {field: [] for field in STATUS_FIELDS.values()}
+    others = sorted((name for name, container in worker.by_name.items() if container.field != "initContainers"))
+    for container in (*worker.init, *map(worker.by_name.__getitem__, others)):
+        lists[STATUS_FIELDS[container.field]].append(container.status())
+    return lists
+
+
+def _merged(pod: Object, own: dict[str, Object], now: str) -> list[Object]:
+    """Others' conditions come first, as on a node."""
+    reported = {condition["type"]: condition for condition in pod["status"].get("conditions", ())}
+    conditions = [condition for kind, condition in reported.items() if kind not in own and kind != _RESIZE_PENDING]
+    for kind, verdict in own.items():
+        condition = {"type": kind, "observedGeneration": pod["metadata"].get("generation"), "lastTransitionTime": now}
+        conditions += with_condition([reported[kind]] if kind in reported else [], condition | verdict)
+    return conditions
+
+
+def _conditions(worker: PodWorker, phase: str) -> dict[str, Object]:
+    serving = [container for container in worker.by_name.values() if container.role in ("sidecar", "regular")]
+    unready = [container for container in serving if not container.record.status["ready"]]
+    initialized = _unless(worker.unfinished_init, "ContainersNotInitialized", "incomplete")
+    containers_ready = _unless(unready, "ContainersNotReady", "unready")
+    if phase == "Succeeded":
+        initialized["reason"], containers_ready = "PodCompleted", {"status": "False", "reason": "PodCompleted"}
+    elif phase == "Failed":
+        containers_ready = {"status": "False", "reason": "PodFailed"}
+    return (
+        {_RESIZE_PENDING: worker.resize_condition} if worker.resize_condition and not worker.has_finished else {}
+    ) | {
+        "PodReadyToStartContainers": {"status": str(worker.has_volumes and not worker.has_finished)},
+        "Initialized": initialized,
+        "Ready": _gates(worker.context.pod) if containers_ready["status"] == "True" else containers_ready,
+        "ContainersReady": containers_ready,
+        "PodScheduled": {"status": "True"},
+    }
+
+
+def _gates(pod: Object) -> Object:
+    closed = []
+    for gate in pod["spec"].get("readinessGates", ()):
+        subject = f'pod readiness gate "{gate["conditionType"]}"'
+        if (found := condition_of(pod, gate["conditionType"])) is None:
+            closed.append(f"corresponding condition of {subject} does not exist.")
+        elif found["status"] != "True":
+            closed.append(f'the status of {subject} is not "True", but {found["status"]}')
+    if closed:
+        return {"status": "False", "reason": "ReadinessGatesNotReady", "message": ", ".join(closed)}
+    return {"status": "True"}
+
+
+def _unless(lagging: list[Container], reason: str, adjective: str) -> Object:
+    if not lagging:
+        return {"status": "True"}
+    names = " ".join(container.record.name for container in lagging)
+    return {"status": "False", "reason": reason, "message": f"containers with {adjective} status: [{names}]"}
