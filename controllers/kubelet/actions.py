@@ -19,7 +19,7 @@ _MAX_OUTPUT = 10 * 1024
 
 
 def is_real(run: Run, handler: Object) -> bool:
-    """A script listens on no port, and runs the commands that a rule serves. It sleeps only if it takes time to stop."""
+    """A script listens on no port, runs the commands that a rule serves, and sleeps only with `stops_after`."""
     if not run.scripted:
         return True
     if "exec" in handler:
@@ -72,10 +72,14 @@ class Action:
         try:
             self._process = await self._run.exec(argv, Stdio(self._collect, self._collect))
         except ExecNotServed:
-            return self._finish(Result("success"))
+            self._finish(Result("success"))
         except StartError as error:
-            return self._finish(Result("error", str(error)))
-        self._process.exited.add_done_callback(self._exited)
+            self._finish(Result("error", str(error)))
+        else:
+            self._await_exit(self._process, argv)
+
+    def _await_exit(self, process: Process, argv: list[str]) -> None:
+        process.exited.add_done_callback(self._exited)
         if not self._report:
             self.cancel()
         elif self._timeout:

@@ -1,4 +1,4 @@
-"""A controller replaces a rejected pod at once, without end. Its later pods wait their turn, so that a test can settle."""
+"""A controller replaces a rejected pod at once, without end. Its later pods wait, so that a test can settle."""
 
 from ...registry.meta.memo import remember
 from ...registry.meta.objects import Object, controller_of
