@@ -63,5 +63,6 @@ class Stopping:
             self._timer = self._run.pace.clock.call_at(due, self._run.context.wake)
 
     def cancel(self) -> None:
-        for pending in filter(None, (self._hook, self._timer)):
-            pending.cancel()
+        for pending in (self._hook, self._timer):
+            if pending:
+                pending.cancel()

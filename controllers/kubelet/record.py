@@ -30,7 +30,7 @@ class Record:
         self._creating = "PodInitializing" if "initContainers" in context.pod["spec"] else "ContainerCreating"
         blank = {"name": self.name, "ready": False, "started": False, "restartCount": 0, "image": spec["image"]}
         self.status: Object = blank | (reported or {})
-        self.resources: Object = self.status.get("resources", spec.get("resources", {}))  # that the node has granted
+        self.resources: Object = self.status.get("resources", spec.get("resources")) or {}  # that the node has granted
         self.started_at = self.status.get("state", {}).get("running", {}).get("startedAt")
         if not self.status.get("state"):
             self.wait(self._creating)

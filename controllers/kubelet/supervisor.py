@@ -76,6 +76,7 @@ class Supervisor:
 
     def close(self) -> None:
         self._probes.stop()
-        for pending in filter(None, (self._post_start, self._stopping)):
-            pending.cancel()
+        for pending in (self._post_start, self._stopping):
+            if pending:
+                pending.cancel()
         self.run.close()
