@@ -74,7 +74,7 @@ async def relay_as_it_comes(
 
 
 async def _splice(http: web.BaseRequest, answer: aiohttp.ClientResponse) -> web.StreamResponse:
-    if not (protocol := answer.connection and answer.connection.protocol):
+    if answer.connection is None or (protocol := answer.connection.protocol) is None:
         raise DialError("the connection was closed after the upgrade")
     backend = RawPipe(protocol)
     protocol.set_parser(backend, cast(Any, answer.content))
