@@ -13,3 +13,8 @@ def test_the_examples_pass(page, tmp_path):
 def test_commands_print_what_the_page_shows(page, kube, tmp_path):
     require("kubectl")
     run_page(page, tmp_path)
+
+
+def test_the_examples_of_streams_pass(tmp_path):
+    require("kubectl")
+    run_page("docs/streams.md", tmp_path)
