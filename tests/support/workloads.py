@@ -67,3 +67,10 @@ def placement(kube, labels=""):
 
 def events(kube, reason):
     return [event["message"] for event in kube.list("events", fields=f"reason={reason}")]
+
+
+def states(kube, name="web"):
+    """Of each of a pod's containers: the reason for its state, or else the state."""
+    found = status(kube, "pod", name)
+    reports = [*found.get("initContainerStatuses", ()), *found["containerStatuses"]]
+    return {r["name"]: details.get("reason", state) for r in reports for state, details in r["state"].items()}
