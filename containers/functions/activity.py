@@ -21,6 +21,10 @@ class Activity:
     def is_busy(self) -> bool:
         return self._at_rest is not None
 
+    async def until_rest(self) -> None:
+        if self._at_rest:
+            await self._at_rest.wait()
+
     def resume(self) -> None:
         if self._at_rest is None and not self._has_ended:
             self._at_rest = asyncio.Event()

@@ -1,7 +1,9 @@
 """A function as a runtime, and as what serves execs."""
 
+import asyncio
 import socket
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,6 +14,7 @@ from .run import Run
 
 Function = Callable[[Container], int | Awaitable[Any] | None]
 
+_SECONDS_TO_LISTEN = 5
 _TOO_MANY = f"kubesim runs at most {MAX_RUNNING} functions at once"
 
 
@@ -53,6 +56,13 @@ class FunctionSandbox:
         return run
 
     async def dial(self, port: int, *, loopback: bool = False) -> socket.socket:
+        """A function that is still at work may be about to listen, and the first probe comes right after its start."""
+        with suppress(ConnectionRefusedError):
+            return await self._runtime.host.ports.dial(self._pod, port)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SECONDS_TO_LISTEN):
+                for run in list(self._runs.values()):
+                    await run.activity.until_rest()
         return await self._runtime.host.ports.dial(self._pod, port)
 
     async def close(self) -> None:

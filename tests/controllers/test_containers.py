@@ -5,6 +5,7 @@ import json
 import pytest
 
 import kubesim
+from support.docs import run_page
 from support.workloads import conditions, events, job, pod, pod_names, run, states, status
 
 SETUP = {"name": "setup", "image": "setup"}
@@ -58,7 +59,9 @@ def test_init_containers_run_in_order(kube):
     assert states(kube) == {"setup": "Completed", "proxy": "running", "main": "running"}
 
 
-@pytest.mark.parametrize(("policy", "phase", "state"), [("Never", "Failed", "Error"), ("Always", "Pending", "CrashLoopBackOff")])
+@pytest.mark.parametrize(
+    ("policy", "phase", "state"), [("Never", "Failed", "Error"), ("Always", "Pending", "CrashLoopBackOff")]
+)
 def test_failed_init_container_holds_the_rest(kube, policy, phase, state):
     kube.set_outcome("Failed", container="setup")
     run(kube, pod(initContainers=[SETUP], restartPolicy=policy))
@@ -170,3 +173,7 @@ def test_pods_go_on_after_a_restart(tmp_path):
         kube.clock.advance(11)
         assert status(kube, "pod") == before
         assert status(kube, "pod", "crashing")["containerStatuses"][0]["restartCount"] >= 2
+
+
+def test_the_examples_pass(tmp_path):
+    run_page("docs/containers.md", tmp_path)

@@ -64,7 +64,9 @@ def test_resize_waits_for_room(kube):
 
 
 def test_malformed_node_address_is_reported_and_holds_nothing_up(kube):
-    kube.patch("node", "node-0", {"status": {"addresses": [{"type": "InternalIP", "address": "x"}]}}, subresource="status")
+    kube.patch(
+        "node", "node-0", {"status": {"addresses": [{"type": "InternalIP", "address": "x"}]}}, subresource="status"
+    )
     run(kube, pod())
     assert conditions(kube, "pod")["Ready"] == "True"
     assert events(kube, "InvalidNodeAddress") == ['Node node-0 has the address "x", which is not an IP address']
