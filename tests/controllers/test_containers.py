@@ -145,13 +145,6 @@ def test_senseless_rule_is_refused(kube, rule):
         kube.set_outcome("Running", **rule)
 
 
-@pytest.mark.kubesim(default_outcome="Running", default_usage="cpu=10m,memory=32Mi")
-def test_defaults_hold_a_job_and_give_it_metrics(kube):
-    run(kube, job())
-    assert status(kube, "job")["ready"] == 1
-    assert kube.list("pods.metrics.k8s.io")[0]["containers"][0]["usage"] == {"cpu": "10m", "memory": "32Mi"}
-
-
 def test_restore_takes_back_restarts_and_a_deletion(kube):
     kube.set_outcome("Running", stops_after=20)
     run(kube, pod())

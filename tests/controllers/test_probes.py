@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pytest
 
+import kubesim
 from support.workloads import conditions, events, pod, run, states, status
 
 OK = b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n"
@@ -14,7 +15,7 @@ def serve(kube, answer):
     """Every container answers on port 8080 with what `answer` makes of the request."""
 
     def accept(listener):
-        with suppress(OSError):
+        with suppress(OSError, kubesim.Terminated):
             while True:
                 with listener.accept()[0] as connection, suppress(OSError):
                     connection.sendall(answer(connection.recv(4096)))
