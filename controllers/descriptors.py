@@ -13,14 +13,17 @@ class Descriptor(NamedTuple):
     # `module:function`. It yields what the controller would make in a new cluster, with all defaults.
     seed: str = ""
     serve: str = ""  # `module:function`, called at every start, for one that adds to the API
+    profile: str = ""  # if given, it runs only with this profile
 
 
 _CLAIMS, _VOLUMES = "persistentvolumeclaims", "persistentvolumes"
+_REQUESTS = ("certificatesigningrequests.certificates.k8s.io",)
 _NAMESPACE = b'"kind":"Namespace"'
 
 DESCRIPTORS = (
     Descriptor("scheduler", "scheduler.controller:Scheduler", ("pods",)),
     Descriptor("kubelet", "kubelet.controller:Kubelet", ("pods",)),
+    Descriptor("nodeipam", "nodes.ipam:NodeIpam", ("nodes",), profile="kind"),
     Descriptor("nodelifecycle", "nodes.lifecycle:NodeLifecycle", ("nodes",)),
     Descriptor("taint-eviction-controller", "nodes.removal:TaintEviction", ("nodes",), (b'"NoExecute"',)),
     Descriptor("podgc", "nodes.removal:PodCollector", ("pods",)),
@@ -75,7 +78,15 @@ DESCRIPTORS = (
     Descriptor(
         "disruption", "housekeeping.stale_disruption:StaleDisruptionController", ("pods",), (b'"DisruptionTarget"',)
     ),
-    Descriptor("endpoint", "network.endpoints:EndpointsController", ("services",), (b'"selector"',)),
+    Descriptor("csrapproving", "certificates.approver:Approver", _REQUESTS),
+    Descriptor("csrsigning", "certificates.signer:Signer", _REQUESTS),
+    Descriptor("csrcleaner", "certificates.cleaner:Cleaner", _REQUESTS),
+    Descriptor(
+        "endpoint",
+        "network.endpoints:EndpointsController",
+        ("services", "endpoints"),
+        (b'"selector"', b'"kind":"Endpoints"'),
+    ),
     Descriptor("endpointslice", "network.endpoint_slice:EndpointSliceController", ("services",), (b'"selector"',)),
     Descriptor("endpointslicemirroring", "network.mirroring:MirroringController", ("endpoints",)),
     Descriptor("service", "network.load_balancer:LoadBalancerController", ("services",), (b'"LoadBalancer"',)),
@@ -85,6 +96,8 @@ DESCRIPTORS = (
     Descriptor("persistentvolume-binder", "volumes.binder:Binder", (_CLAIMS,)),
     Descriptor("persistentvolume-binder", "volumes.reclaimer:Reclaimer", (_VOLUMES,)),
     Descriptor("provisioner", "volumes.provisioner:Provisioner", (_CLAIMS, _VOLUMES), seed="volumes.provisioner:seed"),
+    Descriptor("persistentvolume-expander", "volumes.expander:Expander", (_CLAIMS,)),
+    Descriptor("attachdetach", "volumes.attachments:AttachDetach", ("nodes",), (b"/controller-managed-attach-detach",)),
     Descriptor("pvc-protection", "volumes.protection:ClaimProtection", (_CLAIMS,)),
     Descriptor("pv-protection", "volumes.protection:VolumeProtection", (_VOLUMES,)),
     Descriptor(

@@ -58,6 +58,8 @@ class Manager:
         for descriptor in chosen:
             if descriptor.serve:
                 self.parts.build(_load(descriptor.serve))
+            if descriptor.profile not in ("", registry.settings.profile):
+                continue
             if not registry.fresh and self._has_trigger(descriptor):
                 await self._run(descriptor)
             else:

@@ -46,6 +46,7 @@ class DisruptionController(Controller[str]):
         return service_account("disruption-controller")
 
     def watch(self) -> None:
+        self._overlapped: set[str] = set()  # pods that have changed under several budgets
         self._budgets = self.follow(_BUDGETS)
         self._selectors = Selectors(self._budgets, _selector_of)
         self._pods = self.informer("pods")
@@ -55,6 +56,10 @@ class DisruptionController(Controller[str]):
         for pod in (old, new) if _standing(old) != _standing(new) else ():
             for budget in self._selectors.taking(pod) if pod else ():
                 self.enqueue(key_for(budget))
+        if new and len(list(self._selectors.taking(new))) > 1:
+            self._overlapped.add(key_for(new))
+        elif old:
+            self._overlapped.discard(key_for(old))
 
     def _pods_of(self, key: str) -> list[Object]:
         budget = self._budgets.objects.get(key)
@@ -72,6 +77,7 @@ class DisruptionController(Controller[str]):
             return
         if not pods:
             self.events.normal(budget, "NoPods", "No matching pods found")
+        self._warn_of_overlaps(budget, pods)
         try:
             status = self._status(budget, pods, *await self._expected_and_desired(budget, pods))
             reason, message = "SufficientPods" if status["disruptionsAllowed"] else "InsufficientPods", ""
@@ -89,6 +95,15 @@ class DisruptionController(Controller[str]):
         }
         conditions = with_condition(budget["status"].get("conditions") or [], condition)
         await self.write_status(_BUDGETS, budget, status | {"conditions": conditions})
+
+    def _warn_of_overlaps(self, budget: Object, pods: list[Object]) -> None:
+        for pod in pods if self._overlapped else ():
+            if key_for(pod) in self._overlapped:
+                self._overlapped.remove(key_for(pod))
+                subject = "/".join(quote(pod["metadata"][name]) for name in ("namespace", "name"))
+                chosen = f"Chose {quote(budget['metadata']['name'])} arbitrarily."
+                why = f"Pod {subject} matches multiple PodDisruptionBudgets.  {chosen}"
+                self.events.warning(pod, "MultiplePodDisruptionBudgets", why)
 
     def _status(self, budget: Object, pods: list[Object], expected: int, desired: int) -> Object:
         staying = [pod for pod in pods if not is_leaving(pod)]

@@ -1,14 +1,15 @@
 """Empties a deleted namespace, its pods first, and then lets it go."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 
 import orjson
 
+from ...registry.bootstrap.api_services import API_SERVICES
 from ...registry.catalog.resource import Resource
 from ...registry.meta.errors import ApiError
-from ...registry.meta.objects import Object
+from ...registry.meta.objects import Object, condition_of, dig
 from ...storage.log import ALL_RESOURCES
 from ...storage.record import Change, Record
 from ..runtime.conditions import with_condition
@@ -37,6 +38,12 @@ class NamespaceController(Controller[str]):
     def watch(self) -> None:
         self._namespaces = self.follow("namespaces")
         self.log.listen(ALL_RESOURCES, self._content_changed)
+        self._api_services = self.informer(API_SERVICES)
+        self._api_services.observers.append(self._api_service_changed)
+
+    def _api_service_changed(self, old: Object | None, new: Object | None) -> None:
+        for name in filter(self._terminating, self._namespaces.objects) if old and _is_orphaned(old) else ():
+            self.enqueue(name)
 
     def _content_changed(self, change: Change) -> None:
         name = change.key.rpartition("/")[0]
@@ -81,6 +88,8 @@ class NamespaceController(Controller[str]):
         left = self._content(name)
         # The real controller reports nothing as remaining while it waits for pods.
         troubles = dict(_troubles({} if _pods_in(left) else left, refusals))
+        if stale := self._api_services.derived(_stale_versions):
+            troubles["NamespaceDeletionDiscoveryFailure"] = "DiscoveryFailed", _discovery_failure(stale)
         conditions = namespace["status"].get("conditions") or []
         for kind, all_well in _ALL_WELL.items():
             reason, message = troubles.get(kind, all_well)
@@ -88,9 +97,25 @@ class NamespaceController(Controller[str]):
             conditions = with_condition(conditions, condition | {"lastTransitionTime": self.clock.timestamp()})
         namespace = await self.write_status("namespaces", namespace, namespace["status"] | {"conditions": conditions})
         # Looked at again, since a create that was admitted just before the deletion may only now be stored.
-        if _FINALIZER in namespace["spec"]["finalizers"] and not self._content(name):
+        if _FINALIZER in namespace["spec"]["finalizers"] and not stale and not self._content(name):
             others = [finalizer for finalizer in namespace["spec"]["finalizers"] if finalizer != _FINALIZER]
             await self.client.update("namespaces", namespace | {"spec": {"finalizers": others}}, "finalize")
+
+
+def _is_orphaned(api_service: Object) -> bool:
+    """Of the ways to be unavailable only this one counts, since a scripted pod never answers."""
+    return bool(dig(condition_of(api_service, "Available"), "reason") == "ServiceNotFound")
+
+
+def _stale_versions(api_services: Collection[Object]) -> list[str]:
+    specs = (found["spec"] for found in api_services if _is_orphaned(found))
+    return sorted(f"{spec.get('group', '')}/{spec['version']}" for spec in specs)
+
+
+def _discovery_failure(versions: list[str]) -> str:
+    causes = ", ".join(f"{version}: stale GroupVersion discovery: {version}" for version in versions)
+    lack = "unable to retrieve the complete list of server APIs"
+    return f"Discovery failed for some groups, {len(versions)} failing: {lack}: {causes}"
 
 
 def _pods_in(content: Content) -> Content:

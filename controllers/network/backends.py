@@ -6,7 +6,7 @@ from functools import lru_cache
 from ...registry.helpers.pod_conditions import has_finished, is_ready
 from ...registry.meta.addresses import family_of, parse_ip
 from ...registry.meta.errors import ApiError
-from ...registry.meta.objects import Object, condition_of, labels_of
+from ...registry.meta.objects import Object, condition_of, dig, labels_of
 from ...registry.meta.selectors import Selector
 from ...registry.rest.records import key_for
 from ..pods import lasting_containers
@@ -39,6 +39,7 @@ class BackendPublisher(Controller[str]):
     def watch(self) -> None:
         self.services = self.follow("services")
         self._selectors = Selectors(self.services, _selector_of)
+        self._seen: dict[str, tuple[str, dict[str, str]]] = {}  # each Service's uid, and its pods' times of readiness
         self.pods = self.informer("pods")
         self.pods.observers.append(self._pod_changed)
 
@@ -63,10 +64,11 @@ class BackendPublisher(Controller[str]):
 
     async def sync(self, key: str) -> None:
         if (pods := self._selected(key)) is None:
+            self._seen.pop(key, None)
             return
         service = self.services.objects[key]
         try:
-            await self.publish(service, list(filter(_is_backend, pods)))
+            await self.publish(service, list(filter(_is_backend, pods)), self._trigger_time(service, pods))
         except ApiError as error:
             namespace = self.informer("namespaces").get("", service["metadata"]["namespace"])
             if namespace and not is_leaving(namespace):
@@ -74,8 +76,17 @@ class BackendPublisher(Controller[str]):
                     self.report(service, error)
                 raise
 
+    def _trigger_time(self, service: Object, pods: list[Object]) -> dict[str, str]:
+        """The annotation that tells of the earliest change since the last sync, if there was one."""
+        meta, now = service["metadata"], _ready_times(pods)
+        uid, before = self._seen.get(key_for(service), ("", {}))
+        self._seen[key_for(service)] = meta["uid"], now
+        changes = (moment for name, moment in now.items() if moment > before.get(name, ""))
+        earliest = min(changes, default="") if uid == meta["uid"] else meta["creationTimestamp"]
+        return {TRIGGER_TIME: earliest} if earliest else {}
+
     @abstractmethod
-    async def publish(self, service: Object, pods: list[Object]) -> None: ...
+    async def publish(self, service: Object, pods: list[Object], stamp: dict[str, str]) -> None: ...
 
     @abstractmethod
     def report(self, service: Object, error: ApiError) -> None: ...
@@ -86,23 +97,25 @@ def inherited_labels(service: Object) -> dict[str, str]:
     return labels | ({HEADLESS: ""} if service["spec"].get("clusterIP") == "None" else {})
 
 
-def trigger_time(service: Object, pods: list[Object]) -> dict[str, str]:
-    """The annotation that tells of the latest change to the Service's backends."""
-    moments = ((condition_of(pod, "Ready") or {}).get("lastTransitionTime") or "" for pod in pods)
-    return {TRIGGER_TIME: max([service["metadata"]["creationTimestamp"], *moments])}
+def _ready_times(pods: list[Object]) -> dict[str, str]:
+    return {pod["metadata"]["name"]: dig(condition_of(pod, "Ready"), "lastTransitionTime") or "" for pod in pods}
+
+
+def stamped(annotations: dict[str, str], stamp: dict[str, str]) -> dict[str, str]:
+    """A write that no pod's readiness has caused takes the trigger time away."""
+    return {name: text for name, text in annotations.items() if name != TRIGGER_TIME} | stamp
 
 
 def address_of(pod: Object, family: str) -> str | None:
-    addresses = (classify(entry["ip"]) for entry in pod["status"]["podIPs"])
+    addresses = (classify(entry.get("ip", "")) for entry in pod["status"]["podIPs"])
     return next((address for found, address in addresses if found == family), None)
 
 
 @lru_cache(maxsize=2**14)
 def classify(text: str) -> tuple[str, str]:
-    """The family and the usual spelling of an address that has passed validation."""
+    """The family and the usual spelling of an address. A malformed one is of no family."""
     address = parse_ip(text)
-    assert address is not None
-    return family_of(address), str(address)
+    return ("", text) if address is None else (family_of(address), str(address))
 
 
 def identity_of(pod: Object, service: Object) -> Object:

@@ -1,5 +1,6 @@
 """Keeps the Endpoints of each Service that has a selector."""
 
+import hashlib
 from collections import defaultdict
 
 import orjson
@@ -11,7 +12,7 @@ from ...registry.rest.records import key_for
 from ...storage.record import Change
 from ..runtime.controller import unless_gone
 from ..runtime.owners import is_leaving
-from .backends import BackendPublisher, address_of, identity_of, inherited_labels, ports_of, trigger_time
+from .backends import BackendPublisher, address_of, identity_of, inherited_labels, ports_of, stamped
 
 _CAPACITY = 1000
 _OVER_CAPACITY = "endpoints.kubernetes.io/over-capacity"
@@ -35,7 +36,7 @@ class EndpointsController(BackendPublisher):
                 await self.client.delete("endpoints", *key.split("/"))
         await super().sync(key)
 
-    async def publish(self, service: Object, pods: list[Object]) -> None:
+    async def publish(self, service: Object, pods: list[Object], stamp: dict[str, str]) -> None:
         labels = inherited_labels(service) | {"endpoints.kubernetes.io/managed-by": self.component}
         subsets = _subsets(service, pods)
         truncated = _truncate(subsets)
@@ -45,7 +46,7 @@ class EndpointsController(BackendPublisher):
         was_truncated = annotations.pop(_OVER_CAPACITY, None) is not None
         if (present.get("subsets", []), labels_of(present), was_truncated) == (subsets, labels, truncated):
             return
-        annotations |= trigger_time(service, pods) | ({_OVER_CAPACITY: "truncated"} if truncated else {})
+        annotations = stamped(annotations, stamp) | ({_OVER_CAPACITY: "truncated"} if truncated else {})
         wanted = {"metadata": present["metadata"] | {"labels": labels, "annotations": annotations}}
         write = self.client.update if record else self.client.create
         await write("endpoints", wanted | ({"subsets": subsets} if subsets else {}))
@@ -82,12 +83,19 @@ def _subsets(service: Object, pods: list[Object]) -> list[Object]:
         sharing[tuple(indexes)] += filter(None, [orjson.loads(text)])
     subsets = []
     for members, ports in sharing.items():
-        subset = {"ports": ports} if ports else {}
+        subset = {"ports": sorted(ports, key=_port_hash)} if ports else {}
         for address, pod in map(backends.__getitem__, members):
             listed = subset.setdefault(_READY if lenient or is_ready(pod) else _NOT_READY, [])
             listed.append({"ip": address, **identity_of(pod, service)})
         subsets.append(subset)
     return subsets
+
+
+def _port_hash(port: Object) -> bytes:
+    """Ports are ordered by a digest of their struct, as Go prints it for debugging."""
+    known = f"Name:(string){port.get('name', '')} Port:(int32){port['port']} Protocol:(v1.Protocol){port['protocol']}"
+    printed = f"(v1.EndpointPort){{{known} AppProtocol:(*string){port.get('appProtocol', '<nil>')}}}"
+    return hashlib.md5(printed.encode(), usedforsecurity=False).digest()
 
 
 def _truncate(subsets: list[Object]) -> bool:

@@ -33,7 +33,14 @@ class MirroringController(Controller[str]):
         for subset in endpoints.get("subsets", ()):
             for family, endpoint in islice(_endpoints(subset), _CAPACITY):
                 layout.groups.setdefault(Group.of(family, subset.get("ports")), []).append(endpoint)
+        if skipped := sum(max(_count(subset) - _CAPACITY, 0) for subset in endpoints.get("subsets", ())):
+            limit = f"A max of {_CAPACITY} addresses can be mirrored to EndpointSlices per Endpoints subset"
+            self.events.warning(endpoints, "TooManyAddressesToMirror", f"{limit}. {skipped} addresses were skipped")
         await self._slices.write(layout)
+
+
+def _count(subset: Object) -> int:
+    return len(subset.get("addresses", ())) + len(subset.get("notReadyAddresses", ()))
 
 
 def _is_exempt(endpoints: Object) -> bool:

@@ -11,6 +11,7 @@ from ...registry.meta.objects import Object, annotations_of, dig, labels_of
 from ...storage.record import key_of
 from ..runtime.controller import Controller
 from ..runtime.owners import is_leaving, owner_reference
+from .backends import stamped
 
 SLICES = "endpointslices.discovery.k8s.io"
 _SERVICE_NAME, _MANAGED_BY = "kubernetes.io/service-name", "endpointslice.kubernetes.io/managed-by"
@@ -35,7 +36,7 @@ class Layout:
     owner: Object
     labels: dict[str, str]
     annotations: dict[str, str] = field(default_factory=dict)
-    stamp: dict[str, str] = field(default_factory=dict)  # annotations that are no reason of their own for a write
+    stamp: dict[str, str] | None = None  # in place of those: the trigger time, which is no reason of its own to write
     groups: dict[Group, list[Object]] = field(default_factory=dict)  # an empty one still gets a slice
 
 
@@ -112,7 +113,7 @@ class SliceWriter:
         return layout.labels | {_SERVICE_NAME: layout.owner["metadata"]["name"], _MANAGED_BY: self._manager}
 
     def _is_current(self, found: Object, endpoints: list[Object], layout: Layout) -> bool:
-        annotated = bool(layout.stamp) or annotations_of(found) == layout.annotations
+        annotated = layout.stamp is not None or annotations_of(found) == layout.annotations
         return annotated and (found["endpoints"] or []) == endpoints and labels_of(found) == self._labels(layout)
 
     def _slice(self, layout: Layout, group: Group, present: Object | None, endpoints: list[Object]) -> Object:
@@ -120,7 +121,7 @@ class SliceWriter:
         meta = (
             present["metadata"] if present else {"generateName": f"{owner['name']}-", "namespace": owner["namespace"]}
         )
-        annotations = meta.get("annotations", {}) | layout.stamp if layout.stamp else layout.annotations
+        annotations = layout.annotations if layout.stamp is None else stamped(meta.get("annotations", {}), layout.stamp)
         described = {"labels": self._labels(layout), "annotations": annotations or None}
         return {
             "metadata": meta | described | {"ownerReferences": [owner_reference(layout.owner)]},

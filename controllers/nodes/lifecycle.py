@@ -1,7 +1,7 @@
 """Turns a node's conditions into taints, and marks the pods of a node that is down as not Ready."""
 
 from ...registry.helpers.pod_conditions import is_ready, set_condition
-from ...registry.meta.objects import Object, clone, condition_of
+from ...registry.meta.objects import Object, clone, condition_of, labels_of
 from ..pods import by_node
 from ..runtime.controller import Controller, unless_gone
 from .placement import is_node_ready, taints_of
@@ -32,7 +32,11 @@ class NodeLifecycle(Controller[str]):
 
     async def sync(self, key: str) -> None:
         node = self._nodes.objects.get(key)
-        if node is None or not condition_of(node, "Ready"):
+        if node is None:
+            return
+        if labels := _outdated_labels(node):
+            node = await self.client.patch("nodes", "", key, {"metadata": {"labels": labels}})
+        if not condition_of(node, "Ready"):
             return
         wanted = _called_for(node)
         if wanted != {_identity(taint) for taint in taints_of(node)} & _MANAGED:
@@ -57,6 +61,13 @@ class NodeLifecycle(Controller[str]):
         with unless_gone():
             await self.client.update("pods", pod, "status")
             self.events.warning(pod, "NodeNotReady", "Node is not ready")
+
+
+def _outdated_labels(node: Object) -> dict[str, str]:
+    """The old names of the platform's labels follow the new ones."""
+    labels = labels_of(node)
+    wanted = {f"beta.{key}": labels[key] for key in ("kubernetes.io/os", "kubernetes.io/arch") if key in labels}
+    return {key: value for key, value in wanted.items() if labels.get(key) != value}
 
 
 def _identity(taint: Object) -> tuple[str, str]:

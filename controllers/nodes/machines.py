@@ -2,10 +2,12 @@
 
 import hashlib
 import uuid
+from collections.abc import Sequence
 
 from ...registry.assembly import Registry
 from ...registry.bootstrap.placeholder import NOW
 from ...registry.catalog.settings import SettingError
+from ...registry.meta.addresses import Network
 from ...registry.meta.objects import Object
 from ...registry.meta.users import AUTHENTICATED, User
 from ...registry.rest.client import Client
@@ -13,6 +15,7 @@ from ...registry.rest.client import Client
 KUBELET = User("system:node:kubesim", groups=("system:nodes", AUTHENTICATED))
 MAX_NODES = 5000
 
+_RANGES_UPWARD = 12 * 256  # from 10.244.0.0 to the end of 10.0.0.0/8. The rest go downward.
 _ROOM = {"cpu": "32", "ephemeral-storage": "1Ti", "memory": "128Gi", "pods": "1k"}
 _CONDITIONS = (
     ("MemoryPressure", "False", "KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
@@ -28,11 +31,21 @@ async def add_nodes(registry: Registry, count: int) -> None:
         raise SettingError(f"the number of nodes must be from 0 to {MAX_NODES}, and not {count}")
     names = [_name(number, registry.settings.profile) for number in range(count)]
     missing = [(number, name) for number, name in enumerate(names) if not registry.log.get("nodes", name)]
+    ranges = registry.service_ranges
     if registry.fresh:
-        await registry.plant([_node(*node, NOW) for node in missing], "kubelet")
+        await registry.plant([_node(*node, ranges, NOW) for node in missing], "kubelet")
         return
+    client = Client(registry.catalog, KUBELET, "kubelet")
     for node in missing:
-        await Client(registry.catalog, KUBELET, "kubelet").create("nodes", _node(*node, registry.clock.timestamp()))
+        await client.create("nodes", _node(*node, ranges, registry.clock.timestamp()))
+
+
+def pod_ranges(number: int, service_ranges: Sequence[Network]) -> Object:
+    """The fields in the spec of the node with this number. It has a range in each of the cluster's families."""
+    second, third = divmod(244 * 256 + (number if number < _RANGES_UPWARD else _RANGES_UPWARD - number - 1), 256)
+    ranges = {4: f"10.{second}.{third}.0/24", 6: f"fd00:10:244:{number:x}::/64" if number else "fd00:10:244::/64"}
+    chosen = [ranges[network.version] for network in service_ranges]
+    return {"podCIDR": chosen[0], "podCIDRs": chosen}
 
 
 def _name(number: int, profile: str) -> str:
@@ -41,7 +54,7 @@ def _name(number: int, profile: str) -> str:
     return f"node-{number}"
 
 
-def _node(number: int, name: str, now: str) -> Object:
+def _node(number: int, name: str, service_ranges: Sequence[Network], now: str) -> Object:
     platform = {"kubernetes.io/arch": "amd64", "kubernetes.io/os": "linux"}
     labels = {f"beta.{key}": value for key, value in platform.items()} | platform | {"kubernetes.io/hostname": name}
     times = {"lastHeartbeatTime": now, "lastTransitionTime": now}
@@ -51,7 +64,7 @@ def _node(number: int, name: str, now: str) -> Object:
         "apiVersion": "v1",
         "kind": "Node",
         "metadata": {"name": name, "labels": labels},
-        "spec": {},
+        "spec": pod_ranges(number, service_ranges),
         "status": {
             "capacity": _ROOM,
             "allocatable": _ROOM,

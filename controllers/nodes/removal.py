@@ -13,6 +13,9 @@ from .placement import is_node_ready, taints_of, tolerates
 
 _OUT_OF_SERVICE = "node.kubernetes.io/out-of-service"
 _UNKNOWN_NODE_SECONDS = 60
+_SWEEP_SECONDS = 20
+_MOST_FINISHED = 12_500
+_SURPLUS = ""  # the key that stands for the finished pods beyond those
 
 
 class PodRemover(Controller[str]):
@@ -45,41 +48,45 @@ class PodRemover(Controller[str]):
 class TaintEviction(PodRemover):
     component = "taint-eviction-controller"
 
+    def watch(self) -> None:
+        # By uid. As on a cluster, a later change of a toleration's seconds does not move one.
+        self._deadlines: dict[str, float] = {}
+        super().watch()
+
     def concerns(self, pod: Object, node: Object | None) -> bool:
-        return bool(node and _evicting(node)) and not is_leaving(pod)
+        return (bool(node and _evicting(node)) or pod["metadata"]["uid"] in self._deadlines) and not is_leaving(pod)
+
+    def pod_changed(self, old: Object | None, new: Object | None) -> None:
+        if old and (not new or is_leaving(new)):
+            self._deadlines.pop(old["metadata"]["uid"], None)
+        super().pod_changed(old, new)
 
     def node_changed(self, old: Object | None, new: Object | None) -> None:
         if new and _evicting(new) != (_evicting(old) if old else []):
-            self._tainted[key_for(new)] = self.clock.now()
             super().node_changed(old, new)
-        elif old and not new:
-            self._tainted.pop(key_for(old), None)
-
-    def watch(self) -> None:
-        self._tainted: dict[str, float] = {}  # when each node's taints last changed, for those that do not say
-        super().watch()
 
     async def sync(self, key: str) -> None:
         pod = self.pods.objects.get(key)
         node = pod and self.node_of(pod)
         if not pod or not node or not self.concerns(pod, node):
             return
-        due = min(self._deadline(pod, node, taint) for taint in _evicting(node))
-        if due <= self.clock.now():
+        uid, now = pod["metadata"]["uid"], self.clock.now()
+        seconds = min((_patience(pod, taint) for taint in _evicting(node)), default=math.inf)
+        if seconds == math.inf:
+            if self._deadlines.pop(uid, None):
+                self.events.normal(pod, "TaintManagerEviction", f"Cancelling deletion of Pod {key}")
+        elif seconds > 0 and (due := self._deadlines.setdefault(uid, now + seconds)) > now:
+            self.enqueue_at(key, due)
+        else:
             self.events.normal(pod, "TaintManagerEviction", f"Marking for deletion Pod {key}")
             await self.mark_disrupted(pod, "DeletionByTaintManager", "Taint manager: deleting due to NoExecute taint")
             await self.delete("pods", pod)
-        elif due < math.inf:
-            self.enqueue_at(key, due)
 
-    def _deadline(self, pod: Object, node: Object, taint: Object) -> float:
-        toleration = next((found for found in pod["spec"].get("tolerations", ()) if tolerates(found, taint)), None)
-        if toleration is None:
-            return 0
-        seen = self._tainted.setdefault(key_for(node), self.clock.now())
-        added = min(parse_time(taint["timeAdded"]), seen) if "timeAdded" in taint else seen
-        seconds: float = toleration.get("tolerationSeconds", math.inf)
-        return max(added, parse_time(pod["metadata"]["creationTimestamp"])) + seconds
+
+def _patience(pod: Object, taint: Object) -> float:
+    """The first toleration that fits decides."""
+    toleration = next((found for found in pod["spec"].get("tolerations", ()) if tolerates(found, taint)), None)
+    return 0 if toleration is None else toleration.get("tolerationSeconds", math.inf)
 
 
 def _evicting(node: Object) -> list[Object]:
@@ -105,6 +112,8 @@ class PodCollector(PodRemover):
     def pod_changed(self, old: Object | None, new: Object | None) -> None:
         if old and not new:
             self._stranded.discard(old["metadata"]["uid"])
+        elif new and len(self.pods.objects) > _MOST_FINISHED and has_finished(new):
+            self.enqueue_after(_SURPLUS, _SWEEP_SECONDS)
         super().pod_changed(old, new)
 
     def node_changed(self, old: Object | None, new: Object | None) -> None:
@@ -113,6 +122,9 @@ class PodCollector(PodRemover):
         super().node_changed(old, new)
 
     async def sync(self, key: str) -> None:
+        if key == _SURPLUS:
+            finished = sorted(filter(has_finished, self.pods.all()), key=_worth)
+            await self.each(finished[:-_MOST_FINISHED], lambda pod: self.delete("pods", pod, gracePeriodSeconds=0))
         pod = self.pods.objects.get(key)
         if not pod or not self.concerns(pod, node := self.node_of(pod)):
             return
@@ -126,3 +138,8 @@ class PodCollector(PodRemover):
             elif not has_finished(pod):
                 await self.mark_disrupted(pod, "DeletionByPodGC", "PodGC: node no longer exists", phase="Failed")
         await self.delete("pods", pod, gracePeriodSeconds=0)
+
+
+def _worth(pod: Object) -> tuple[bool, str, str]:
+    """Evicted pods go first, and then the oldest."""
+    return pod["status"].get("reason") != "Evicted", pod["metadata"]["creationTimestamp"], pod["metadata"]["name"]

@@ -1,112 +1,125 @@
 """One attempt to place one pod: the nodes that it fits, the best of them, or the reasons why there is none."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import islice
+from typing import NamedTuple
 
 from ...registry.meta.objects import Object, dig
 from ...registry.rest.informer import InformerFactory
-from ..nodes.placement import PREFERRED, REQUIRED, matches_term, selects_node, taints_of, untolerated
+from ..nodes.placement import REQUIRED, selects_node, taints_of, untolerated
+from ..volumes.free_volumes import FreeVolumes
+from . import scores
+from .affinity import NO_COMPANY, Affinity
 from .claims import Claims
-from .occupancy import ANY_ADDRESS, Demand, Load, Occupancy, Port, allocatable
-from .topology import NO_COMPANY, NO_DOMAIN, Topology
+from .occupancy import ANY_ADDRESS, Demand, Occupancy, Port, allocatable
+from .spreading import NO_DOMAIN, Kinship, Spreading
+from .volume_limits import volume_conflict
 
 _ENOUGH_NODES = 100  # as in a real scheduler, a large cluster is only sampled
 _CORDON = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
 _NOT_NAMED = "node(s) didn't satisfy plugin(s) [NodeAffinity]"
-_HOPELESS, _NO_VICTIMS = "Preemption is not helpful for scheduling", "No preemption victims found for incoming pod"
+
+
+class View(NamedTuple):
+    """What the scheduler knows of the cluster."""
+
+    informer: InformerFactory
+    occupancy: Occupancy
+    free_volumes: FreeVolumes
+    kinship: Kinship
+
+
+class Objection(NamedTuple):
+    """The reasons of the first filter that fails."""
+
+    reasons: list[str]
+    is_final: bool  # the pod would not fit the empty node either
 
 
 class Choice:
-    def __init__(self, informer: InformerFactory, occupancy: Occupancy, pod: Object) -> None:
-        self.demand = Demand.of(pod)
-        self.claims = Claims(informer, pod)
+    def __init__(self, view: View, pod: Object, demand: Demand) -> None:
+        self.view, self.pod, self.demand = view, pod, demand
+        self.claims = Claims(view.informer, view.free_volumes, pod)
+        self.objections: dict[str, Objection] = {}  # by node
         self._spec = pod["spec"]
-        self._loads = occupancy.loads
-        self._topology = Topology(informer, occupancy, pod, self.demand.look)
         self._named = _named_nodes(self._spec)
-        self._reasons: Counter[str] = Counter()
-        self.crowded: list[Object] = []  # nodes that it might fit if other pods were gone
+        self.obstacle = "pod affinity terms conflict" if self._named == set() else self.claims.obstacle  # on any node
+        self._spreading = Spreading(view.informer, view.occupancy.census, pod)
+        self._affinity = Affinity(view.informer, view.occupancy.census, demand)
 
-    def best(self, nodes: Iterable[Object]) -> Object | None:
-        fitting = [] if self.claims.obstacle else list(islice(filter(self._fits, nodes), _ENOUGH_NODES))
+    def best(self, nodes: Iterable[Object], favourite: str = "") -> Object | None:
+        """Of equals, the first. No other is looked at if the favourite fits."""
+        known = self.view.informer("nodes").objects
+        if self.obstacle:
+            return None
+        if favourite in known and self._fits(known[favourite]):
+            return known[favourite]
+        if self._named is not None:
+            nodes = (known[name] for name in sorted(self._named) if name in known)
+        fitting = list(islice(filter(self._fits, nodes), _ENOUGH_NODES))
         if len(fitting) <= 1:
             return fitting[0] if fitting else None
-        totals = [self._room(node) for node in fitting]
-        for weight, measure in self._preferences():
-            scores = [measure(node) for node in fitting]
-            if span := max(scores) - min(scores):
-                totals = [total + weight * score / span for total, score in zip(totals, scores, strict=True)]
+        columns = [[weight * score for score in column] for weight, column in self._scores(fitting) if column]
+        totals = list(map(sum, zip(*columns, strict=True)))
         return fitting[totals.index(max(totals))]
 
-    def explain(self, count: int) -> str:
-        """After `best` has found nothing among this many nodes."""
-        if not count:
-            return "no nodes available to schedule pods"
-        if self.claims.obstacle:
-            return f"{_summary(count, self.claims.obstacle)} not found"  # so the real scheduler ends it
-        crowded = len(self.crowded)
-        prospects = _summary(count, _listed(Counter({_HOPELESS: count - crowded, _NO_VICTIMS: crowded})))
-        if self._spec.get("preemptionPolicy") == "Never":
-            prospects = "not eligible due to preemptionPolicy=Never."
-        return f"{self.shortfall(count)} no new claims to deallocate, preemption: {prospects}"
-
-    def shortfall(self, count: int) -> str:
-        return _summary(count, _listed(self._reasons))
+    def shortfall(self) -> str:
+        """After `best` has found nothing."""
+        count = len(self.view.informer("nodes").objects)
+        if self.obstacle:
+            return f"0/{count} nodes are available: {self.obstacle}."
+        return summarize([objection.reasons for objection in self.objections.values()], count, _NOT_NAMED)
 
     def _fits(self, node: Object) -> bool:
-        reasons, hopeless = self._objections(node)
-        self._reasons.update(reasons)
-        if reasons and not hopeless:
-            self.crowded.append(node)
-        return not reasons
+        if objection := self.objection(node):
+            self.objections[node["metadata"]["name"]] = objection
+        return objection is None
 
-    def _objections(self, node: Object) -> tuple[list[str], bool]:
-        """Those of the first test that fails, and whether it would fail on the empty node too."""
+    def objection(self, node: Object) -> Objection | None:
+        name, wanted = node["metadata"]["name"], self.demand.amounts
+        load = self.view.occupancy.loads[name]
         if fixed := self._fixed_obstacle(node):
-            return [fixed], True
-        load = self._load(node)
+            return Objection([fixed], True)
         if any(_clash(port, taken) for port in self.demand.ports for taken in load.ports):
-            return ["node(s) didn't have free ports for the requested pod ports"], False
-        wanted = self.demand.amounts
-        if short := [name for name in wanted if wanted[name] > max(allocatable(node, name) - load.amounts[name], 0)]:
-            reasons = ["Too many pods" if name == "pods" else f"Insufficient {name}" for name in short]
-            return reasons, any(wanted[name] > allocatable(node, name) for name in short if name != "pods")
-        if unreachable := self.claims.obstacle_on(node):
-            return [unreachable], True
-        misplaced = self._topology.obstacle(node)
-        return [misplaced] if misplaced else [], misplaced in (NO_COMPANY, NO_DOMAIN)
+            return Objection(["node(s) didn't have free ports for the requested pod ports"], False)
+        if short := [each for each in wanted if wanted[each] > max(allocatable(node, each) - load.amounts[each], 0)]:
+            reasons = ["Too many pods" if each == "pods" else f"Insufficient {each}" for each in short]
+            return Objection(reasons, any(wanted[each] > allocatable(node, each) for each in short if each != "pods"))
+        if conflict := volume_conflict(self.view.informer, self.view.occupancy, self.demand, name):
+            return Objection([conflict], False)
+        if self.demand.claims and (unreachable := self.claims.obstacles_on(node)):
+            return Objection(unreachable, True)
+        misplaced = self._spreading.obstacle(node) or self._affinity.obstacle(node)
+        return Objection([misplaced], misplaced in (NO_COMPANY, NO_DOMAIN)) if misplaced else None
 
     def _fixed_obstacle(self, node: Object) -> str:
-        if self._named is not None and node["metadata"]["name"] not in self._named:
-            return _NOT_NAMED
         if node["spec"].get("unschedulable") and untolerated(self._spec, [_CORDON]):
             return "node(s) were unschedulable"
         if untolerated(self._spec, taints_of(node)):
             return "node(s) had untolerated taint(s)"
         return "" if selects_node(self._spec, node) else "node(s) didn't match Pod's node affinity/selector"
 
-    def _load(self, node: Object) -> Load:
-        return self._loads[node["metadata"]["name"]]
-
-    def _room(self, node: Object) -> float:
-        """The share of the node that is free, from 0 to 1."""
-        used = self._load(node).amounts
-        return 1 - sum(used[name] / (allocatable(node, name) or 1) for name in ("cpu", "memory", "pods")) / 3
-
-    def _preferences(self) -> list[tuple[int, Callable[[Object], float]]]:
+    def _scores(self, nodes: list[Object]) -> list[tuple[int, list[int]]]:
         """With the default weights of the real scheduler's plugins."""
-        liked = dig(self._spec, "affinity", "nodeAffinity", PREFERRED) or ()
-        crowding = self._topology.crowding if "topologySpreadConstraints" in self._spec else self._siblings
+        loads, images = self.view.occupancy.loads, self.view.informer("nodes").derived(scores.image_spread)
         return [
-            (-3, lambda node: len(untolerated(self._spec, taints_of(node), ("PreferNoSchedule",)))),
-            (2, lambda node: sum(entry["weight"] for entry in liked if matches_term(entry["preference"], node))),
-            (2, self._topology.attraction),
-            (-2 if "topologySpreadConstraints" in self._spec else -1, crowding),
+            (3, scores.taint_toleration(self._spec, nodes)),
+            (2, scores.node_affinity(self._spec, nodes)),
+            (2, self._spreading.scores(nodes, self.view.kinship.of(self.pod))),
+            (2, self._affinity.scores(nodes)),
+            (1, scores.least_allocated(self.demand, loads, nodes)),
+            (1, scores.balanced_allocation(self.demand, loads, nodes)),
+            (1, scores.image_locality(self._spec, images, nodes)),
         ]
 
-    def _siblings(self, node: Object) -> float:
-        return self._load(node).owners[self.demand.owner]
+
+def summarize(reasons_by_node: list[list[str]], count: int, otherwise: str) -> str:
+    """Why none of `count` nodes will do. `otherwise` is the reason of those that were not looked at."""
+    counts = Counter(reason for reasons in reasons_by_node for reason in reasons)
+    counts[otherwise] += count - len(reasons_by_node)
+    listed = ", ".join(sorted(f"{number} {reason}" for reason, number in counts.items() if number))
+    return f"0/{count} nodes are available: {listed}."
 
 
 def _named_nodes(spec: Object) -> set[str] | None:
@@ -114,20 +127,12 @@ def _named_nodes(spec: Object) -> set[str] | None:
     names: set[str] = set()
     terms: list[Object] = dig(spec, "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms") or [{}]
     for term in terms:
-        listed = [rule["values"] for rule in term.get("matchFields", ()) if rule["operator"] == "In"]
+        listed = [set(rule["values"]) for rule in term.get("matchFields", ()) if rule["operator"] == "In"]
         if not listed:
             return None
-        names.update(listed[0])
+        names.update(set.intersection(*listed))
     return names
 
 
 def _clash(one: Port, other: Port) -> bool:
     return one[:2] == other[:2] and (one.address == other.address or ANY_ADDRESS in (one.address, other.address))
-
-
-def _listed(reasons: Counter[str]) -> str:
-    return ", ".join(sorted(f"{count} {reason}" for reason, count in reasons.items() if count))
-
-
-def _summary(count: int, reasons: str) -> str:
-    return f"0/{count} nodes are available: {reasons}."

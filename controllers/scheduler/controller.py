@@ -1,23 +1,36 @@
 """Binds each waiting pod to a node. One that fits nowhere is set aside until something changes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import partial
-from itertools import chain
+from typing import NamedTuple
 
+from ...registry.gocompat.text import quote
 from ...registry.helpers.pod_conditions import has_finished, set_condition
-from ...registry.helpers.storage_classes import STORAGE_CLASSES
-from ...registry.meta.objects import Object, annotations_of, clone, labels_of
+from ...registry.meta.errors import ApiError
+from ...registry.meta.objects import Object, clone, labels_of
 from ...registry.meta.users import AUTHENTICATED, User
 from ...registry.rest.records import key_for
-from ..pods import disrupted
+from ..pods import container_statuses, disrupted
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
-from ..volumes.matching import CLAIMS, SELECTED_NODE, VOLUMES, annotated
-from .choice import Choice
+from ..volumes.free_volumes import FreeVolumes
+from ..volumes.matching import CLAIMS, SELECTED_NODE, VOLUMES, annotated, reserved_for
+from .choice import Choice, View
+from .claims import Bindings
 from .occupancy import Demand, Occupancy
-from .preemption import plan_preemption
+from .preemption import PREEMPTED, Plan, Refusal, plan_preemption
+from .spreading import Kinship
+from .unschedulable import SOCIABLE, Unschedulable
 
-_RECONSIDER = ""  # the key that stands for all the pods that were set aside
+_BINDING_SECONDS = 600
+_BINDING_VOLUMES = 'running PreBind plugin "VolumeBinding": binding volumes'
+
+
+class _Wait(NamedTuple):
+    """Of a pod that has its node, for its claims to be bound."""
+
+    node: str
+    deadline: float
 
 
 class Scheduler(Controller[str]):
@@ -29,118 +42,174 @@ class Scheduler(Controller[str]):
 
     def watch(self) -> None:
         self._occupancy = Occupancy()
-        self._set_aside: dict[str, int] = {}  # with their priorities
-        self._sociable: set[str] = set()  # those of them that another pod's arrival may help
+        self._view = View(self.informer, self._occupancy, FreeVolumes(self.informer(VOLUMES)), Kinship(self.informer))
+        self._set_aside = Unschedulable(self.informer, self.enqueue)
+        # By uid: the pods that are not bound, and yet have room kept for them.
+        self._nominees: dict[str, str] = {}  # with their keys
+        self._waits: dict[str, _Wait] = {}
         self._turn = 0
+        self._nodes = self.informer("nodes")
         self._pods = self.observe("pods", self._pod_changed)
-        self._nodes = self.observe("nodes", self._reconsider)
-        for resource in (CLAIMS, VOLUMES, STORAGE_CLASSES):
-            self.observe(resource, self._reconsider)
-
-    def _reconsider(self, *_: object) -> None:
-        if self._set_aside:
-            self.enqueue(_RECONSIDER)
 
     def _pod_changed(self, old: Object | None, new: Object | None) -> None:
-        if new is None or has_finished(new):
-            if old and not has_finished(old):
-                self._occupancy.remove(old["metadata"]["uid"])
-                self._take_up(key_for(old))
-                if "nodeName" in old["spec"]:
-                    self._reconsider()
-        elif not old or has_finished(old) or _facts(old) != _facts(new):
-            if node := new["spec"].get("nodeName"):
-                self._occupancy.put(new["metadata"]["uid"], node, Demand.of(new))
-                self._take_up(key_for(new))
-                if self._sociable or (old and "nodeName" in old["spec"]):
-                    self._reconsider()
-            else:
-                self._occupancy.remove(new["metadata"]["uid"])  # a snapshot can take a pod off its node
-                self.enqueue(key_for(new))
+        if old and new and _facts(old) == _facts(new):
+            return
+        held = self._forget(old) if old else None
+        if new and not has_finished(new) and (node := new["spec"].get("nodeName")):
+            demand = Demand.of(new, use_status=new["metadata"].get("generation", 1) > 1)
+            self._occupancy.put(new["metadata"]["uid"], node, demand)
+            if held and _footprint(*held) != _footprint(node, demand):
+                self._set_aside.reconsider()
+            elif not old or "nodeName" not in old["spec"]:
+                self._set_aside.reconsider(SOCIABLE)
+            return
+        if new:
+            self.enqueue(key_for(new))
+        if held:
+            self._set_aside.reconsider()
 
-    def _take_up(self, key: str) -> None:
-        self._set_aside.pop(key, None)
-        self._sociable.discard(key)
+    def _forget(self, pod: Object) -> tuple[str, Demand] | None:
+        self._waits.pop(pod["metadata"]["uid"], None)
+        self._set_aside.discard(key_for(pod))
+        return self._free_room(pod["metadata"]["uid"])
+
+    def _free_room(self, uid: str) -> tuple[str, Demand] | None:
+        self._nominees.pop(uid, None)
+        return self._occupancy.remove(uid)
 
     def size(self, key: str) -> int:
-        return len(self._set_aside) if key == _RECONSIDER else 0
+        return len(self._set_aside.groups.get(key, ()))
 
     async def sync(self, key: str) -> None:
-        if key == _RECONSIDER:
-            for waiting in sorted(self._set_aside, key=self._set_aside.__getitem__, reverse=True):
-                self.enqueue(waiting)
+        if key in self._set_aside.groups:
+            self._set_aside.release(key)
             return
-        self._take_up(key)
+        self._set_aside.discard(key)
         pod = self._pods.objects.get(key)
         if pod and self._is_waiting(pod):
             with unless_gone():
-                await self._schedule(key, pod)
+                await self._schedule(pod)
 
     def _is_waiting(self, pod: Object) -> bool:
         spec = pod["spec"]
         held = "nodeName" in spec or "schedulingGates" in spec or is_leaving(pod) or has_finished(pod)
         return not held and spec["schedulerName"] == self.component
 
-    async def _schedule(self, key: str, pod: Object) -> None:
-        self._occupancy.remove(pod["metadata"]["uid"])  # room that was kept for it
-        nodes, choice = self._nodes.derived(_by_name), Choice(self.informer, self._occupancy, pod)
-        self._turn = (self._turn + 1) % (len(nodes) or 1)
-        node = choice.best(chain(nodes[self._turn - 1 :], nodes[: self._turn - 1]))
-        if node and not choice.claims.unbound:
-            await self._bind(pod, node["metadata"]["name"], choice.demand)
+    async def _schedule(self, pod: Object) -> None:
+        uid, demand = pod["metadata"]["uid"], Demand.of(pod)
+        kept, wait = self._free_room(uid), self._waits.pop(uid, None)
+        with self._occupancy.without(self._outranked(demand)):
+            choice = Choice(self._view, pod, demand)
+            node = choice.best(self._nodes_in_turn(), wait.node if wait else pod["status"].get("nominatedNodeName", ""))
+            plan = Refusal("") if node else plan_preemption(choice)
+        if kept and kept[0] != (key_for(node) if node else plan.node):
+            self._set_aside.reconsider()
+        if node is None:
+            await self._put_off(choice, plan)
             return
-        self._set_aside[key] = choice.demand.priority
-        if "affinity" in pod["spec"] or "topologySpreadConstraints" in pod["spec"]:
-            self._sociable.add(key)
-        if node:
-            await self._request_volumes(choice.claims.unbound, node["metadata"]["name"])
-        elif plan := plan_preemption(self.informer, self._occupancy, pod, choice.crowded):
-            self._occupancy.put(pod["metadata"]["uid"], plan.node, choice.demand)
-            await self.each(plan.victims, partial(self._preempt, pod, plan.node))
-            await self._report(pod, choice.shortfall(len(nodes)), plan.node)
+        # Other pods are placed while the writes are under way, and must not be given the same room.
+        self._occupancy.put(uid, key_for(node), demand)
+        if choice.claims.unbound:
+            await self._await_volumes(pod, key_for(node), choice.claims.bindings_on(node), wait)
         else:
-            await self._report(pod, choice.explain(len(nodes)))
+            await self._bind(pod, key_for(node))
+
+    def _outranked(self, demand: Demand) -> list[str]:
+        """The nominees whose room this pod may take."""
+        return [uid for uid in self._nominees if self._occupancy.placed[uid][1].priority < demand.priority]
+
+    def _nodes_in_turn(self) -> Iterator[Object]:
+        nodes, first = self._nodes.derived(_by_name), self._turn
+        self._turn += 1
+        return (nodes[(first + step) % len(nodes)] for step in range(len(nodes)))
+
+    async def _bind(self, pod: Object, node: str) -> None:
+        meta = {name: pod["metadata"][name] for name in ("namespace", "name", "uid")}
+        try:
+            await self.client.create("pods", {"metadata": meta, "target": {"kind": "Node", "name": node}}, "binding")
+        except ApiError as error:
+            if self._pods.objects.get(key_for(pod)) is pod:  # and not bound by someone else
+                self._free_room(meta["uid"])
+                self._set_aside.reconsider()
+                await self._report(pod, f'running Bind plugin "DefaultBinder": {error}', reason="SchedulerError")
+            raise
+        self.events.normal(pod, "Scheduled", f"Successfully assigned {key_for(pod)} to {node}")
+
+    async def _await_volumes(self, pod: Object, node: str, bindings: Bindings, earlier: _Wait | None) -> None:
+        if earlier and bindings.provisioned:  # its provisioner has given the node back
+            why = (
+                f"{_BINDING_VOLUMES}: provisioning failed for PVC {quote(bindings.provisioned[0]['metadata']['name'])}"
+            )
+            self._free_room(pod["metadata"]["uid"])
+            self.enqueue(key_for(pod))
+            await self._report(pod, why, reason="SchedulerError")
+            return
+        deadline = earlier.deadline if earlier else self.clock.now() + _BINDING_SECONDS
+        self._set_aside.add(pod)
+        with self._view.free_volumes.withheld(volume for _, volume in bindings.static):
+            for claim, volume in bindings.static:
+                await self.client.update(VOLUMES, reserved_for(volume, claim))
+        for claim in bindings.provisioned:
+            await self.client.update(CLAIMS, annotated(claim, {SELECTED_NODE: node}))
+        self._waits[pod["metadata"]["uid"]] = _Wait(node, deadline)
+        if deadline > self.clock.now():
+            self.enqueue_at(key_for(pod), deadline)
+        else:
+            await self._report(pod, f"{_BINDING_VOLUMES}: context deadline exceeded", reason="SchedulerError")
+
+    async def _put_off(self, choice: Choice, plan: Plan | Refusal) -> None:
+        pod = choice.pod
+        self._set_aside.add(pod)
+        if plan.node:
+            self._occupancy.put(pod["metadata"]["uid"], plan.node, choice.demand)
+            self._nominees[pod["metadata"]["uid"]] = key_for(pod)
+        message = _explain(choice, plan) if self._nodes.objects else "no nodes available to schedule pods"
+        await self._report(pod, message, nominated=plan.node)
+        if isinstance(plan, Plan):
+            rivals = [uid for uid in self._outranked(choice.demand) if self._occupancy.placed[uid][0] == plan.node]
+            await self.each(rivals, self._revoke_nomination)
+            await self.each(plan.victims, partial(self._preempt, pod, plan.node))
+
+    async def _revoke_nomination(self, uid: str) -> None:
+        if key := self._nominees.get(uid):
+            self._free_room(uid)
+            cleared = {"status": {"nominatedNodeName": None}}
+            with unless_gone():
+                await self.client.patch("pods", *key.partition("/")[::2], cleared, subresource="status")
 
     async def _preempt(self, pod: Object, node: str, victim: Object) -> None:
         why = f"{self.component}: preempting to accommodate a higher priority pod"
         with unless_gone():
-            await self.write_status(
-                "pods", victim, disrupted(victim, self.clock.timestamp(), "PreemptionByScheduler", why)
-            )
+            await self.write_status("pods", victim, disrupted(victim, self.clock.timestamp(), PREEMPTED, why))
         await self.delete("pods", victim)
         self.events.normal(victim, "Preempted", f"Preempted by pod {pod['metadata']['uid']} on node {node}")
 
-    async def _bind(self, pod: Object, node: str, demand: Demand) -> None:
-        meta = {name: pod["metadata"][name] for name in ("namespace", "name", "uid")}
-        # Other pods are placed while this write is under way, and must not be given the same room.
-        self._occupancy.put(meta["uid"], node, demand)
-        try:
-            await self.client.create("pods", {"metadata": meta, "target": {"kind": "Node", "name": node}}, "binding")
-        except Exception:
-            self._occupancy.remove(meta["uid"])
-            if (current := self._pods.objects.get(key_for(pod))) and "nodeName" in current["spec"]:
-                self._pod_changed(None, current)  # someone else has bound it
-            self._reconsider()
-            raise
-        self.events.normal(pod, "Scheduled", f"Successfully assigned {key_for(pod)} to {node}")
-
-    async def _request_volumes(self, claims: list[Object], node: str) -> None:
-        for claim in claims:
-            if SELECTED_NODE not in annotations_of(claim):
-                await self.client.update(CLAIMS, annotated(claim, {SELECTED_NODE: node}))
-
-    async def _report(self, pod: Object, message: str, nominated: str = "") -> None:
+    async def _report(self, pod: Object, message: str, *, reason: str = "Unschedulable", nominated: str = "") -> None:
         marked = {"status": clone(pod["status"]) | {"nominatedNodeName": nominated}}
-        details = {"reason": "Unschedulable", "message": message, "observedGeneration": pod["metadata"]["generation"]}
+        details = {"reason": reason, "message": message, "observedGeneration": pod["metadata"]["generation"]}
         set_condition(marked, self.clock.timestamp(), "PodScheduled", "False", **details)
         if await self.write_status("pods", pod, marked["status"]) is not pod:
             self.events.warning(pod, "FailedScheduling", message)
 
 
+def _explain(choice: Choice, plan: Plan | Refusal) -> str:
+    if choice.obstacle:
+        return f"{choice.shortfall()} not found"  # so the real scheduler ends it
+    if isinstance(plan, Plan):
+        return choice.shortfall()
+    return f"{choice.shortfall()} no new claims to deallocate, preemption: {plan.why}"
+
+
 def _facts(pod: Object) -> tuple[object, ...]:
     """What matters to the scheduler, of the things in a pod that can change."""
     meta = pod["metadata"]
-    return meta.get("generation"), pod["spec"].get("nodeName"), labels_of(pod), meta.get("ownerReferences")
+    generation = meta.get("generation", 1)
+    resized = [(s.get("resources"), s.get("allocatedResources")) for s in container_statuses(pod) if generation > 1]
+    return meta["uid"], generation, pod["spec"].get("nodeName"), labels_of(pod), has_finished(pod), resized
+
+
+def _footprint(node: str, demand: Demand) -> tuple[object, ...]:
+    return node, demand.amounts, demand.look.labels
 
 
 def _by_name(nodes: Collection[Object]) -> list[Object]:

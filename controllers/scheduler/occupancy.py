@@ -1,21 +1,29 @@
 """What is on each node, summed up as pods come and go, so that placing a pod never reads all the others."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple, TypeVar
-
-import orjson
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from ...registry.helpers.pod_resources import pod_requests
-from ...registry.meta.objects import Object, controller_of, dig, labels_of
+from ...registry.meta.objects import Object, dig
 from ...registry.meta.quantity import Quantity
-from ..nodes.placement import REQUIRED
 from ..pods import lasting_containers
-from ..runtime.owners import is_leaving
+from ..volumes.matching import claims_of
+from .census import Census, Look, Term, adjust, terms_of
 
-K = TypeVar("K")
 ANY_ADDRESS = "0.0.0.0"
+# What scores assume of a container that asks for nothing, in thousandths.
+_ASSUMED = {"cpu": 100, "memory": 200 * 2**20 * 1000}
+
+_DISK_NAMES = {
+    "gcePersistentDisk": ("pdName",),
+    "awsElasticBlockStore": ("volumeID",),
+    "iscsi": ("iqn",),
+    "rbd": ("pool", "image"),
+}
 
 
 class Port(NamedTuple):
@@ -24,97 +32,111 @@ class Port(NamedTuple):
     address: str
 
 
-class Look(NamedTuple):
-    """All that affinity and spreading can tell about a pod. Replicas share one."""
+class Disk(NamedTuple):
+    """One that a pod names itself, without a claim."""
 
-    namespace: str
-    labels: tuple[tuple[str, str], ...]
-    is_leaving: bool
-
-
-class Aversion(NamedTuple):
-    namespace: str
-    terms: bytes  # of required anti-affinity, as JSON
+    identity: tuple[str, ...]
+    is_shared: bool
 
 
 class Demand(NamedTuple):
     amounts: dict[str, int]  # in thousandths
+    assumed: dict[str, int]  # on top of those
     ports: tuple[Port, ...]
-    owner: str
+    claims: tuple[str, ...]
+    disks: tuple[Disk, ...]
     priority: int
     look: Look
-    aversion: Aversion | None
+    terms: tuple[Term, ...]
 
     @classmethod
-    def of(cls, pod: Object) -> "Demand":
-        namespace, owner = pod["metadata"]["namespace"], controller_of(pod)
-        amounts = {"pods": 1000} | {name: amount.milli_value for name, amount in pod_requests(pod).items()}
+    def of(cls, pod: Object, *, use_status: bool = False) -> "Demand":
+        requests, containers = pod_requests(pod, use_status=use_status), lasting_containers(pod)
+        amounts = {"pods": 1000} | {name: amount.milli_value for name, amount in requests.items()}
+        asked = [dig(container, "resources", "requests") or () for container in containers]
+        assumed = {name: amount * sum(name not in found for found in asked) for name, amount in _ASSUMED.items()}
         ports = tuple(
             Port(port["hostPort"], port["protocol"], port.get("hostIP", ANY_ADDRESS))
-            for container in lasting_containers(pod)
+            for container in containers
             for port in container.get("ports", ())
             if "hostPort" in port
         )
-        terms = dig(pod["spec"], "affinity", "podAntiAffinity", REQUIRED)
-        look = Look(namespace, tuple(labels_of(pod).items()), is_leaving(pod))
-        aversion = Aversion(namespace, orjson.dumps(terms)) if terms else None
-        return cls(amounts, ports, owner["uid"] if owner else "", priority_of(pod), look, aversion)
+        claims, disks = tuple(dict.fromkeys(claims_of(pod))), tuple(_disks_of(pod))
+        return cls(amounts, assumed, ports, claims, disks, priority_of(pod), Look.of(pod), tuple(terms_of(pod)))
 
 
 def priority_of(pod: Object) -> int:
     return int(pod["spec"].get("priority", 0))
 
 
+def _disks_of(pod: Object) -> Iterator[Disk]:
+    for volume in pod["spec"].get("volumes", ()):
+        for kind in volume.keys() & _DISK_NAMES.keys():
+            source = volume[kind]
+            is_shared = source.get("readOnly", False) and kind != "awsElasticBlockStore"
+            for monitor in source.get("monitors", ("",)):
+                yield Disk((kind, monitor, *(source.get(name, "") for name in _DISK_NAMES[kind])), is_shared)
+
+
 @dataclass(slots=True)
 class Load:
     amounts: Counter[str] = field(default_factory=Counter)
+    assumed: Counter[str] = field(default_factory=Counter)
     ports: Counter[Port] = field(default_factory=Counter)
-    owners: Counter[str] = field(default_factory=Counter)
+    claims: Counter[str] = field(default_factory=Counter)
+    disks: Counter[Disk] = field(default_factory=Counter)
 
 
 class Occupancy:
     def __init__(self) -> None:
         self.loads: defaultdict[str, Load] = defaultdict(Load)
         self.priorities: Counter[int] = Counter()
-        # How many pods of each sort are on each node.
-        self.looks: dict[Look, Counter[str]] = {}
-        self.aversions: dict[Aversion, Counter[str]] = {}
-        self._placed: dict[str, tuple[str, Demand]] = {}
+        self.claims: Counter[str] = Counter()
+        self.placed: dict[str, tuple[str, Demand]] = {}  # by the pod's uid
+
+    @cached_property
+    def census(self) -> Census:
+        """It is kept only from the first question on."""
+        census = Census()
+        for node, demand in self.placed.values():
+            census.count(node, demand.look, demand.terms, 1)
+        return census
 
     def put(self, uid: str, node: str, demand: Demand) -> None:
         self.remove(uid)
-        self._placed[uid] = node, demand
+        self.placed[uid] = node, demand
         self._count(node, demand, 1)
 
     def remove(self, uid: str) -> tuple[str, Demand] | None:
-        if placed := self._placed.pop(uid, None):
+        if placed := self.placed.pop(uid, None):
             self._count(*placed, -1)
         return placed
 
+    @contextmanager
+    def without(self, uids: Iterable[str]) -> Iterator[dict[str, tuple[str, Demand]]]:
+        """Take these pods off their nodes in thought. Never await inside it."""
+        lifted = {uid: placed for uid in list(uids) if (placed := self.remove(uid))}
+        try:
+            yield lifted
+        finally:
+            for uid, placed in lifted.items():
+                self.put(uid, *placed)
+
     def _count(self, node: str, demand: Demand, step: int) -> None:
         load = self.loads[node]
-        for name, amount in demand.amounts.items():
-            load.amounts[name] += step * amount
+        for totals, amounts in ((load.amounts, demand.amounts), (load.assumed, demand.assumed)):
+            for name, amount in amounts.items():
+                totals[name] += step * amount
         for port in demand.ports:
-            _adjust(load.ports, port, step)
-        if demand.owner:
-            _adjust(load.owners, demand.owner, step)
-        _adjust(self.priorities, demand.priority, step)
-        _adjust_on(self.looks, demand.look, node, step)
-        if demand.aversion:
-            _adjust_on(self.aversions, demand.aversion, node, step)
-
-
-def _adjust(counts: Counter[K], key: K, step: int) -> None:
-    counts[key] += step
-    if not counts[key]:
-        del counts[key]
-
-
-def _adjust_on(counts: dict[K, Counter[str]], key: K, node: str, step: int) -> None:
-    _adjust(counts.setdefault(key, Counter()), node, step)
-    if not counts[key]:
-        del counts[key]
+            adjust(load.ports, port, step)
+        for disk in demand.disks:
+            adjust(load.disks, disk, step)
+        for claim in demand.claims:
+            adjust(load.claims, claim, step)
+            adjust(self.claims, claim, step)
+        adjust(self.priorities, demand.priority, step)
+        if "census" in vars(self):
+            self.census.count(node, demand.look, demand.terms, step)
 
 
 def allocatable(node: Object, resource: str) -> int:

@@ -2,71 +2,95 @@
 
 from collections import Counter
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
-from ...registry.meta.objects import Object, labels_of
+from ...registry.gocompat.times import parse_time
+from ...registry.meta.objects import Object, dig, labels_of
 from ...registry.meta.selectors import Selector, SelectorError
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
 from ..pods import by_node
+from ..runtime.conditions import true_condition
 from ..runtime.owners import is_leaving
-from .choice import Choice
-from .occupancy import Occupancy, priority_of
+from .choice import Choice, Objection, summarize
+from .occupancy import priority_of
+
+PREEMPTED = "PreemptionByScheduler"
 
 _ENOUGH_NODES = 100
+_NOT_STARTED = 2.0**40  # later than any start
+_NO_VICTIMS = "No preemption victims found for incoming pod"
 
 
 class Plan(NamedTuple):
     node: str
-    victims: list[Object]  # without those that are leaving already
+    victims: list[Object]
     violations: int  # how many of them a disruption budget protects
 
     @property
     def harm(self) -> tuple[float, ...]:
-        priorities = list(map(priority_of, self.victims))
-        return (
-            self.violations,
-            max(priorities, default=float("-inf")),
-            sum(p + 2**31 for p in priorities),
-            len(priorities),
-        )
+        (rank, started), priorities = min(map(_importance, self.victims)), list(map(priority_of, self.victims))
+        return self.violations, -rank, sum(found + 2**31 for found in priorities), len(priorities), -started
 
 
-def plan_preemption(informer: InformerFactory, occupancy: Occupancy, pod: Object, nodes: list[Object]) -> Plan | None:
-    priority = priority_of(pod)
-    if pod["spec"].get("preemptionPolicy") == "Never" or min(occupancy.priorities, default=priority) >= priority:
-        return None
-    plans = (_plan_on(informer, occupancy, pod, node) for node in nodes[:_ENOUGH_NODES])
-    return min(filter(None, plans), key=lambda plan: plan.harm, default=None)
+class Refusal(NamedTuple):
+    why: str
+    node: str = ""  # for which the pod stays nominated
 
 
-def _plan_on(informer: InformerFactory, occupancy: Occupancy, pod: Object, node: Object) -> Plan | None:
+def plan_preemption(choice: Choice) -> Plan | Refusal:
+    """For a pod that fits nowhere."""
+    if choice.pod["spec"].get("preemptionPolicy") == "Never":
+        return Refusal("not eligible due to preemptionPolicy=Never.", choice.pod["status"].get("nominatedNodeName", ""))
+    crowded = [name for name, objection in choice.objections.items() if not objection.is_final]
+    nominated = choice.pod["status"].get("nominatedNodeName")
+    if nominated in crowded and any(map(_is_giving_way, _lesser_pods(choice, nominated))):
+        return Refusal("not eligible due to a terminating pod on the nominated node.", nominated)
+    nodes, failures = choice.view.informer("nodes").objects, list[list[str]]()
+    plans = filter(None, (_plan_on(choice, nodes[name], failures) for name in crowded))
+    if best := min(islice(plans, _ENOUGH_NODES), key=lambda plan: plan.harm, default=None):
+        return best
+    return Refusal(summarize(failures, len(nodes), "Preemption is not helpful for scheduling"))
+
+
+def _lesser_pods(choice: Choice, node: str) -> list[Object]:
+    occupancy, priority = choice.view.occupancy, choice.demand.priority
+    if min(occupancy.priorities, default=priority) >= priority:
+        return []
+    pods = choice.view.informer("pods").lookup(by_node, node)
+    return [pod for pod in pods if priority_of(pod) < priority and pod["metadata"]["uid"] in occupancy.placed]
+
+
+def _is_giving_way(pod: Object) -> bool:
+    return is_leaving(pod) and dig(true_condition(pod, "DisruptionTarget"), "reason") == PREEMPTED
+
+
+def _importance(pod: Object) -> tuple[int, float]:
+    """The least is the most important."""
+    started = pod["status"].get("startTime")
+    return -priority_of(pod), parse_time(started) if started else _NOT_STARTED
+
+
+def _plan_on(choice: Choice, node: Object, failures: list[list[str]]) -> Plan | None:
     """Take the lesser pods off the node in thought, then put back as many as can be: protected and dear ones first."""
 
-    def fits() -> bool:
-        return Choice(informer, occupancy, pod).best([node]) is not None
+    def objection() -> Objection | None:
+        return Choice(choice.view, choice.pod, choice.demand).objection(node)
 
-    lesser = [
-        other for other in informer("pods").lookup(by_node, key_for(node)) if priority_of(other) < priority_of(pod)
-    ]
-    lesser.sort(key=lambda other: (is_leaving(other), -priority_of(other), other["metadata"]["creationTimestamp"]))
-    protected = _protected(informer, lesser)
-    lesser.sort(key=lambda other: key_for(other) not in protected)
-    lifted = [(other, placed) for other in lesser if (placed := occupancy.remove(other["metadata"]["uid"]))]
-    try:
-        if not lifted or not fits():
+    occupancy, lesser = choice.view.occupancy, sorted(_lesser_pods(choice, key_for(node)), key=_importance)
+    protected, victims = _protected(choice.view.informer, lesser), []
+    with occupancy.without(other["metadata"]["uid"] for other in lesser) as lifted:
+        if remaining := objection() if lesser else Objection([_NO_VICTIMS], True):
+            failures.append(remaining.reasons)
             return None
-        victims = []
-        for other, placed in lifted:
-            occupancy.put(other["metadata"]["uid"], *placed)
-            if not fits():
-                occupancy.remove(other["metadata"]["uid"])
+        for other in sorted(lesser, key=lambda other: key_for(other) not in protected):
+            uid = other["metadata"]["uid"]
+            occupancy.put(uid, *lifted[uid])
+            if objection():
+                occupancy.remove(uid)
                 victims.append(other)
-        victims = [victim for victim in victims if not is_leaving(victim)]
-        return Plan(key_for(node), victims, len(protected.intersection(map(key_for, victims))))
-    finally:
-        for other, placed in lifted:
-            occupancy.put(other["metadata"]["uid"], *placed)
+    return Plan(key_for(node), victims, len(protected.intersection(map(key_for, victims))))
 
 
 def _protected(informer: InformerFactory, pods: list[Object]) -> set[str]:
@@ -75,7 +99,7 @@ def _protected(informer: InformerFactory, pods: list[Object]) -> set[str]:
     protected = set()
     for pod in pods:
         for budget in informer("poddisruptionbudgets.policy").in_namespace(pod["metadata"]["namespace"]):
-            if _covers(budget, pod) and not is_leaving(pod):
+            if _covers(budget, pod):
                 spent[key_for(budget)] += 1
                 if spent[key_for(budget)] > budget["status"].get("disruptionsAllowed", 0):
                     protected.add(key_for(pod))

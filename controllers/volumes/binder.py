@@ -3,20 +3,31 @@
 from collections.abc import Hashable, Iterator
 
 from ...registry.gocompat.text import quote
+from ...registry.helpers.pod_conditions import has_finished
 from ...registry.helpers.storage_classes import (
     CLASS_ANNOTATION,
     STORAGE_CLASSES,
     default_storage_class,
     storage_class_of,
 )
+from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, annotations_of, dig
 from ...registry.rest.records import key_for
 from ..runtime.controller import Controller
-from ..runtime.events import reference_to
 from . import matching
-from .matching import BOUND_BY_CONTROLLER, CLAIMS, SELECTED_NODE, STORAGE_PROVISIONER, VOLUMES, annotated
+from .free_volumes import FreeVolumes, is_free, suits
+from .matching import (
+    BIND_COMPLETED,
+    BOUND_BY_CONTROLLER,
+    CLAIMS,
+    SELECTED_NODE,
+    STORAGE_PROVISIONER,
+    VOLUMES,
+    annotated,
+)
+from .migration import driver_of
 
-_COMPLETED = "pv.kubernetes.io/bind-completed"
+_RESYNC_SECONDS = 15
 _FROM_THE_VOLUME = ("accessModes", "capacity", "currentVolumeAttributesClassName")
 
 
@@ -26,21 +37,31 @@ def _by_need(claim: Object) -> Iterator[Hashable]:
 
 
 class Binder(Controller[str]):
+    """Its keys are those of claims, and the names of volumes that have become free."""
+
     component = "persistentvolume-controller"
+    concurrency = 1  # so that no two claims reach for one volume
 
     def watch(self) -> None:
         self._claims = self.follow(CLAIMS)
         self._volumes = self.observe(VOLUMES, self._volume_changed)
         self._classes = self.observe(STORAGE_CLASSES, self._class_changed)
-        self._being_bound: set[str] = set()
+        self._free_volumes = FreeVolumes(self._volumes)
+        self._pods = self.observe("pods", self._pod_changed)
 
     def _volume_changed(self, old: Object | None, new: Object | None) -> None:
         for volume in filter(None, (old, new)):
             self._enqueue_needing("volume", key_for(volume))
             for key in matching.by_claim(volume):
                 self.enqueue(key)
-        for name in matching.by_class_if_free(new) if new else ():
-            self._enqueue_needing("class", name)
+        if new and is_free(new):
+            self.enqueue(key_for(new))
+
+    def _pod_changed(self, old: Object | None, new: Object | None) -> None:
+        """The real controller comes by again after 15 s, and only then names the pods that a claim waits for."""
+        for key in matching.claims_of(new) if new and not old else ():
+            if (claim := self._claims.objects.get(key)) and "volumeName" not in claim["spec"]:
+                self.enqueue_after(key, _RESYNC_SECONDS)
 
     def _class_changed(self, old: Object | None, new: Object | None) -> None:
         for name in (key_for(new), "") if new else ():
@@ -53,15 +74,28 @@ class Binder(Controller[str]):
     async def sync(self, key: str) -> None:
         claim = self._claims.objects.get(key)
         if claim is None:
+            await self._offer(key)
             return
         name = claim["spec"].get("volumeName", "")
         volume = self._volumes.objects.get(name)
-        if _COMPLETED in annotations_of(claim):
+        if BIND_COMPLETED in annotations_of(claim):
             await self._keep_bound(claim, volume)
         elif volume:
             await self._bind_as_asked(claim, volume)
         elif not name:
             await self._find_volume(claim)
+
+    async def _offer(self, name: str) -> None:
+        """To one waiting claim after another, for as long as the volume is free."""
+        volume = self._volumes.objects.get(name)
+        for claim in list(self._claims.lookup(_by_need, ("class", storage_class_of(volume)))) if volume else ():
+            if not (volume := self._volumes.objects.get(name)) or not is_free(volume):
+                return
+            if suits(volume, claim) and not matching.waits_for_consumer(self.informer, claim):
+                try:
+                    await self.sync(key_for(claim))
+                except ApiError:
+                    self.enqueue(key_for(claim))
 
     async def _keep_bound(self, claim: Object, volume: Object | None) -> None:
         if volume is None:
@@ -93,27 +127,35 @@ class Binder(Controller[str]):
 
     async def _find_volume(self, claim: Object) -> None:
         annotations, delayed = annotations_of(claim), matching.waits_for_consumer(self.informer, claim)
-        node = self.informer("nodes").get("", annotations.get(SELECTED_NODE, ""))
-        suitable = matching.reserved_volumes(self.informer, claim)
-        if not suitable and (node or not delayed):
-            suitable = matching.free_volumes(self.informer, claim, node)
+        reserved = matching.reserved_volumes(self.informer, claim)
         has_class = "storageClassName" in claim["spec"] or CLASS_ANNOTATION in annotations
-        if volume := next((found for found in suitable if key_for(found) not in self._being_bound), None):
+        if volume := reserved[0] if reserved else None if delayed else self._free_volumes.best(claim):
             await self._bind(claim, volume)
         elif not has_class and (default := self.informer(STORAGE_CLASSES).derived(default_storage_class)):
             await self.client.update(CLAIMS, claim | {"spec": claim["spec"] | {"storageClassName": default}})
         elif delayed and SELECTED_NODE not in annotations:
-            self.events.normal(claim, "WaitForFirstConsumer", "waiting for first consumer to be created before binding")
+            self._await_consumer(claim)
         elif storage_class_of(claim):
             await self._ask_provisioner(claim)
         else:
             why = "no persistent volumes available for this claim and no storage class is set"
             self.events.normal(claim, "FailedBinding", why)
 
+    def _await_consumer(self, claim: Object) -> None:
+        pods = self._pods.lookup(matching.claims_of, key_for(claim))
+        names = sorted(
+            pod["metadata"]["name"] for pod in pods if "nodeName" not in pod["spec"] and not has_finished(pod)
+        )
+        if names:
+            subject = f"pod{'s' if len(names) > 1 else ''} {','.join(names)}"
+            self.events.normal(claim, "WaitForPodScheduled", f"waiting for {subject} to be scheduled")
+        else:
+            self.events.normal(claim, "WaitForFirstConsumer", "waiting for first consumer to be created before binding")
+
     async def _ask_provisioner(self, claim: Object) -> None:
         name = storage_class_of(claim)
-        provisioner = dig(self._classes.get("", name), "provisioner")
-        if provisioner is None:
+        provisioner = driver_of(dig(self._classes.get("", name), "provisioner") or "")
+        if not provisioner:
             self.events.warning(claim, "ProvisioningFailed", f"storageclass.storage.k8s.io {quote(name)} not found")
         elif provisioner.startswith("kubernetes.io/"):
             self.events.warning(claim, "ProvisioningFailed", f"no volume plugin matched name: {provisioner}")
@@ -131,15 +173,12 @@ class Binder(Controller[str]):
     async def _bind(self, claim: Object, volume: Object) -> None:
         """The volume first, so that a claim never names one that another could still take."""
         name = key_for(volume)
-        self._being_bound.add(name)
-        try:
-            volume = await self._reserve(volume, claim)
-        finally:
-            self._being_bound.discard(name)
+        if dig(volume, "spec", "claimRef", "uid") != claim["metadata"]["uid"]:
+            volume = await self.client.update(VOLUMES, matching.reserved_for(volume, claim))
         if volume["status"].get("phase") != "Bound":
             await self.write_status(VOLUMES, volume, {"phase": "Bound"})
-        if _COMPLETED not in annotations_of(claim):
-            marks = (_COMPLETED,) if claim["spec"].get("volumeName") else (_COMPLETED, BOUND_BY_CONTROLLER)
+        if BIND_COMPLETED not in annotations_of(claim):
+            marks = (BIND_COMPLETED,) if claim["spec"].get("volumeName") else (BIND_COMPLETED, BOUND_BY_CONTROLLER)
             named = claim | {"spec": claim["spec"] | {"volumeName": name}}
             claim = await self.client.update(CLAIMS, annotated(named, dict.fromkeys(marks, "yes")))
         offered = volume["spec"]
@@ -149,10 +188,3 @@ class Binder(Controller[str]):
             if "volumeAttributesClassName" in offered:
                 status["currentVolumeAttributesClassName"] = offered["volumeAttributesClassName"]
         await self.write_status(CLAIMS, claim, status)
-
-    async def _reserve(self, volume: Object, claim: Object) -> Object:
-        if dig(volume, "spec", "claimRef", "uid") == claim["metadata"]["uid"]:
-            return volume
-        if not matching.is_reserved_for(volume, claim):
-            volume = annotated(volume, {BOUND_BY_CONTROLLER: "yes"})
-        return await self.client.update(VOLUMES, volume | {"spec": volume["spec"] | {"claimRef": reference_to(claim)}})

@@ -4,16 +4,18 @@ from collections.abc import Hashable, Iterator
 
 from ...registry.gocompat.text import quote
 from ...registry.helpers.storage_classes import STORAGE_CLASSES, storage_class_of
-from ...registry.meta.objects import Object, annotations_of, dig, labels_of
+from ...registry.meta.objects import Object, annotations_of, dig
 from ...registry.meta.quantity import Quantity
-from ...registry.meta.selectors import Selector
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
 from ...storage.record import key_of
 from ..nodes.placement import matches_any_term
+from ..runtime.events import reference_to
 from ..runtime.owners import is_leaving
 
 CLAIMS, VOLUMES = "persistentvolumeclaims", "persistentvolumes"
+ATTACHMENTS = "volumeattachments.storage.k8s.io"
+BIND_COMPLETED = "pv.kubernetes.io/bind-completed"
 BOUND_BY_CONTROLLER = "pv.kubernetes.io/bound-by-controller"
 PROVISIONED_BY = "pv.kubernetes.io/provisioned-by"
 SELECTED_NODE = "volume.kubernetes.io/selected-node"
@@ -42,9 +44,8 @@ def is_reserved_for(volume: Object, claim: Object) -> bool:
     return key_for(claim) in by_claim(volume) and uid in (None, claim["metadata"]["uid"])
 
 
-def by_class_if_free(volume: Object) -> Iterator[Hashable]:
-    if "claimRef" not in volume["spec"] and volume["status"].get("phase") == "Available":
-        yield storage_class_of(volume)
+def by_attached_node(attachment: Object) -> Iterator[Hashable]:
+    yield attachment["spec"]["nodeName"]
 
 
 def mismatches(volume: Object, claim: Object, *, any_class: bool = False) -> Iterator[str]:
@@ -82,17 +83,11 @@ def reserved_volumes(informer: InformerFactory, claim: Object) -> list[Object]:
     ]
 
 
-def free_volumes(informer: InformerFactory, claim: Object, node: Object | None) -> list[Object]:
-    """Those that suit the claim, and the node if one is given. The one that wastes least is first."""
-    selector = Selector.of(claim["spec"].get("selector") or {})
-    suitable = (
-        volume
-        for volume in informer(VOLUMES).lookup(by_class_if_free, storage_class_of(claim))
-        if not any(mismatches(volume, claim))
-        and selector.matches(labels_of(volume))
-        and (node is None or is_reachable(volume, node))
-    )
-    return sorted(suitable, key=lambda found: (len(found["spec"]["accessModes"]), capacity(found), key_for(found)))
+def reserved_for(volume: Object, claim: Object) -> Object:
+    """The volume, with the claim in its `claimRef`."""
+    if not is_reserved_for(volume, claim):
+        volume = annotated(volume, {BOUND_BY_CONTROLLER: "yes"})
+    return volume | {"spec": volume["spec"] | {"claimRef": reference_to(claim)}}
 
 
 def claim_name(pod: Object, volume: Object) -> str | None:

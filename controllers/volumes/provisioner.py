@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 
 from ...registry.admission.default_classes import DefaultStorageClass
+from ...registry.helpers.quota.evaluators import attributes_classes
 from ...registry.helpers.storage_classes import STORAGE_CLASSES, storage_class_of
-from ...registry.meta.objects import Object, annotations_of, dig
+from ...registry.meta.objects import Object, annotations_of, dig, labels_of
 from ...registry.meta.quantity import Quantity
 from ...registry.rest.records import key_for
 from ..runtime.controller import Controller
 from ..runtime.events import reference_to
 from ..runtime.owners import is_leaving
-from .matching import CLAIMS, PROVISIONED_BY, STORAGE_PROVISIONER, VOLUMES, by_claim, capacity, requested
+from .matching import CLAIMS, PROVISIONED_BY, SELECTED_NODE, STORAGE_PROVISIONER, VOLUMES, by_claim, capacity, requested
 
 NAME = "volumes.kubesim"
+_ATTRIBUTES_CLASSES = "volumeattributesclasses.storage.k8s.io"
+_ZONE = "topology.kubernetes.io/zone"
 _FROM_THE_CLAIM = ("accessModes", "volumeMode", "volumeAttributesClassName")
 
 
@@ -24,6 +27,11 @@ class Provisioner(Controller[str]):
     def watch(self) -> None:
         self._claims = self.follow(CLAIMS)
         self._volumes = self.observe(VOLUMES, self._volume_changed)
+        self._attributes_classes = self.observe(_ATTRIBUTES_CLASSES, self._attributes_class_changed)
+
+    def _attributes_class_changed(self, old: Object | None, new: Object | None) -> None:
+        for claim in self._claims.lookup(attributes_classes, key_for(new or old or {})):
+            self.enqueue(key_for(claim))
 
     def _volume_changed(self, old: Object | None, new: Object | None) -> None:
         for key in by_claim(new) if new and _is_ours(new) else ():
@@ -40,7 +48,7 @@ class Provisioner(Controller[str]):
         if name is None and annotations_of(claim).get(STORAGE_PROVISIONER) == NAME:
             await self._provision(claim)
         elif claim["status"].get("phase") == "Bound" and (volume := self._volumes.get("", name)) and _is_ours(volume):
-            await self._grow(claim, volume)
+            await (self._modify if _class_of(claim) not in ("", _current_class(claim)) else self._grow)(claim, volume)
 
     async def _provision(self, claim: Object) -> None:
         name = f"pvc-{claim['metadata']['uid']}"
@@ -58,11 +66,31 @@ class Provisioner(Controller[str]):
             "persistentVolumeReclaimPolicy": storage_class["reclaimPolicy"],
             "storageClassName": key_for(storage_class),
             "mountOptions": storage_class.get("mountOptions"),
+            "nodeAffinity": self._affinity(claim, storage_class),
         }
         await self.client.create(
             VOLUMES, {"metadata": {"name": name, "annotations": {PROVISIONED_BY: NAME}}, "spec": spec}
         )
         self.events.normal(claim, "ProvisioningSucceeded", f"Successfully provisioned volume {name}")
+
+    def _affinity(self, claim: Object, storage_class: Object) -> Object | None:
+        """A volume is in the zone of its first pod's node, or else where its class allows."""
+        node = self.informer("nodes").get("", annotations_of(claim).get(SELECTED_NODE, ""))
+        terms = [term.get("matchLabelExpressions") for term in storage_class.get("allowedTopologies", ())]
+        if node and _ZONE in labels_of(node):
+            terms = [[{"key": _ZONE, "values": [labels_of(node)[_ZONE]]}]]
+        selectors = [{"matchExpressions": [rule | {"operator": "In"} for rule in rules]} for rules in terms if rules]
+        return {"required": {"nodeSelectorTerms": selectors}} if selectors else None
+
+    async def _modify(self, claim: Object, volume: Object) -> None:
+        name = _class_of(claim)
+        status = {field: value for field, value in claim["status"].items() if field != "modifyVolumeStatus"}
+        if name not in self._attributes_classes.objects:
+            pending = {"targetVolumeAttributesClassName": name, "status": "Pending"}
+            await self._grow(await self.write_status(CLAIMS, claim, status | {"modifyVolumeStatus": pending}), volume)
+            return
+        await self.client.update(VOLUMES, volume | {"spec": volume["spec"] | {"volumeAttributesClassName": name}})
+        await self.write_status(CLAIMS, claim, status | {"currentVolumeAttributesClassName": name})
 
     async def _grow(self, claim: Object, volume: Object) -> None:
         wanted = requested(claim)
@@ -72,6 +100,14 @@ class Provisioner(Controller[str]):
         if Quantity.parse(dig(claim, "status", "capacity", "storage") or "0") < wanted:
             await self.write_status(CLAIMS, claim, claim["status"] | {"capacity": size})
             self.events.normal(claim, "VolumeResizeSuccessful", "Resize volume succeeded")
+
+
+def _class_of(claim: Object) -> str:
+    return str(claim["spec"].get("volumeAttributesClassName", ""))
+
+
+def _current_class(claim: Object) -> str:
+    return str(claim["status"].get("currentVolumeAttributesClassName", ""))
 
 
 def _is_ours(volume: Object) -> bool:

@@ -4,7 +4,8 @@ from ...registry.gocompat.text import quote
 from ...registry.meta.objects import Object, annotations_of, dig
 from ...registry.rest.records import key_for
 from ..runtime.controller import Controller
-from .matching import BOUND_BY_CONTROLLER, CLAIMS, PROVISIONED_BY, VOLUMES, by_claim
+from .matching import BOUND_BY_CONTROLLER, CLAIMS, PROVISIONED_BY, VOLUMES, annotated, by_claim
+from .migration import DRIVERS, MIGRATED_TO
 
 
 class Reclaimer(Controller[str]):
@@ -22,15 +23,26 @@ class Reclaimer(Controller[str]):
         volume = self._volumes.objects.get(key)
         if volume is None:
             return
+        driver = DRIVERS.get(annotations_of(volume).get(PROVISIONED_BY, ""))
+        if driver and annotations_of(volume).get(MIGRATED_TO) != driver:
+            volume = await self.client.update(VOLUMES, annotated(volume, {MIGRATED_TO: driver}))
         uid = dig(volume, "spec", "claimRef", "uid")
         claim = self._claims.objects.get(next(by_claim(volume), ""))
         if not uid:
             await self._set_phase(volume, "Available")
         elif claim is None or claim["metadata"]["uid"] != uid:
             await self._reclaim(volume)
-        elif claim["spec"].get("volumeName", key) != key:
+        elif "volumeName" not in claim["spec"]:
+            self._check_mode(volume, claim)
+        elif claim["spec"]["volumeName"] != key:
             is_disposable = PROVISIONED_BY in annotations_of(volume) and _policy(volume) == "Delete"
             await (self._reclaim(volume) if is_disposable else self._unbind(volume))
+
+    def _check_mode(self, volume: Object, claim: Object) -> None:
+        if volume["spec"].get("volumeMode") != claim["spec"].get("volumeMode"):
+            why = "Cannot bind PersistentVolume{} to requested PersistentVolumeClaim{} due to incompatible volumeMode."
+            self.events.warning(volume, "VolumeMismatch", why.format("", f" {quote(claim['metadata']['name'])}"))
+            self.events.warning(claim, "VolumeMismatch", why.format(f" {quote(key_for(volume))}", ""))
 
     async def _set_phase(self, volume: Object, phase: str, **details: str) -> Object:
         if volume["status"].get("phase") == phase:
@@ -41,15 +53,19 @@ class Reclaimer(Controller[str]):
         if volume["status"].get("phase") != "Failed":
             volume = await self._set_phase(volume, "Released")
         has_provisioner = annotations_of(volume).get(PROVISIONED_BY) or "csi" in volume["spec"]
-        if _policy(volume) == "Recycle":
+        if _policy(volume) == "Recycle" and volume["spec"].keys().isdisjoint(("hostPath", "nfs")):
+            await self._fail(volume, "VolumeFailedRecycle", "No recycler plugin found for the volume!")
+        elif _policy(volume) == "Recycle":
             await self._unbind(volume)
             self.events.normal(volume, "VolumeRecycled", "Volume recycled")
         elif _policy(volume) == "Delete" and not has_provisioner:
-            if not (why := _undeletable(volume)):
-                await self.delete(VOLUMES, volume)
-            elif volume["status"]["phase"] != "Failed":
-                await self._set_phase(volume, "Failed", message=why)
-                self.events.warning(volume, "VolumeFailedDelete", why)
+            why = _undeletable(volume)
+            await (self._fail(volume, "VolumeFailedDelete", why) if why else self.delete(VOLUMES, volume))
+
+    async def _fail(self, volume: Object, reason: str, why: str) -> None:
+        if volume["status"]["phase"] != "Failed":
+            await self._set_phase(volume, "Failed", message=why)
+            self.events.warning(volume, reason, why)
 
     async def _unbind(self, volume: Object) -> None:
         """A reservation that a user made is kept, for the next claim of that name."""

@@ -1,0 +1,1 @@
+"""Controllers that approve, sign and clear away certificate signing requests."""

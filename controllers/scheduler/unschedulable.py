@@ -1,0 +1,68 @@
+"""The pods that were set aside, and the changes that may help them."""
+
+from collections.abc import Callable, Iterable
+
+from ...registry.helpers.storage_classes import STORAGE_CLASSES
+from ...registry.meta.objects import Object, labels_of
+from ...registry.rest.informer import InformerFactory
+from ...registry.rest.records import key_for
+from ..volumes.matching import ATTACHMENTS, CLAIMS, VOLUMES, by_claim, claims_of
+from .claims import CAPACITIES, DRIVERS
+from .volume_limits import CSI_NODES
+
+# Groups of them. No pod has such a key.
+ALL, SOCIABLE, CLAIMANTS = "all", "sociable", "claimants"
+
+
+class Unschedulable:
+    def __init__(self, informer: InformerFactory, enqueue: Callable[[str], None]) -> None:
+        """`enqueue` is given the key of a pod or of a group."""
+        self.groups: dict[str, dict[str, int]] = {ALL: {}, SOCIABLE: {}, CLAIMANTS: {}}  # with the pods' priorities
+        self._informer, self._enqueue = informer, enqueue
+        informer("nodes").observers.append(self._node_changed)
+        informer(CLAIMS).observers.append(lambda old, new: self._claims_changed([key_for(new or old or {})]))
+        informer(VOLUMES).observers.append(self._volume_changed)
+        for resource in (STORAGE_CLASSES, CSI_NODES, DRIVERS, CAPACITIES, ATTACHMENTS):
+            informer(resource).observers.append(lambda *_: self.reconsider(CLAIMANTS))
+
+    def add(self, pod: Object) -> None:
+        spec = pod["spec"]
+        belongs = {
+            ALL: True,
+            SOCIABLE: "affinity" in spec or "topologySpreadConstraints" in spec,
+            CLAIMANTS: any(claims_of(pod)),
+        }
+        for group in filter(belongs.get, belongs):
+            self.groups[group][key_for(pod)] = spec.get("priority", 0)
+
+    def discard(self, key: str) -> None:
+        for members in self.groups.values():
+            members.pop(key, None)
+
+    def reconsider(self, group: str = ALL) -> None:
+        if self.groups[group]:
+            self._enqueue(group)
+
+    def release(self, group: str) -> None:
+        members = self.groups[group]
+        for key in sorted(members, key=members.__getitem__, reverse=True):
+            self._enqueue(key)
+
+    def _node_changed(self, old: Object | None, new: Object | None) -> None:
+        if _offer(old) != _offer(new):
+            self.reconsider()
+
+    def _volume_changed(self, old: Object | None, new: Object | None) -> None:
+        if new and "claimRef" not in new["spec"]:
+            self.reconsider(CLAIMANTS)
+        self._claims_changed(key for volume in (old, new) if volume for key in by_claim(volume))
+
+    def _claims_changed(self, keys: Iterable[str]) -> None:
+        for key in keys if self.groups[CLAIMANTS] else ():
+            for pod in self._informer("pods").lookup(claims_of, key):
+                if key_for(pod) in self.groups[CLAIMANTS]:
+                    self._enqueue(key_for(pod))
+
+
+def _offer(node: Object | None) -> object:
+    return node and (labels_of(node), node["spec"], node["status"].get("allocatable"))
