@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from ..registry.catalog.settings import DEFAULT_MAX_OBJECTS, DEFAULT_SERVICE_RANGE
-from ..server.settings import ClusterSettings, switches, words
+from ..server.settings import ClusterSettings, gate_switches, switches, words
 from .console import CommandError, Repeated, tell
 
 if TYPE_CHECKING:
@@ -24,6 +24,10 @@ class ClusterFlags:
 
     Parameters
     ----------
+    kubernetes_version
+        1.33, 1.34, 1.35 or 1.36. The default is 1.34.
+    feature_gates
+        Feature gates to switch, such as ImageVolume=true,WatchList=false.
     port
         The port to listen on. 0 takes any free one or, with --data, the last one.
     bind_address
@@ -60,6 +64,8 @@ class ClusterFlags:
         auto: run programs in bubblewrap if it is there. on: insist on it. off: never.
     """
 
+    kubernetes_version: str = ""
+    feature_gates: Repeated = ()
     port: int = 0
     bind_address: str = "127.0.0.1"
     kubeconfig: Path | None = None
@@ -80,6 +86,8 @@ class ClusterFlags:
 
     def settings(self) -> ClusterSettings:
         return ClusterSettings(
+            kubernetes_version=self.kubernetes_version,
+            feature_gates=gate_switches(self.feature_gates),
             port=self.port,
             bind_address=self.bind_address,
             data=self.data,

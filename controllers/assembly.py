@@ -33,6 +33,7 @@ class ControllerParts(Wiring):
         self.authority_pem = authority_pem
         self.log = registry.log
         self.catalog = registry.catalog
+        self.features = registry.features
         self.informer = registry.informer
         self.backend = registry.backend
         self.tokens = registry.tokens

@@ -11,7 +11,7 @@ from ..registry.gatekeeper.kinds import KINDS, find_kind
 from ..registry.gatekeeper.mutable import Mutable, labels_in, metadata_text
 from ..registry.gatekeeper.system import Change, Rule, System, read_rule
 from ..registry.meta.objects import Object, dig, split_api_version
-from ..registry.schema.table import builtin_resources
+from ..registry.schema.table import DEFAULT_TABLE
 from .errors import ManifestError
 
 if TYPE_CHECKING:
@@ -102,9 +102,9 @@ def _read(obj: Object) -> Rule:
 
 def _cluster_scoped(objects: list[Object]) -> Iterator[tuple[str, str]]:
     yield from ((kind.group, kind.name) for kind in KINDS)
-    for listed in builtin_resources():
-        group = split_api_version(listed["groupVersion"])[0]
-        yield from ((group, entry["kind"]) for entry in listed["resources"] if not entry["namespaced"])
+    for api_version, listed in DEFAULT_TABLE.resources.items():
+        group = split_api_version(api_version)[0]
+        yield from ((group, entry["kind"]) for entry in listed if not entry["namespaced"])
     for obj in objects:
         if obj["kind"] == "CustomResourceDefinition" and dig(obj, "spec", "scope") == "Cluster":
             yield str(dig(obj, "spec", "group")), str(dig(obj, "spec", "names", "kind"))

@@ -13,6 +13,7 @@ from .auth.grants import Grants
 from .auth.tokens import Tokens
 from .bootstrap import api_services, flow_control, namespaces, network, planting, priorities, roles
 from .catalog.catalog import Catalog
+from .catalog.feature_gates import chosen_features
 from .catalog.settings import Settings
 from .crds.serving import Serving
 from .egress.dialer import Dialer
@@ -54,6 +55,7 @@ class Registry(Wiring):
 
     def __init__(self, settings: Settings, log: Log) -> None:
         self.settings = settings
+        self.features = chosen_features(settings)
         self.log = log
         self.service_ranges = network.parse_service_ranges(settings.service_cluster_ip_range)
         self.clock = Clock()
@@ -61,7 +63,7 @@ class Registry(Wiring):
         self.tasks = Tasks()
         self.spawn = self.tasks.spawn
         self.informer = InformerFactory(log)
-        self.catalog = Catalog()
+        self.catalog = Catalog(self.features)
         self.client = server_client(self.catalog)
         self.kubelet_client = KubeletClient()
         self.service_resolver = ServiceResolver(self.informer)
@@ -70,7 +72,9 @@ class Registry(Wiring):
         self.grants = Grants(self.informer)
         self.authorizer = RbacAuthorizer(self.grants)
         self.admission = Chain(enabled_plugins(settings), self.plugin)
-        self.backend = Backend(log, self.clock, self.admission, self.authorizer, Compactor(log, self.clock))
+        self.backend = Backend(
+            log, self.clock, self.admission, self.authorizer, Compactor(log, self.clock), self.features
+        )
         self.catalog.add(served_builtins(self.backend, self.build, settings.runtime_config), fixed=True)
         self.crds = Serving(self.backend, self.catalog, self.dialer, lambda name: self.crd_lifecycle.wake(name))
         self._plugins: dict[str, Plugin] = {}

@@ -5,6 +5,7 @@
     compare_api.py apply crd -k status        two suites, only scenarios whose name holds "status"
     compare_api.py --controllers              the suites in cluster/, with the real controller manager and scheduler
     compare_api.py --real-controllers         the same, and those real programs run on a bare kubesim too
+    compare_api.py --version 1.33             another version of Kubernetes on both sides
     compare_api.py apply --record             keep the real answers for the tests, and compare nothing
 
 Behaviour is everything but the text of errors and warnings; wording is that text.
@@ -18,7 +19,7 @@ from concurrent.futures import ThreadPoolExecutor
 from harness import kubesim, kubesim_under_real_controllers, real_cluster, server_at
 from parity import scenarios
 from parity.compare import first_difference
-from reference import Running
+from reference import DEFAULT_VERSION, Running
 
 
 def play_all(chosen: dict, running: Running, jobs: int) -> dict[str, list]:
@@ -56,6 +57,7 @@ def main() -> None:
     parser.add_argument("-k", default="", help="only scenarios whose name holds this text")
     parser.add_argument("--controllers", action="store_true", help="run controllers on both sides")
     parser.add_argument("--real-controllers", action="store_true", help="run the real ones on a bare kubesim too")
+    parser.add_argument("--version", default=DEFAULT_VERSION, help="of Kubernetes")
     parser.add_argument("--jobs", type=int, default=8)
     parser.add_argument("--show", type=int, default=5, help="how many differences to print")
     mode = parser.add_mutually_exclusive_group()
@@ -70,7 +72,7 @@ def main() -> None:
     chosen = {name: scenario for name, scenario in loaded if options.k in name}
     if not chosen:
         sys.exit("no scenario has such a name")
-    with real_cluster(options.controllers) as running:
+    with real_cluster(options.controllers, version=options.version) as running:
         real = play_all(chosen, running, options.jobs)
     unfinished = [name for name in chosen if not scenarios.finished(real[name])]
     for name in unfinished:
@@ -78,8 +80,10 @@ def main() -> None:
     if options.record:
         record(folder, suites, real)
         sys.exit(bool(unfinished))
-    simulated = kubesim("--controllers", "all" if options.controllers else "none")
-    with kubesim_under_real_controllers() if options.real_controllers else simulated as running:
+    simulated = kubesim(
+        "--controllers", "all" if options.controllers else "none", "--kubernetes-version", options.version
+    )
+    with kubesim_under_real_controllers(options.version) if options.real_controllers else simulated as running:
         ours = play_all({name: chosen[name] for name in real}, running, options.jobs)
     sys.exit(not report(real, ours, options.show) or bool(unfinished))
 

@@ -14,7 +14,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
 from parity.client import Api, Server
 from parity.kubelet import kubelet
-from reference import SERVICE_RANGE, Programs, Running, find_program, reference
+from reference import DEFAULT_VERSION, SERVICE_RANGE, Programs, Running, find_program, reference
 
 Get = Callable[[str], Any]
 
@@ -24,17 +24,17 @@ def server_at(kubeconfig: Path) -> Server:
 
 
 @contextlib.contextmanager
-def real_cluster(controllers: bool) -> Iterator[Running]:
-    with reference(controllers) as running, contextlib.ExitStack() as stack:
+def real_cluster(controllers: bool, **choices: str) -> Iterator[Running]:
+    with reference(controllers, **choices) as running, contextlib.ExitStack() as stack:
         if controllers:
             stack.enter_context(kubelet(server_at(running.kubeconfig)))
         yield running
 
 
 @contextlib.contextmanager
-def real_documents() -> Iterator[Get]:
+def real_documents(**choices: str) -> Iterator[Get]:
     """A function that reads a path from a fresh real server."""
-    with reference() as running:
+    with reference(**choices) as running:
         api = Api(server_at(running.kubeconfig), "")
         yield lambda path: api.get(path).body
 
@@ -58,8 +58,9 @@ def kubesim(*flags: str) -> Iterator[Running]:
 
 
 @contextlib.contextmanager
-def kubesim_under_real_controllers() -> Iterator[Running]:
-    with kubesim("--controllers=none", "--enable-admission-plugins=ServiceAccount") as running, Programs() as programs:
+def kubesim_under_real_controllers(version: str = DEFAULT_VERSION) -> Iterator[Running]:
+    flags = "--controllers=none", "--enable-admission-plugins=ServiceAccount", f"--kubernetes-version={version}"
+    with kubesim(*flags) as running, Programs(version) as programs:
         server, authority = server_at(running.kubeconfig), programs.work / "ca.crt"
         authority.write_text(ssl.DER_cert_to_PEM_cert(server.tls.get_ca_certs(binary_form=True)[0]))
         programs.start_controllers(running.kubeconfig, authority)

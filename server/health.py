@@ -6,6 +6,8 @@ import sys
 from aiohttp import web
 
 from ..registry.gocompat.text import quote
+from ..registry.versions.features import Features
+from ..registry.versions.releases import RELEASES
 from .responses import object_response, text_response
 
 HEALTH_PATHS = ("healthz", "livez", "readyz")
@@ -22,16 +24,16 @@ _LIVE = ("ping", "log", "etcd", *_STARTUP)
 _READY = ("ping", "log", "etcd", "etcd-readiness", "informer-sync", *_STARTUP, "shutdown")
 
 
-def version() -> web.Response:
+def version(features: Features) -> web.Response:
     return object_response(
         {
             "major": "1",
-            "minor": "34",
+            "minor": str(features.minor),
             "emulationMajor": "1",
-            "emulationMinor": "34",
+            "emulationMinor": str(features.minor),
             "minCompatibilityMajor": "1",
-            "minCompatibilityMinor": "33",
-            "gitVersion": "v1.34.3+kubesim",
+            "minCompatibilityMinor": str(features.minor - 1),
+            "gitVersion": f"v{RELEASES[features.version]}+kubesim",
             "gitCommit": "",
             "gitTreeState": "",
             "buildDate": "",

@@ -176,7 +176,7 @@ class Routes:
             if http.method != "GET":
                 raise errors.method_not_allowed()
             require_one_of([JSON], http.headers.get("Accept", ""))
-            return health.version()
+            return health.version(self._registry.features)
         if steps[0] in ("metrics", "debug"):
             raise errors.not_implemented(f"kubesim does not serve /{steps[0]}")
         return object_response({"paths": self._paths()}) if http.path in ("/", "/index.html") else None

@@ -8,6 +8,9 @@ from ..registry.catalog.settings import SettingError, Settings
 
 CONTEXT = "kubesim"  # the name of the context and of the cluster in a kubeconfig
 KIND_CONTEXT = "kind-kind"  # in its place, with the profile `kind`
+_BOOLEANS = {
+    word: word[0] in "1tT" for word in ("1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE")
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,4 +54,18 @@ def switches(values: str | Iterable[str]) -> dict[str, bool]:
         if value not in ("", "true", "false"):
             raise SettingError(f"runtime config {name}={value}: the value must be true or false")
         found[name] = value != "false"
+    return found
+
+
+def gate_switches(values: str | Iterable[str] | Mapping[str, bool]) -> dict[str, bool]:
+    """From `A=true,kube:B=false`, as the real server reads --feature-gates."""
+    if isinstance(values, Mapping):
+        return dict(values)
+    found = {}
+    for name, equals, value in (map(str.strip, pair.partition("=")) for pair in words(values)):
+        if not equals:
+            raise SettingError(f"missing bool value for {name}")
+        if value not in _BOOLEANS:
+            raise SettingError(f"invalid value of {name}={value}: it must be true or false")
+        found[name.removeprefix("kube:")] = _BOOLEANS[value]
     return found

@@ -41,6 +41,7 @@ class Controller(WorkQueue[K]):
         super().__init__(context, name)
         self.log = context.log
         self.catalog = context.catalog
+        self.features = context.catalog.features
         self.informer = context.informer
         self.client = Client(self.catalog, self.user(), self.manager)
         self.events = Recorder(context, self.client, self.component)

@@ -8,7 +8,7 @@ from ...registry.meta.names import SUFFIX_LETTERS
 from ...registry.meta.objects import Object
 from ...registry.meta.quantity import Quantity
 from ...registry.schema.node import Field, Node
-from ...registry.schema.table import named
+from ...registry.schema.table import Table
 
 _BASIS, _PRIME, _MASK = 0x811C9DC5, 0x01000193, 2**32 - 1
 
@@ -47,9 +47,9 @@ _ZEROS = {
 _NO_TIME = "{Time:(time.Time){wall:(uint64)0 ext:(int64)0 loc:(*time.Location)<nil>}}"
 
 
-def template_hash(template: Object, collisions: int | None) -> str:
+def template_hash(template: Object, collisions: int | None, table: Table) -> str:
     """FNV-1a of the template, as Go prints its struct for debugging."""
-    node = named("io.k8s.api.core.v1.PodTemplateSpec")
+    node = table.named("io.k8s.api.core.v1.PodTemplateSpec")
     data = f"({node.go_type}){_printed(node, template)}".encode()
     total = _BASIS
     for byte in data if collisions is None else data + collisions.to_bytes(8, "little"):

@@ -16,17 +16,17 @@ from ..meta.memo import remember
 from ..meta.objects import Object
 from ..rest import records
 from ..schema.scheme import Codec, Scheme
-from ..schema.table import kind_node
+from ..schema.table import Table
 from .placeholder import NOW
 
-_MAX_MODELS = 1024
-_models: dict[tuple[bytes, str], Record] = {}  # one process starts many clusters with the same objects
+_MAX_MODELS = 2048
+_models: dict[tuple[bytes, str, Table], Record] = {}  # one process starts many clusters with the same objects
 
 
 async def plant(log: Log, clock: Clock, catalog: Catalog, templates: Iterable[Object], manager: str) -> None:
     now, builds = clock.timestamp().encode(), []
     for template in templates:
-        known_as = orjson.dumps(template), manager
+        known_as = orjson.dumps(template), manager, catalog.table
         if (model := _models.get(known_as)) is None:
             model = remember(_models, known_as, _model(catalog, orjson.loads(known_as[0]), manager), limit=_MAX_MODELS)
         builds.append(partial(_copy, model, now))
@@ -35,7 +35,7 @@ async def plant(log: Log, clock: Clock, catalog: Catalog, templates: Iterable[Ob
 
 def _model(catalog: Catalog, obj: Object, owner: str) -> Record:
     """Shaped and owned, with placeholders for what differs between clusters."""
-    manager, codec = _tools(obj["apiVersion"], obj["kind"])
+    manager, codec = _tools(catalog.table, obj["apiVersion"], obj["kind"])
     obj["metadata"] |= {"uid": "-", "resourceVersion": "0", "creationTimestamp": NOW}
     if "managedFields" not in obj["metadata"]:
         obj["metadata"]["managedFields"] = manager.update(None, codec.shape(obj), owner, NOW)
@@ -51,8 +51,8 @@ def _copy(model: Record, now: bytes, revision: int) -> Record:
 
 
 @lru_cache
-def _tools(api_version: str, kind: str) -> tuple[FieldManager, Codec]:
-    node = kind_node(api_version, kind)
+def _tools(table: Table, api_version: str, kind: str) -> tuple[FieldManager, Codec]:
+    node = table.kind_node(api_version, kind)
     assert node is not None
     codec = Codec(api_version, kind, node)
     return FieldManager(Scheme(codec), api_version, "", FieldSet.of("status")), codec

@@ -1,17 +1,18 @@
-"""The default roles and bindings. scripts/record_roles.py records them from the real server."""
+"""The default roles and bindings. scripts/generate_schema records them from the real server."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-import orjson
-
 from ..auth.rules import GROUP
 from ..meta.objects import Object
+from ..versions.differences import read_rows
+from ..versions.features import Features
 
 
-def objects() -> Iterator[Object]:
-    for obj in orjson.loads(Path(__file__).with_suffix(".json").read_bytes()):
-        meta = obj["metadata"]
-        meta["labels"] = {"kubernetes.io/bootstrapping": "rbac-defaults", **meta.get("labels", {})}
+def objects(*, features: Features) -> Iterator[Object]:
+    for key, row in read_rows(Path(__file__).with_suffix(".json"), features.version).items():
+        kind, namespace, name = key.split("/")
+        meta: Object = {"name": name, "namespace": namespace} if namespace else {"name": name}
+        meta["labels"] = {"kubernetes.io/bootstrapping": "rbac-defaults", **row.pop("labels", {})}
         meta["annotations"] = {"rbac.authorization.kubernetes.io/autoupdate": "true"}
-        yield {"apiVersion": f"{GROUP}/v1", **obj}
+        yield {"apiVersion": f"{GROUP}/v1", "kind": kind, "metadata": meta, **row}

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ..gocompat.text import quote
 from ..meta.errors import ApiError
+from ..schema.table import table_of
+from ..versions.features import Features
 from .resource import Resource
 
 _VERSION = re.compile(r"v(\d+)(?:(alpha|beta)(\d+))?")
@@ -19,7 +21,9 @@ def version_rank(version: str) -> tuple[int, int, int, str]:
 
 
 class Catalog:
-    def __init__(self) -> None:
+    def __init__(self, features: Features) -> None:
+        self.features = features
+        self.table = table_of(features.version)
         self.generation = 0  # rises with every change, for caches of discovery and OpenAPI
         self.listeners: list[Callable[[], None]] = []
         self._groups: dict[str, dict[str, dict[str, Resource]]] = {}

@@ -7,9 +7,12 @@ from functools import cached_property
 from ...storage.record import Record
 from ..meta.objects import Object, Qualified, join_api_version, split_api_version
 from ..schema.scheme import Codec, Scheme
+from ..schema.table import Table, table_of
+from ..versions.features import Features
 
 
 class Resource(ABC):
+    features: Features  # of its cluster
     builtin = False
     warning = ""  # sent with every answer, for a version that is deprecated
 
@@ -25,6 +28,10 @@ class Resource(ABC):
         self.qualified = Qualified(self.group, self.plural)
         self.storage = str(self.qualified)  # its name in the log, which all its versions share
         self._entries = (facts, *subresources)
+
+    @property
+    def table(self) -> Table:
+        return table_of(self.features.version)
 
     @cached_property
     def endpoints(self) -> dict[str, "Endpoint"]:

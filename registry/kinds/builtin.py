@@ -7,7 +7,7 @@ from functools import cached_property
 from types import ModuleType
 
 from ..catalog.resource import Resource
-from ..catalog.settings import SettingError
+from ..catalog.runtime_config import served_entries
 from ..meta.objects import Object
 from ..meta.wiring import Build
 from ..rest.backend import Backend
@@ -16,10 +16,7 @@ from ..rest.resources import ServedResource
 from ..rest.store import Store
 from ..rest.strategy import Strategy
 from ..schema.scheme import Codec, Conversion, Scheme
-from ..schema.table import builtin_resources, kind_node
 
-# Versions that 1.34 has dropped, each with the version that it is served like.
-OPTIONAL_VERSIONS = {"autoscaling/v2beta2": "autoscaling/v2", "autoscaling/v2beta1": "autoscaling/v2"}
 _SAME_STORAGE = {"events.events.k8s.io": "events"}
 _WARNINGS = {
     ("v1", "ComponentStatus"): "v1 ComponentStatus is deprecated in v1.19+",
@@ -64,9 +61,9 @@ class BuiltinResource(ServedResource):
         return Scheme(stored, [(self._codec(version, other), other) for version, other in strategy.conversions.items()])
 
     def _codec(self, api_version: str, defaulter: Strategy | Conversion) -> Codec:
-        node = kind_node(api_version, self.kind)
+        node = self.table.kind_node(api_version, self.kind)
         assert node is not None, f"the table has no {self.kind} in {api_version}"
-        return Codec(api_version, self.kind, node, defaulter.default)
+        return Codec(api_version, self.kind, node, defaulter.default, self.table)
 
     def make_handler(self, scope: Scope) -> Handler:
         chosen = self._class_at(scope.endpoint.subresource)
@@ -77,13 +74,7 @@ class BuiltinResource(ServedResource):
 
 
 def served_builtins(backend: Backend, build: Build, switches: Mapping[str, bool]) -> Iterator[Resource]:
-    entries = {listed["groupVersion"]: listed["resources"] for listed in builtin_resources()}
-    for api_version, wanted in switches.items():
-        if api_version not in OPTIONAL_VERSIONS and wanted != (api_version in entries):
-            choices = " and ".join(OPTIONAL_VERSIONS)
-            raise SettingError(f"runtime config: {api_version} cannot be switched; only {choices} can")
-    entries |= {version: entries[like] for version, like in OPTIONAL_VERSIONS.items() if switches.get(version)}
-    for api_version, listed in entries.items():
+    for api_version, listed in served_entries(backend.features, switches).items():
         by_plural: dict[str, list[Object]] = {}
         for entry in listed:
             by_plural.setdefault(entry["name"].partition("/")[0], []).append(entry)

@@ -7,6 +7,7 @@ from ...storage.log import Log
 from ..meta.clock import Clock
 from ..meta.objects import Object
 from ..meta.users import Access, Decision
+from ..versions.features import Features
 from .compaction import Compactor
 from .request import Request
 
@@ -40,3 +41,4 @@ class Backend:
     admission: Admitter
     authorizer: Authorizer
     compactor: Compactor
+    features: Features

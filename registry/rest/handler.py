@@ -45,6 +45,7 @@ class Handler(Printer):
         self.endpoint = scope.endpoint
         self.resource = scope.endpoint.resource
         self.kind_strategy = scope.strategy
+        self.features = scope.backend.features
         self.log = scope.backend.log
         self.clock = scope.backend.clock
         self.admission = scope.backend.admission

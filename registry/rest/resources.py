@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from ..catalog.resource import Endpoint, Resource
 from ..meta.objects import Object
 from ..schema.scheme import Codec, Scheme
-from ..schema.table import kind_node
 from .backend import Backend
 from .handler import Handler, Scope
 from .store import Store
@@ -17,6 +16,7 @@ class ServedResource(Resource):
     def __init__(self, backend: Backend, api_version: str, facts: Object, subresources: Iterable[Object] = ()) -> None:
         super().__init__(api_version, facts, subresources)
         self.backend = backend
+        self.features = backend.features
         self._handlers: dict[str, Handler] = {}
 
     @property
@@ -34,9 +34,9 @@ class ServedResource(Resource):
 
     def scheme_at(self, endpoint: Endpoint) -> Scheme:
         handler = self.handler(endpoint.subresource)
-        if isinstance(handler, Store) or (node := kind_node(endpoint.api_version, endpoint.kind)) is None:
+        if isinstance(handler, Store) or (node := self.table.kind_node(endpoint.api_version, endpoint.kind)) is None:
             return self.scheme
-        return Scheme(Codec(endpoint.api_version, endpoint.kind, node, handler.default))
+        return Scheme(Codec(endpoint.api_version, endpoint.kind, node, handler.default, self.table))
 
     def selectable_fields(self, obj: Object) -> dict[str, str]:
         return self.strategy.selectable_fields(obj)

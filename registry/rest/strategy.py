@@ -20,6 +20,7 @@ from ..meta.metadata import METADATA, validate_metadata, validate_metadata_updat
 from ..meta.objects import Object, clone, dig, same
 from ..meta.rules import each
 from ..schema.scheme import Conversion
+from .gated_fields import GatedFields, drop_gated_fields
 from .printers import Printer
 from .request import Request
 
@@ -33,6 +34,7 @@ class Strategy(Printer):
     reset_fields = FieldSet.of()
     # Dotted paths. With any, the generation starts at 1 and rises when one of them changes.
     generation_follows: tuple[str, ...] = ()
+    gated_fields: GatedFields = {}
     allow_create_on_update = False
     allow_unconditional_update = True
     tells_empty_from_absent = False  # whether an update keeps the empty lists and maps that it was sent with
@@ -45,6 +47,7 @@ class Strategy(Printer):
 
     def __init__(self, resource: Resource, clock: Clock) -> None:
         self.resource = resource
+        self.features = resource.features
         self.clock = clock
 
     def default(self, obj: Object) -> None:
@@ -70,14 +73,15 @@ class Strategy(Printer):
 
     def prepare_for_create(self, obj: Object) -> None:
         """Set what the server decides."""
-        self.drop_disabled_fields(obj)
+        self.drop_disabled_fields(obj, None)
 
     def prepare_for_update(self, obj: Object, old: Object) -> None:
         """As `prepare_for_create`. It must not change `old`."""
-        self.drop_disabled_fields(obj)
+        self.drop_disabled_fields(obj, old)
 
-    def drop_disabled_fields(self, obj: Object) -> None:
+    def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
         """Remove the fields of features that are off."""
+        drop_gated_fields(self.gated_fields, self.features, obj, old)
 
     def changes_generation(self, obj: Object, old: Object) -> bool:
         paths = (path.split(".") for path in self.generation_follows)

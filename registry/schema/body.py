@@ -29,6 +29,7 @@ class Decoder(Protocol):
     api_version: str
     kind: str
     node: Node
+    table: table.Table
 
     def decode(self, value: Object, unknown: list[str]) -> Object: ...
 
@@ -129,9 +130,9 @@ def _decode_builtin(body: _Body, codec: Decoder, unknown: list[str]) -> Object:
     if (body.api_version, body.kind) in ((codec.api_version, codec.kind), codec.kind == "Eviction" and _OLD_EVICTION):
         return codec.decode(body.read_as(codec.node), unknown)
     # The body is read as the kind that it claims to be, so that kind's errors come first.
-    if node := table.kind_node(body.api_version, body.kind):
+    if node := codec.table.kind_node(body.api_version, body.kind):
         decode(node, body.read_as(node), unknown)
-    registered.check_convertible(body.api_version, body.kind, codec.node.name)
+    registered.check_convertible(codec.table, body.api_version, body.kind, codec.node.name)
     return {}
 
 

@@ -10,16 +10,16 @@ from ..meta.rules import IMMUTABLE
 from .decode import shape
 from .go_fields import as_internal
 from .node import Field, Node
-from .table import named
+from .table import DEFAULT_TABLE, Table
 
 _MAX_DIFF_LINES = 2000  # comparing them can take quadratic time
 _GO_ESCAPES = {code: f"\\u{code:04x}" for code in map(ord, "<>&\u2028\u2029")}
 _ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0}
 
 
-def go_struct(type_name: str, value: Any) -> Any:
-    """For a type such as `apps.v1.DeploymentStrategy`."""
-    node = named(f"io.k8s.api.{type_name}")
+def go_struct(type_name: str, value: Any, table: Table = DEFAULT_TABLE) -> Any:
+    """For a type such as `apps.v1.DeploymentStrategy`. Give the cluster's table if the type differs by version."""
+    node = table.named(f"io.k8s.api.{type_name}")
     return _printed(node, shape(node, value))
 
 
@@ -39,10 +39,12 @@ def _field(field: Field, value: Any) -> Any:
     return _printed(field.node, value)
 
 
-def immutable_struct(type_name: str, value: Any, old: Any, path: Path) -> list[FieldError]:
+def immutable_struct(
+    type_name: str, value: Any, old: Any, path: Path, table: Table = DEFAULT_TABLE
+) -> list[FieldError]:
     if (value is None) == (old is None) and same(value, old):  # an empty struct is still set
         return []
-    return [invalid(path, None if value is None else go_struct(type_name, value), IMMUTABLE)]
+    return [invalid(path, None if value is None else go_struct(type_name, value, table), IMMUTABLE)]
 
 
 def difference(old: Any, new: Any) -> str:

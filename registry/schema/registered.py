@@ -1,13 +1,8 @@
 """What the real server says of a body whose version or kind is not its endpoint's."""
 
-from functools import cache
-from pathlib import Path
-
-import orjson
-
 from ..gocompat.text import quote
-from . import table
 from .errors import DecodeError
+from .table import Table
 
 OPTIONS_SCHEME = "pkg/apis/meta/internalversion/scheme/register.go:27"
 
@@ -21,26 +16,20 @@ _OWN_SCHEMES = {
 _ALIASES = {"events": ("core",), "extensions": ("apps", "networking", "autoscaling")}
 
 
-@cache
-def _unserved() -> dict[str, list[str]]:
-    kinds: dict[str, list[str]] = orjson.loads(Path(__file__).with_name("unserved.json").read_bytes())
-    return kinds
-
-
 def no_such_kind(api_version: str, kind: str, scheme: str) -> DecodeError:
     return DecodeError(
         f"no kind {quote(kind)} is registered for version {quote(api_version)} in scheme {quote(scheme)}"
     )
 
 
-def check_convertible(api_version: str, kind: str, target: str) -> None:
+def check_convertible(table: Table, api_version: str, kind: str, target: str) -> None:
     """Raise unless this kind converts to the type whose OpenAPI name is `target`, as its other versions do."""
     target_package, _, target_kind = target.split(".")[-3:]
     target_package = "core" if target_package == "events" else target_package
     group, _, version = api_version.rpartition("/")
     package = group.partition(".")[0] or "core"
     scheme = _OWN_SCHEMES.get(target_package, _MAIN_SCHEME)
-    known = table.kind_name(api_version, kind) or kind in _unserved().get(api_version, ())
+    known = table.kind_name(api_version, kind) or kind in table.unserved.get(api_version, ())
     if not known or package == "meta" or _OWN_SCHEMES.get(package, _MAIN_SCHEME) != scheme:
         raise no_such_kind(api_version, kind, scheme)
     if kind != target_kind or (target_package not in (package, *_ALIASES.get(package, ())) and kind != "Scale"):

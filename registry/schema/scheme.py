@@ -9,6 +9,7 @@ from ...storage.record import Record
 from ..meta.objects import Object
 from . import decode
 from .node import Node
+from .table import DEFAULT_TABLE, Table
 
 
 def _no_defaults(obj: Object) -> None:
@@ -20,11 +21,19 @@ class Codec:
 
     typed = True  # a Go type on the real server: takes protobuf and strategic patches, and lists omit items' kinds
 
-    def __init__(self, api_version: str, kind: str, node: Node, default: Callable[[Object], None] = _no_defaults):
+    def __init__(
+        self,
+        api_version: str,
+        kind: str,
+        node: Node,
+        default: Callable[[Object], None] = _no_defaults,
+        table: Table = DEFAULT_TABLE,
+    ):
         self.api_version = api_version
         self.kind = kind
         self.node = node
         self.default = default
+        self.table = table  # of the other kinds that a body may claim to be
 
     def decode(self, value: Object, unknown: list[str]) -> Object:
         """A checked copy of parsed JSON. Unknown fields are dropped, and their paths are added to `unknown`."""

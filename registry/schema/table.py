@@ -2,58 +2,91 @@
 
 import re
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import cast
-
-import orjson
+from typing import Any, cast
 
 from ..meta.objects import Object
+from ..versions.differences import read_rows
+from ..versions.releases import DEFAULT_VERSION
 from .node import Field, Kind, Node
 
 RAW_EXTENSION = "io.k8s.apimachinery.pkg.runtime.RawExtension"
 _GO_SPELLINGS = {"bytes": "[]uint8", "float": "float64", "any": "interface {}"}
 
 
-@cache
-def rows() -> dict[str, Object]:
-    """The table as it was generated, by OpenAPI name. It is shared, so never change it."""
-    return cast(dict[str, Object], orjson.loads(Path(__file__).with_name("table.json").read_bytes()))
+class Table:
+    """One version's. Its rows and nodes are shared by all clusters of that version, so never change them."""
+
+    def __init__(self, version: str) -> None:
+        self.version = version
+        self._nodes: dict[str, Node] = {}
+
+    @cached_property
+    def rows(self) -> dict[str, Object]:
+        """The types as they were generated, by OpenAPI name."""
+        return self._read("table.json")
+
+    @cached_property
+    def resources(self) -> dict[str, list[Object]]:
+        """The real server's discovery facts, by group version. Those of beta versions are for --runtime-config."""
+        return self._read("resources.json")
+
+    @cached_property
+    def unserved(self) -> dict[str, list[str]]:
+        """By group version, the kinds that the real server knows only well enough to refuse."""
+        return self._read("unserved.json")
+
+    def _read(self, name: str) -> dict[str, Any]:
+        return read_rows(Path(__file__).with_name(name), self.version)
+
+    @cached_property
+    def _names_by_kind(self) -> dict[tuple[str, str], str]:
+        return {(version, kind): name for name, row in self.rows.items() for version, kind in row.get("kinds", ())}
+
+    def kind_name(self, api_version: str, kind: str) -> str | None:
+        """The OpenAPI name of a built-in kind."""
+        return self._names_by_kind.get((api_version, kind))
+
+    def kind_node(self, api_version: str, kind: str) -> Node | None:
+        name = self.kind_name(api_version, kind)
+        return self.named(name) if name else None
+
+    def named(self, name: str) -> Node:
+        if name not in self._nodes:
+            self._nodes.setdefault(name, self._declared(name, self.rows[name]))
+        return self._nodes[name]
+
+    def _declared(self, name: str, row: Object) -> Node:
+        go_type = _go_spelling(name)
+        if "type" in row:
+            node = self._node(row["type"])
+            return replace(node, name=name, go_type=go_type, atomic=node.atomic or name == RAW_EXTENSION)
+
+        def load_fields() -> dict[str, Field]:
+            return {key: _field(self._node(facts["type"]), facts) for key, facts in row["fields"].items()}
+
+        return Node("struct", name, go_type, atomic=row.get("mapType") == "atomic", load_fields=load_fields)
+
+    def _node(self, expression: str) -> Node:
+        if expression in self.rows:
+            return self.named(expression)
+        if expression not in self._nodes:
+            kind, item = split_type(expression)
+            inner = self._node(item) if item else None
+            node = Node(cast(Kind, kind), "", _go_spelling(expression), inner, atomic=kind == "list")
+            self._nodes.setdefault(expression, node)
+        return self._nodes[expression]
 
 
 @cache
-def builtin_resources() -> list[Object]:
-    """The real server's discovery facts, for each group version. They are shared, so never change them."""
-    return cast(list[Object], orjson.loads(Path(__file__).with_name("resources.json").read_bytes()))
+def table_of(version: str) -> Table:
+    return Table(version)
 
 
-@cache
-def _names_by_kind() -> dict[tuple[str, str], str]:
-    return {(api_version, kind): name for name, row in rows().items() for api_version, kind in row.get("kinds", ())}
-
-
-def kind_name(api_version: str, kind: str) -> str | None:
-    """The OpenAPI name of a built-in kind."""
-    return _names_by_kind().get((api_version, kind))
-
-
-def kind_node(api_version: str, kind: str) -> Node | None:
-    name = kind_name(api_version, kind)
-    return named(name) if name else None
-
-
-@cache
-def named(name: str) -> Node:
-    row = rows()[name]
-    go_type = _go_spelling(name)
-    if "type" in row:
-        node = _node(row["type"])
-        return replace(node, name=name, go_type=go_type, atomic=node.atomic or name == RAW_EXTENSION)
-
-    def load_fields() -> dict[str, Field]:
-        return {key: _field(facts) for key, facts in row["fields"].items()}
-
-    return Node("struct", name, go_type, atomic=row.get("mapType") == "atomic", load_fields=load_fields)
+# For tools that have no cluster, and for types that are the same in every version.
+DEFAULT_TABLE = table_of(DEFAULT_VERSION)
+named, kind_node = DEFAULT_TABLE.named, DEFAULT_TABLE.kind_node
 
 
 def split_type(expression: str) -> tuple[str, str]:
@@ -65,23 +98,15 @@ def split_type(expression: str) -> tuple[str, str]:
     return expression, ""
 
 
-@cache
-def _node(expression: str) -> Node:
-    if expression in rows():
-        return named(expression)
-    kind, item = split_type(expression)
-    return Node(cast(Kind, kind), "", _go_spelling(expression), _node(item) if item else None, atomic=kind == "list")
-
-
 def _go_spelling(expression: str) -> str:
     """Go names a type by the last folder of its package."""
     return re.sub(r"[\w.-]+", lambda name: _GO_SPELLINGS.get(name[0]) or ".".join(name[0].split(".")[-2:]), expression)
 
 
-def _field(facts: Object) -> Field:
+def _field(node: Node, facts: Object) -> Field:
     strategy = tuple(facts["patchStrategy"].split(",")) if "patchStrategy" in facts else ()
     return Field(
-        _with_topology(_node(facts["type"]), facts, "merge" in strategy),
+        _with_topology(node, facts, "merge" in strategy),
         pointer="pointer" in facts,
         omit_empty="omitempty" in facts,
         omit_zero="omitzero" in facts,

@@ -1,8 +1,9 @@
-"""Write registry/schema/{table,resources,unserved}.json from the real kube-apiserver 1.34 (linux-amd64).
+"""Record a version's types, resources, default roles and feature gates from its real kube-apiserver (linux-amd64).
 
-    python scripts/generate_schema
+    python scripts/generate_schema [VERSION...]
 
-It runs the real server (see reference.py) on loopback for a few seconds.
+It runs the real server (see reference.py) on loopback for a few seconds. Without a version, it records them all.
+A version is kept as a difference from its neighbour, so record those further from 1.34 after it.
 """
 
 import json
@@ -12,15 +13,24 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import fork
 from facts import META, Row, Table
 from gotypes import GoType, Program
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-from harness import Get, real_documents
-from reference import find_program
+from gates import feature_gates
+from roles import default_roles
 
-OUTPUT = Path(__file__).parents[2] / "registry" / "schema"
+from kubesim.registry.versions.differences import file_of, neighbour_of, read_rows
+from kubesim.registry.versions.releases import DEFAULT_VERSION, VERSIONS, minor_of
+
+from harness import Get, real_documents
+from reference import control_plane
+
+REGISTRY = Path(__file__).parents[2] / "registry"
+# The groups whose beta versions are recorded too, for --runtime-config.
+BETA_GROUPS = ("admissionregistration.k8s.io", "networking.k8s.io", "resource.k8s.io", "storage.k8s.io")
 API_PACKAGES = ("io.k8s.api.", "io.k8s.apiextensions-apiserver.pkg.apis.", "io.k8s.kube-aggregator.pkg.apis.")
 # Kinds that cross the wire, yet appear in no OpenAPI document.
 UNSERVED_KINDS = {
@@ -35,27 +45,37 @@ UNSERVED_KINDS = {
 }
 
 
+def is_wanted(path: str) -> bool:
+    return "beta" not in path or path.split("/")[-2] in BETA_GROUPS
+
+
 def served_schemas(get: Get) -> dict[str, Row]:
     schemas: dict[str, Row] = {}
-    for path in sorted(get("/openapi/v3")["paths"]):
-        schemas |= get(f"/openapi/v3/{path}")["components"].get("schemas", {})
+    for path in sorted(filter(is_wanted, _parsed(get("/openapi/v3"))["paths"])):
+        schemas |= _parsed(get(f"/openapi/v3/{path}"))["components"].get("schemas", {})
     return schemas
 
 
-def served_resources(get: Get) -> Iterable[Row]:
+def _parsed(body: Any) -> Row:
+    """Some documents come as plain text."""
+    return json.loads(body) if isinstance(body, str) else body
+
+
+def served_resources(get: Get) -> Iterable[tuple[str, list[Row]]]:
     versions = [version["groupVersion"] for group in get("/apis")["groups"] for version in group["versions"]]
-    for path in ["/api/v1", *(f"/apis/{version}" for version in versions)]:
+    for path in ["/api/v1", *(f"/apis/{version}" for version in versions if is_wanted(version))]:
         document = get(path)
         for resource in document["resources"]:
             resource.pop("storageVersionHash", None)
-        yield {"groupVersion": document["groupVersion"], "resources": document["resources"]}
+        yield document["groupVersion"], document["resources"]
 
 
 def type_rows(schemas: dict[str, Row], structs: dict[str, GoType]) -> dict[str, Row]:
     table = Table(schemas)
-    for name in [*schemas, *UNSERVED_KINDS]:
+    unserved = {name: api_version for name, api_version in UNSERVED_KINDS.items() if name in structs}
+    for name in [*schemas, *unserved]:
         table.add(structs[name])
-    for name, api_version in UNSERVED_KINDS.items():
+    for name, api_version in unserved.items():
         table.rows[name] |= {"kinds": [[api_version, name.rpartition(".")[2]]]}
     return dict(sorted(table.rows.items()))
 
@@ -75,25 +95,49 @@ def other_kinds(rows: dict[str, Row], structs: dict[str, GoType]) -> dict[str, l
     return kinds
 
 
-def write_rows(name: str, rows: dict[str, Any]) -> None:
-    lines = ",\n".join(f"{compact(key)}:{compact(row)}" for key, row in rows.items())
-    (OUTPUT / name).write_text(f"{{\n{lines}\n}}\n")
+def write_rows(base: Path, version: str, rows: dict[str, Any]) -> None:
+    if version != DEFAULT_VERSION:
+        near = read_rows(base, neighbour_of(version))
+        changed = {name: row for name, row in rows.items() if compact(row) != compact(near.get(name))}
+        rows = changed | dict.fromkeys(name for name in near if name not in rows)
+    lines = ",\n".join(f"{compact(name)}:{compact(row)}" for name, row in rows.items())
+    if base.stem == "resources":
+        lines = lines.replace('{"name":', '\n  {"name":')
+    file_of(base, version).write_text(f"{{\n{lines}\n}}\n")
 
 
 def compact(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"))
 
 
-def main() -> None:
-    with real_documents() as get:
-        schemas, groups = served_schemas(get), list(served_resources(get))
-    structs = {go_type.name: go_type for go_type in Program(find_program("kube-apiserver")).named_structs()}
+def record(version: str) -> None:
+    server = control_plane(version) / "kube-apiserver"
+    with real_documents(version=version, runtime_config="api/beta=true") as get:
+        roles = fork.upstream_roles(default_roles(get))
+        schemas, resources, metrics = served_schemas(get), dict(served_resources(get)), get("/metrics")
+    structs = {go_type.name: go_type for go_type in Program(server).named_structs()}
     rows = type_rows(schemas, structs)
-    write_rows("table.json", rows)
-    write_rows("unserved.json", other_kinds(rows, structs))
-    lines = ",\n".join(compact(group).replace('{"name":', '\n  {"name":') for group in groups)
-    (OUTPUT / "resources.json").write_text(f"[\n{lines}\n]\n")
-    print(f"{len(rows)} types, {len(groups)} group versions")
+    write_rows(REGISTRY / "schema" / "table.json", version, rows)
+    write_rows(REGISTRY / "schema" / "unserved.json", version, other_kinds(rows, structs))
+    write_rows(REGISTRY / "schema" / "resources.json", version, resources)
+    write_rows(REGISTRY / "bootstrap" / "roles.json", version, roles)
+    write_gates(version, feature_gates(metrics, server))
+    print(f"{version}: {len(rows)} types, {len(resources)} group versions, {len(roles)} roles and bindings")
+
+
+def write_gates(version: str, gates: dict[str, str]) -> None:
+    """One table for all versions: a row for each gate, with a column for each version."""
+    base = REGISTRY / "versions" / "gates.json"
+    table = json.loads(base.read_text())
+    for name in {*table, *gates} - {*fork.GATES}:
+        known = table.get(name, {}) | {version: gates.get(name)}
+        table[name] = {each: known[each] for each in VERSIONS if known.get(each)}
+    write_rows(base, DEFAULT_VERSION, {name: row for name, row in sorted(table.items()) if row})
+
+
+def main() -> None:
+    for version in sorted(sys.argv[1:] or VERSIONS, key=lambda each: abs(minor_of(each) - minor_of(DEFAULT_VERSION))):
+        record(version)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Go's runtime type records, read from a linux-amd64 program built with Go 1.25."""
+"""Go's runtime type records, read from a linux-amd64 program built with Go 1.24 to 1.26."""
 
 import re
 import struct
@@ -20,7 +20,9 @@ class Program:
         rows = [struct.unpack_from("<I12xQQQ", self.data, headers + size * index) for index in range(count)]
         text = self.data[rows[names][2] :][: rows[names][3]]
         self.sections = {text[name:].partition(b"\0")[0].decode(): place for name, *place in rows}
-        self.types_address = self.sections[".data.rel.ro"][0]
+        movable = ".data.rel.ro.typelink" in self.sections  # a position-independent program
+        self.types_address = self.sections[".data.rel.ro" if movable else ".rodata"][0]
+        self.type_links = self.sections[".data.rel.ro.typelink" if movable else ".typelink"]
 
     def read(self, layout: str, address: int) -> int:
         return struct.unpack_from("<" + layout, self.data, self._offset(address))[0]
@@ -44,7 +46,7 @@ class Program:
         return self.data[position + 1 : position + 1 + length].decode(), position + 1 + length
 
     def named_structs(self) -> Iterator["GoType"]:
-        _, offset, size = self.sections[".data.rel.ro.typelink"]
+        _, offset, size = self.type_links
         for (link,) in struct.iter_unpack("<i", self.data[offset : offset + size]):
             linked = GoType(self, self.types_address + link)
             if linked.kind == POINTER and linked.element.kind == STRUCT and linked.element.name:

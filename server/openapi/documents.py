@@ -4,28 +4,32 @@ from collections.abc import Iterable
 
 from ...registry.catalog.resource import Resource
 from ...registry.meta.objects import Object
+from ...registry.schema.table import Table
 from .custom import add_custom_kinds
 from .paths import is_builtin, resource_paths
 from .schemas import META, Schemas
 
-_INFO = {"title": "Kubernetes", "version": "1.34"}
 _SECURITY = {"BearerToken": {"type": "apiKey", "name": "authorization", "in": "header"}}
 
 
-def v3_document(resources: Iterable[Resource]) -> Object:
-    schemas = Schemas(v3=True)
+def v3_document(table: Table, resources: Iterable[Resource]) -> Object:
+    schemas = Schemas(table, v3=True)
     paths = _describe(schemas, resources)
     components = {"schemas": dict(sorted(schemas.named.items())), "securitySchemes": _SECURITY}
-    return {"openapi": "3.0.0", "info": _INFO, "paths": paths, "components": components}
+    return {"openapi": "3.0.0", "info": _info(table), "paths": paths, "components": components}
 
 
-def v2_document(resources: Iterable[Resource]) -> Object:
+def v2_document(table: Table, resources: Iterable[Resource]) -> Object:
     """Definitions only: clients take operations from v3."""
-    schemas = Schemas(v3=False)
+    schemas = Schemas(table, v3=False)
     _describe(schemas, resources)
     for name in ("APIGroupList", "APIResourceList", "APIVersions", "WatchEvent"):
         schemas.reference(META + name)
-    return {"swagger": "2.0", "info": _INFO, "paths": {}, "definitions": dict(sorted(schemas.named.items()))}
+    return {"swagger": "2.0", "info": _info(table), "paths": {}, "definitions": dict(sorted(schemas.named.items()))}
+
+
+def _info(table: Table) -> Object:
+    return {"title": "Kubernetes", "version": table.version}
 
 
 def _describe(schemas: Schemas, resources: Iterable[Resource]) -> dict[str, Object]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ...registry.catalog.resource import Endpoint, Resource
 from ...registry.meta.objects import Object
-from ...registry.schema import table
 from .custom import custom_name
 from .schemas import META, Schemas, group_version_kind
 
@@ -34,11 +33,11 @@ def root_path(group: str, version: str) -> str:
 
 
 def is_builtin(resource: Resource) -> bool:
-    return table.kind_name(resource.api_version, resource.kind) is not None
+    return resource.table.kind_name(resource.api_version, resource.kind) is not None
 
 
 def kind_reference(schemas: Schemas, resource: Resource, api_version: str, kind: str) -> Object:
-    return schemas.reference(table.kind_name(api_version, kind) or custom_name(resource, kind))
+    return schemas.reference(resource.table.kind_name(api_version, kind) or custom_name(resource, kind))
 
 
 def resource_paths(schemas: Schemas, resource: Resource) -> dict[str, Object]:

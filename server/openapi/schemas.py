@@ -1,7 +1,7 @@
 """The schemas of built-in types, in either dialect of OpenAPI."""
 
 from ...registry.meta.objects import Object, split_api_version
-from ...registry.schema import table
+from ...registry.schema.table import RAW_EXTENSION, Table, split_type
 from .descriptions import described
 
 META = "io.k8s.apimachinery.pkg.apis.meta.v1."
@@ -26,7 +26,7 @@ _OWN_FORMS: dict[str, tuple[Object, Object]] = {
     ),
     "any": ({}, {}),
 }
-_FREE_OBJECTS = (table.RAW_EXTENSION, META + "FieldsV1")
+_FREE_OBJECTS = (RAW_EXTENSION, META + "FieldsV1")
 _KEYWORDS = {
     "default": "default",
     "enum": "enum",
@@ -48,7 +48,8 @@ def group_version_kind(api_version: str, kind: str) -> Object:
 class Schemas:
     """The named schemas of one document. Referring to a built-in type adds it, with all that it refers to."""
 
-    def __init__(self, v3: bool) -> None:
+    def __init__(self, table: Table, v3: bool) -> None:
+        self.table = table
         self.v3 = v3
         self.named: dict[str, Object] = {}
 
@@ -61,7 +62,7 @@ class Schemas:
         return {**beside, "allOf": [reference]} if beside and self.v3 else reference | (beside or {})
 
     def _definition(self, name: str) -> Object:
-        row = table.rows()[name]
+        row = self.table.rows[name]
         if "type" in row:
             return described(name) | ({"type": "object"} if name in _FREE_OBJECTS else _OWN_FORMS[row["type"]][self.v3])
         schema = described(name) | {"type": "object"} | self._keywords(row)
@@ -81,10 +82,10 @@ class Schemas:
     def _schema(self, expression: str, facts: Object, description: Object) -> Object:
         beside = description | self._keywords(facts)
         # Only structs have schemas of their own. Other named types are written out in place.
-        structure = table.rows().get(expression, {"type": expression}).get("type")
+        structure = self.table.rows.get(expression, {"type": expression}).get("type")
         if structure is None or structure in _OWN_FORMS:
             return self.reference(expression, beside)
-        kind, item = table.split_type(structure)
+        kind, item = split_type(structure)
         if not item:
             return _PRIMITIVES[kind] | beside
         inner = self._schema(item, facts.get("item", {}), {})

@@ -10,18 +10,19 @@ from aiohttp import web
 from ...registry.catalog.catalog import Catalog
 from ...registry.catalog.resource import Resource
 from ...registry.meta.objects import Object
+from ...registry.schema.table import Table
 from .documents import v2_document, v3_document
 from .paths import root_path
 from .v2_protobuf import encode_document
 
 _JSON = "application/json"
 _V2_PROTOBUF = "application/com.github.proto-openapi.spec.v2.v1.0+protobuf"
-_V2_FORMS: dict[str, Callable[[list[Resource]], bytes]] = {
-    _JSON: lambda resources: orjson.dumps(v2_document(resources)),
-    _V2_PROTOBUF: lambda resources: encode_document(v2_document(resources)),
+_V2_FORMS: dict[str, Callable[[Table, list[Resource]], bytes]] = {
+    _JSON: lambda table, resources: orjson.dumps(v2_document(table, resources)),
+    _V2_PROTOBUF: lambda table, resources: encode_document(v2_document(table, resources)),
 }
-_V3_FORMS: dict[str, Callable[[list[Resource]], bytes]] = {
-    _JSON: lambda resources: orjson.dumps(v3_document(resources)),
+_V3_FORMS: dict[str, Callable[[Table, list[Resource]], bytes]] = {
+    _JSON: lambda table, resources: orjson.dumps(v3_document(table, resources)),
 }
 
 
@@ -50,7 +51,7 @@ class OpenApi:
         if not (media_type := _negotiate(request.headers.get("Accept", ""), list(forms))):
             return web.Response(status=406)
         if media_type not in document.encoded:
-            body = forms[media_type](document.resources)
+            body = forms[media_type](self._catalog.table, document.resources)
             document.encoded[media_type] = body, f'"{hashlib.sha256(body).hexdigest().upper()}"'
         body, etag = document.encoded[media_type]
         # Ports are reused by other clusters, so a client must ask before it trusts its cache.
@@ -65,7 +66,7 @@ class OpenApi:
             return _index(self.documents(), paths)
         if not definitions or not (media_type := _negotiate(request.headers.get("Accept", ""), list(_V2_FORMS))):
             return self.serve(request)
-        document = v2_document(self._catalog)
+        document = v2_document(self._catalog.table, self._catalog)
         document["definitions"] = definitions | document["definitions"]
         encode = orjson.dumps if media_type == _JSON else encode_document
         return web.Response(body=encode(document), content_type=media_type)

@@ -66,7 +66,7 @@ class DaemonSets(Historian):
         return len(self._nodes.objects)
 
     def digest(self, owner: Object, data: Object, collisions: int | None) -> str:
-        return template_hash(owner["spec"]["template"], collisions)
+        return template_hash(owner["spec"]["template"], collisions, self.catalog.table)
 
     async def reconcile(self, owner: Object) -> None:
         if is_leaving(owner):

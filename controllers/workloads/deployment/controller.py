@@ -43,7 +43,7 @@ class Deployments(Owner):
 
     async def reconcile(self, deployment: Object) -> None:
         await self.claim(deployment, _SETS)
-        rollout = Rollout(deployment, self.owned(deployment, _SETS))
+        rollout = Rollout(deployment, self.owned(deployment, _SETS), self.catalog.table)
         status = Status(deployment, self.clock.now())
         paused = deployment["spec"].get("paused")
         if (revision := noted(deployment, ROLLBACK_TO)) is not None and not (is_leaving(deployment) or paused):
@@ -56,7 +56,7 @@ class Deployments(Owner):
                 rollout = await self._refresh_new(rollout, status)
                 await (self._proceed(rollout, status) if proceeds else self._resize(rollout, rollout.rescale()))
         finally:
-            rollout = Rollout(deployment, self.owned(deployment, _SETS))
+            rollout = Rollout(deployment, self.owned(deployment, _SETS), self.catalog.table)
             await self._report(rollout, status, judged=proceeds)
         if (status.is_complete and proceeds) or (paused and revision is None):
             await self._trim_history(rollout)
@@ -128,7 +128,7 @@ class Deployments(Owner):
         if not status.progress:
             status.note_progress("True", "FoundNewReplicaSet", f'Found new replica set "{new["metadata"]["name"]}"')
         if await self._change(new, annotations, minReadySeconds=rollout.spec.get("minReadySeconds", 0)):
-            return Rollout(rollout.deployment, self.owned(rollout.deployment, _SETS))
+            return Rollout(rollout.deployment, self.owned(rollout.deployment, _SETS), rollout.table)
         return rollout
 
     async def _create_new(self, rollout: Rollout, status: Status) -> None:
@@ -176,7 +176,7 @@ class Deployments(Owner):
 def _new_replica_set(rollout: Rollout) -> Object:
     deployment, spec = rollout.deployment, rollout.spec
     template, selector, meta = spec["template"], spec["selector"], deployment["metadata"]
-    digest = template_hash(template, deployment["status"].get("collisionCount"))
+    digest = template_hash(template, deployment["status"].get("collisionCount"), rollout.table)
     labels = labels_of(template) | {HASH_LABEL: digest}
     return {
         "metadata": {

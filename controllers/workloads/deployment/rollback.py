@@ -28,7 +28,7 @@ def roll_back(rollout: Rollout, revision: int) -> Rollback:
     if target is None:
         return Rollback(unchanged, _NOT_FOUND, "Unable to find the revision to rollback to.")
     template = unhashed(target["spec"]["template"])
-    if are_alike(template, rollout.spec["template"]):
+    if are_alike(template, rollout.spec["template"], rollout.table):
         why = f'The rollback revision contains the same template as current deployment "{name}"'
         return Rollback(unchanged, "DeploymentRollbackTemplateUnchanged", why)
     own = {key: value for key, value in annotations.items() if key in NOT_INHERITED}

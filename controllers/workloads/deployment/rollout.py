@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ....registry.gocompat.text import parse_int
 from ....registry.meta.objects import Object, annotations_of
+from ....registry.schema.table import Table
 from ...pods import MAX_COUNT, portion
 from .templates import are_alike
 
@@ -57,7 +58,8 @@ def resized(replica_set: Object, size: int) -> Object:
 
 
 class Rollout:
-    def __init__(self, deployment: Object, replica_sets: list[Object]) -> None:
+    def __init__(self, deployment: Object, replica_sets: list[Object], table: Table) -> None:
+        self.table = table
         self.deployment = deployment
         self.spec = deployment["spec"]
         self.replicas: int = self.spec["replicas"]
@@ -65,7 +67,7 @@ class Rollout:
         # Oldest first. Many are made within one second here, so the revision settles ties.
         self.sets = sorted(replica_sets, key=lambda found: (found["metadata"]["creationTimestamp"], revision_of(found)))
         template = self.spec["template"]
-        self.new = next((found for found in self.sets if are_alike(found["spec"]["template"], template)), None)
+        self.new = next((found for found in self.sets if are_alike(found["spec"]["template"], template, table)), None)
         self.old = [found for found in self.sets if found is not self.new]
         self.active = list(filter(size_of, self.sets))
         self.total = sum(map(size_of, self.sets))

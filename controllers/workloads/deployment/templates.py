@@ -5,7 +5,7 @@ from typing import Any
 from ....registry.meta.objects import Object, labels_of
 from ....registry.meta.quantity import Quantity
 from ....registry.schema.node import Node
-from ....registry.schema.table import named
+from ....registry.schema.table import Table
 
 HASH_LABEL = "pod-template-hash"
 
@@ -15,9 +15,9 @@ def unhashed(template: Object) -> Object:
     return template | {"metadata": template["metadata"] | {"labels": labels}}
 
 
-def are_alike(one: Object, other: Object) -> bool:
+def are_alike(one: Object, other: Object, table: Table) -> bool:
     """Whatever their hash labels, and however a quantity is spelled: 1Gi is 1073741824."""
-    return _equal(named("io.k8s.api.core.v1.PodTemplateSpec"), unhashed(one), unhashed(other))
+    return _equal(table.named("io.k8s.api.core.v1.PodTemplateSpec"), unhashed(one), unhashed(other))
 
 
 def _equal(node: Node, one: Any, other: Any) -> bool:

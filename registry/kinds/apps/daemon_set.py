@@ -68,7 +68,7 @@ class DaemonSetStrategy(WorkloadStrategy):
         if selects(selector, template) is False:
             yield from labels_mismatch(template)
         yield from validate_selects_something(selector, "daemonset")
-        yield from validate_template(template, TEMPLATE, self.template(old))
+        yield from validate_template(template, TEMPLATE, self.template(old), self.features)
         yield from validate_runs_forever(template, "DaemonSet")
         yield from validate_counts(spec, SPEC, "minReadySeconds")
         yield from _validate_strategy(spec["updateStrategy"], SPEC / "updateStrategy")

@@ -45,7 +45,7 @@ class DeploymentStrategy(WorkloadStrategy):
     def validate_spec(self, obj: Object, old: Object | None) -> Errors:
         spec = obj["spec"]
         yield from validate_counts(spec, SPEC, "replicas")
-        yield from validate_selected_template(spec, self.template(old))
+        yield from validate_selected_template(spec, self.template(old), self.features)
         yield from _validate_strategy(spec["strategy"], SPEC / "strategy")
         yield from validate_counts(spec, SPEC, "minReadySeconds", "revisionHistoryLimit")
         yield from non_negative(number_in_annotation(obj, ROLLBACK_TO), SPEC / "rollback" / "version")

@@ -9,6 +9,7 @@ from ...meta.selectors import format_label_selector
 from ...rest.printers import AGE, NAME, Column, age
 from ...rest.scale import Scale
 from ...rest.strategy import StatusStrategy, set_defaults
+from ...versions.features import Features
 from ..podspec.template import validate_template
 from .counts import STATUS, validate_counts, validate_shares
 from .workload import (
@@ -36,7 +37,7 @@ class ReplicaSetStrategy(WorkloadStrategy):
     def validate_spec(self, obj: Object, old: Object | None) -> Errors:
         spec = obj["spec"]
         yield from validate_counts(spec, SPEC, "replicas", "minReadySeconds")
-        yield from validate_selected_template(spec, self.template(old))
+        yield from validate_selected_template(spec, self.template(old), self.features)
         if old:
             yield from immutable(spec["selector"], old["spec"]["selector"], SELECTOR)
 
@@ -60,7 +61,7 @@ class ReplicaSetStatusStrategy(StatusStrategy):
         yield from validate_shares(obj["status"], *shares)
 
 
-def validate_selected_template(spec: Object, old_template: Object | None) -> Errors:
+def validate_selected_template(spec: Object, old_template: Object | None, features: Features) -> Errors:
     """Deployments and ReplicaSets share these rules, and each is named in the other's messages."""
     selector, template = spec["selector"], spec["template"]
     yield from validate_selector(selector, "deployment")
@@ -70,7 +71,7 @@ def validate_selected_template(spec: Object, old_template: Object | None) -> Err
         return
     if not selected:
         yield from labels_mismatch(template)
-    yield from validate_template(template, TEMPLATE, old_template)
+    yield from validate_template(template, TEMPLATE, old_template, features)
     yield from validate_runs_forever(template, "ReplicaSet")
 
 

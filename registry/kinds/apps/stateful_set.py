@@ -11,6 +11,7 @@ from ...rest.printers import AGE, NAME, Column, age
 from ...rest.scale import Scale
 from ...rest.strategy import StatusStrategy, set_defaults
 from ...schema.go_structs import go_struct
+from ...versions.features import Features
 from ..podspec.claim_spec import claim_spec_warnings, default_claim_spec, validate_claim_spec
 from ..podspec.defaults import round_amounts
 from ..podspec.template import validate_template
@@ -38,6 +39,7 @@ _ONLY_SOME_FIELDS_CHANGE = (
 
 
 class StatefulSetStrategy(WorkloadStrategy):
+    gated_fields = {"MaxUnavailableStatefulSet": ("spec.updateStrategy.rollingUpdate.maxUnavailable",)}
     name_format = staticmethod(names.dns_label)
     names_its_pods = False
     columns = (NAME, Column("Ready"), AGE, *CONTAINER_COLUMNS)
@@ -58,9 +60,6 @@ class StatefulSetStrategy(WorkloadStrategy):
                 round_amounts(claim["status"].get(name))
         super().default(obj)
 
-    def drop_disabled_fields(self, obj: Object) -> None:
-        obj["spec"]["updateStrategy"].get("rollingUpdate", {}).pop("maxUnavailable", None)
-
     def validate_spec(self, obj: Object, old: Object | None) -> Errors:
         spec = obj["spec"]
         if (policy := spec["podManagementPolicy"]) not in ("OrderedReady", "Parallel"):
@@ -75,7 +74,7 @@ class StatefulSetStrategy(WorkloadStrategy):
         if not old:
             yield from formatted_if_set(spec["serviceName"], SPEC / "serviceName", names.dns_label)
         yield from validate_selector(spec["selector"], "statefulset")
-        yield from _validate_pods(spec, self.template(old))
+        yield from _validate_pods(spec, self.template(old), self.features)
         yield from validate_runs_forever(spec["template"], "StatefulSet")
         if old and not all(same(spec.get(name), old["spec"].get(name)) for name in _FIXED_FIELDS):
             yield forbidden(SPEC, _ONLY_SOME_FIELDS_CHANGE)
@@ -117,14 +116,14 @@ def _validate_strategy(strategy: Object, path: Path) -> Errors:
         yield invalid(path / "rollingUpdate", shown, "only allowed for updateStrategy 'RollingUpdate'")
 
 
-def _validate_pods(spec: Object, old_template: Object | None) -> Errors:
+def _validate_pods(spec: Object, old_template: Object | None, features: Features) -> Errors:
     selected = selects(spec["selector"], spec["template"])
     if selected is None:
         yield invalid_selector(spec["selector"], "")
         return
     if not selected:
         yield from labels_mismatch(spec["template"])
-    errors = list(validate_template(_as_run(spec), TEMPLATE, old_template))
+    errors = list(validate_template(_as_run(spec), TEMPLATE, old_template, features))
     # The real server checks the template's labels and annotations a second time.
     repeated = [error for error in errors if str(error.path).startswith((f"{TEMPLATE}.labels", f"{TEMPLATE}.annot"))]
     yield from errors + repeated

@@ -45,15 +45,10 @@ class WorkloadStrategy(Strategy):
         if template := self.template(obj):
             default_template(template)
 
-    def prepare_for_create(self, obj: Object) -> None:
-        super().prepare_for_create(obj)
+    def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
+        super().drop_disabled_fields(obj, old)
         if template := self.template(obj):
-            drop_disabled_fields(template)
-
-    def prepare_for_update(self, obj: Object, old: Object) -> None:
-        super().prepare_for_update(obj, old)
-        if template := self.template(obj):
-            drop_disabled_fields(template)
+            drop_disabled_fields(template, self.template(old), self.features)
 
     def validate(self, obj: Object) -> Errors:
         return self.validate_spec(obj, None)

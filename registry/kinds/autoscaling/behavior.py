@@ -22,12 +22,6 @@ def _policy(unit: str, value: int) -> Object:
     return {"type": unit, "value": value, "periodSeconds": 15}
 
 
-def drop_tolerances(spec: Object) -> None:
-    """The HPAConfigurableTolerance feature is off."""
-    for rules in spec.get("behavior", {}).values():
-        rules.pop("tolerance", None)
-
-
 def validate_behavior(behavior: Object | None, path: Path) -> Errors:
     for direction, rules in (behavior or {}).items():
         yield from _validate_rules(rules, path / direction)

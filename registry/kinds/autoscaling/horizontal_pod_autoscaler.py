@@ -8,7 +8,7 @@ from ...meta.objects import Object
 from ...meta.rules import non_negative
 from ...rest.printers import AGE, NAME, Column, age
 from ...rest.strategy import StatusStrategy, Strategy
-from .behavior import drop_tolerances, validate_behavior
+from .behavior import validate_behavior
 from .conversions import CONVERSIONS
 from .defaults import default_autoscaler
 from .metrics import validate_metrics
@@ -21,6 +21,7 @@ SPEC = Path("spec")
 class AutoscalerStrategy(Strategy):
     """Users write the spec; the status belongs to the autoscaling controller."""
 
+    gated_fields = {"HPAConfigurableTolerance": ("spec.behavior.*.tolerance",)}
     stored_version = "autoscaling/v2"
     conversions = CONVERSIONS
     reset_fields = FieldSet.of("status")
@@ -28,9 +29,6 @@ class AutoscalerStrategy(Strategy):
 
     def default(self, obj: Object) -> None:
         default_autoscaler(obj)
-
-    def drop_disabled_fields(self, obj: Object) -> None:
-        drop_tolerances(obj["spec"])
 
     def validate(self, obj: Object) -> Errors:
         spec = obj["spec"]

@@ -45,7 +45,7 @@ class CronJobStrategy(WorkloadStrategy):
         if "timeZone" in spec:
             yield from _validate_zone(spec["timeZone"], SPEC / "timeZone")
         yield from one_of(spec["concurrencyPolicy"], SPEC / "concurrencyPolicy", ("Allow", "Forbid", "Replace"))
-        yield from validate_job_spec(job, _JOB_SPEC, self.template(old))
+        yield from validate_job_spec(job, _JOB_SPEC, self.template(old), self.features)
         if "selector" in job:
             yield invalid(_JOB_SPEC / "selector", job["selector"], "`selector` will be auto-generated")
         if job.get("manualSelector"):

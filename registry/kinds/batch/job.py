@@ -15,6 +15,7 @@ from ...meta.selectors import format_label_selector
 from ...rest.printers import AGE, NAME, Column, age, since
 from ...rest.strategy import set_defaults
 from ...schema.go_structs import go_struct, immutable_struct
+from ...versions.features import Features
 from ..apps.workload import (
     SELECTOR,
     SPEC,
@@ -65,14 +66,14 @@ class JobStrategy(WorkloadStrategy):
         yield from self.validate_metadata(obj)
         yield from self.validate_spec(obj, old)
         yield from self.validate_metadata_update(obj, old)
-        yield from _validate_selected_spec(obj["spec"], self.template(old))
+        yield from _validate_selected_spec(obj["spec"], self.template(old), self.features)
         yield from _validate_changes(obj["spec"], old)
 
     def validate_spec(self, obj: Object, old: Object | None) -> Errors:
         spec, name = obj["spec"], obj["metadata"].get("name", "")
         if not spec["manualSelector"] and "selector" in spec:
             yield from _validate_generated_selector(obj, old)
-        yield from _validate_selected_spec(spec, self.template(old))
+        yield from _validate_selected_spec(spec, self.template(old), self.features)
         last_index = spec.get("completions", 0) - 1
         if is_indexed(spec) and last_index >= 0 and names.dns_label(host := f"{name}-{last_index}"):
             yield invalid(METADATA / "name", name, f"will not able to create pod with invalid DNS label: {host}")
@@ -122,8 +123,8 @@ def _validate_generated_selector(job: Object, old: Object | None) -> Errors:
         yield invalid_selector(spec["selector"], "`selector` not auto-generated")
 
 
-def _validate_selected_spec(spec: Object, old_template: Object | None) -> Errors:
-    yield from validate_job_spec(spec, SPEC, old_template)
+def _validate_selected_spec(spec: Object, old_template: Object | None, features: Features) -> Errors:
+    yield from validate_job_spec(spec, SPEC, old_template, features)
     if "selector" not in spec:
         yield required(SELECTOR)
     yield from validate_label_selector(spec.get("selector"), SELECTOR)

@@ -6,6 +6,7 @@ from ...meta.field import Errors, Path, invalid, not_supported, required
 from ...meta.objects import Object, dig
 from ...meta.rules import at_most_bytes, domain_prefixed_path, one_of
 from ...schema.go_structs import go_struct
+from ...versions.features import Features
 from ..apps.counts import validate_counts
 from ..podspec.template import validate_template
 from .policies import validate_failure_policy, validate_success_policy
@@ -26,7 +27,7 @@ def default_failure_policy(spec: Object) -> None:
             pattern["status"] = pattern.get("status") or "True"
 
 
-def validate_job_spec(spec: Object, path: Path, old_template: Object | None) -> Errors:
+def validate_job_spec(spec: Object, path: Path, old_template: Object | None, features: Features) -> Errors:
     yield from validate_counts(spec, path, "parallelism", "completions", "activeDeadlineSeconds", "backoffLimit")
     yield from validate_counts(spec, path, "ttlSecondsAfterFinished", "backoffLimitPerIndex", "maxFailedIndexes")
     if "maxFailedIndexes" in spec and "backoffLimitPerIndex" not in spec:
@@ -36,7 +37,7 @@ def validate_job_spec(spec: Object, path: Path, old_template: Object | None) -> 
         yield from at_most_bytes(spec["managedBy"], path / "managedBy", 63)
     yield from _validate_completion_mode(spec, path)
     yield from _validate_policies(spec, path)
-    yield from validate_template(spec["template"], path / "template", old_template)
+    yield from validate_template(spec["template"], path / "template", old_template, features)
     yield from _validate_restart_policy(spec, path / "template" / "spec" / "restartPolicy")
 
 

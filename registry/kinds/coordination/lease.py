@@ -6,17 +6,15 @@ from ...meta.field import Errors, Path, invalid
 from ...meta.objects import Object
 from ...meta.rules import non_negative
 from ...rest.printers import AGE, NAME, Column, age
-from ...rest.strategy import Strategy, drop
+from ...rest.strategy import Strategy
 
 
 class LeaseStrategy(Strategy):
+    gated_fields = {"CoordinatedLeaderElection": ("spec.strategy|preferredHolder",)}
     standard_finalizers_only = False
     allow_create_on_update = True
     allow_unconditional_update = False
     columns = (NAME, Column("Holder"), AGE)
-
-    def drop_disabled_fields(self, obj: Object) -> None:
-        drop(obj["spec"], "strategy", "preferredHolder")
 
     def validate(self, obj: Object) -> Errors:
         if (duration := obj["spec"].get("leaseDurationSeconds", 1)) <= 0:

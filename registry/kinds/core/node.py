@@ -49,7 +49,7 @@ class NodeStrategy(Strategy):
         if old is not None:
             super().discard_reset_fields(obj, old)
 
-    def drop_disabled_fields(self, obj: Object) -> None:
+    def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
         drop(obj["spec"], "configSource")
         drop(obj["status"], "config")
 
@@ -95,7 +95,7 @@ class NodeStrategy(Strategy):
 
 
 class NodeStatusStrategy(StatusStrategy):
-    def drop_disabled_fields(self, obj: Object) -> None:
+    def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
         drop(obj["status"], "config")
 
     def validate_status(self, obj: Object, old: Object) -> Errors:

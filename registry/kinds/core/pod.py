@@ -13,7 +13,6 @@ from ...meta.objects import Object, annotations_of, labels_of
 from ...rest.request import Request
 from ..podspec.affinity import merge_label_keys
 from ..podspec.defaults import default_pod
-from ..podspec.disabled import drop_disabled_fields
 from ..podspec.profiles import app_armor_warnings, copy_app_armor_to_field, validate_profiles_agree
 from ..podspec.warnings import pod_warnings
 from .binding import BindingHandler
@@ -52,7 +51,7 @@ class PodStrategy(PodPrinter, PodWriteStrategy):
         obj["status"] = old["status"] if old else {"phase": "Pending", "qosClass": qos or qos_class(obj)}
 
     def prepare_for_create(self, obj: Object) -> None:
-        drop_disabled_fields(obj)
+        super().prepare_for_create(obj)
         merge_label_keys(obj["spec"], labels_of(obj))
         if obj["spec"].get("schedulingGates"):
             why = "Scheduling is blocked due to non-empty scheduling gates"

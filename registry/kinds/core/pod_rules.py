@@ -21,8 +21,8 @@ _AMOUNTS = ("limits", "requests", "overhead")
 class PodWriteStrategy(Strategy):
     generation_follows = ("spec",)
 
-    def drop_disabled_fields(self, obj: Object) -> None:
-        drop_disabled_fields(obj)
+    def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
+        drop_disabled_fields(obj, old, self.features)
 
     def changes_generation(self, obj: Object, old: Object) -> bool:
         return not equivalent(obj["spec"], old["spec"])
@@ -36,7 +36,7 @@ class PodWriteStrategy(Strategy):
         spec = obj["spec"]
         if annotations := annotations_of(obj):
             yield from validate_pod_annotations(annotations, spec, ANNOTATIONS)
-        yield from validate_spec(spec, SPEC, old and old["spec"], obj["metadata"])
+        yield from validate_spec(spec, SPEC, old and old["spec"], obj["metadata"], self.features)
         if not spec.get("serviceAccountName"):
             yield from each(spec.get("volumes"), SPEC / "volumes", _validate_has_no_token)
         for field in ("containers", "initContainers"):

@@ -24,15 +24,15 @@ class PodTemplateStrategy(Strategy):
     def default(self, obj: Object) -> None:
         default_template(obj["template"])
 
-    def drop_disabled_fields(self, obj: Object) -> None:
-        drop_disabled_fields(obj["template"])
+    def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
+        drop_disabled_fields(obj["template"], old and old["template"], self.features)
 
     def validate(self, obj: Object) -> Errors:
-        return validate_template(obj["template"], TEMPLATE)
+        return validate_template(obj["template"], TEMPLATE, None, self.features)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         yield from self.validate_metadata_update(obj, old)
-        yield from validate_template(obj["template"], TEMPLATE, old["template"])
+        yield from validate_template(obj["template"], TEMPLATE, old["template"], self.features)
 
     def warnings_on_create(self, obj: Object) -> Iterator[str]:
         return template_warnings(obj["template"], TEMPLATE)

@@ -39,7 +39,7 @@ class ReplicationControllerStrategy(ReplicaSetStrategy):
             return
         if not Selector.of_labels(spec.get("selector")).matches(template["metadata"].get("labels") or {}):
             yield from labels_mismatch(template)
-        yield from validate_template(template, TEMPLATE, self.template(old))
+        yield from validate_template(template, TEMPLATE, self.template(old), self.features)
         yield from validate_runs_forever(template, "ReplicationController")
 
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:

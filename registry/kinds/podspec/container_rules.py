@@ -8,6 +8,7 @@ from ...meta import names
 from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invalid, not_found, required
 from ...meta.objects import Object
 from ...meta.rules import formatted, one_of, port_number, present_and_formatted
+from ...versions.features import Features
 from .defaults import PROBES
 from .environment import validate_env, validate_env_from
 from .fields import Rule, forbid, validate_fields
@@ -25,6 +26,7 @@ class Surroundings(NamedTuple):
     spec: Object
     volumes: Mapping[str, Object]  # the valid ones, by name
     claims: Collection[str]
+    features: Features
 
 
 def validate_containers(pod: Surroundings, path: Path) -> Errors:

@@ -1,35 +1,52 @@
-"""The fields of features that are off in 1.34. They are dropped without a word, as on the real server."""
+"""The fields of a pod spec that belong to feature gates."""
 
 from ...helpers.containers import CONTAINER_LISTS, all_containers, is_sidecar
-from ...meta.objects import Object, dig
-from ...rest.strategy import drop
+from ...meta.objects import Object
+from ...rest.gated_fields import GatedFields, drop_gated_fields, in_use
+from ...versions.features import Features
+
+CONTAINERS = "spec." + "|".join(CONTAINER_LISTS)
+
+_FIELDS: GatedFields = {
+    "ClusterTrustBundleProjection": ("spec.volumes.projected.sources.clusterTrustBundle",),
+    "ContainerRestartRules": (f"{CONTAINERS}.restartPolicyRules",),
+    "EnvFiles": (f"{CONTAINERS}.env.valueFrom.fileKeyRef",),
+    "HostnameOverride": ("spec.hostnameOverride",),
+    "PodCertificateRequest": ("spec.volumes.projected.sources.podCertificate",),
+    "PodLevelResources": ("spec.resources",),
+}
 
 
-def drop_disabled_fields(pod: Object) -> None:
+def drop_disabled_fields(pod: Object, old: Object | None, features: Features) -> None:
     """From a Pod or a pod template."""
     spec = pod["spec"]
-    spec.pop("hostnameOverride", None)
+    drop_gated_fields(_FIELDS, features, pod, old)
+    if features.since("1.34") and not features.on("ContainerRestartRules"):
+        _drop_restart_policies(spec)
+    if not features.on("ContainerStopSignals") and not in_use(old, f"{CONTAINERS}.lifecycle.stopSignal"):
+        _drop_stop_signals(spec)
+    if not features.on("ImageVolume") and not in_use(old, "spec.volumes.image"):
+        _drop_image_volumes(spec)
+
+
+def _drop_restart_policies(spec: Object) -> None:
     for field in CONTAINER_LISTS:
         for container in spec.get(field) or ():
-            _drop_from_container(container)
             if field != "initContainers" or not is_sidecar(container):
                 container.pop("restartPolicy", None)
-    for volume in spec.get("volumes", ()):
-        for source in dig(volume, "projected", "sources") or ():
-            drop(source, "clusterTrustBundle", "podCertificate")
+
+
+def _drop_stop_signals(spec: Object) -> None:
+    for container in all_containers(spec):
+        lifecycle = container.get("lifecycle")
+        if lifecycle and lifecycle.pop("stopSignal", None) is not None and not lifecycle:
+            del container["lifecycle"]
+
+
+def _drop_image_volumes(spec: Object) -> None:
     if images := {volume["name"] for volume in spec.get("volumes", ()) if "image" in volume}:
         spec["volumes"] = [volume for volume in spec["volumes"] if "image" not in volume]
         for container in all_containers(spec):
             container["volumeMounts"] = [
                 mount for mount in container.get("volumeMounts", ()) if mount["name"] not in images
             ]
-
-
-def _drop_from_container(container: Object) -> None:
-    container.pop("restartPolicyRules", None)
-    for variable in container.get("env", ()):
-        if "valueFrom" in variable:
-            variable["valueFrom"].pop("fileKeyRef", None)
-    lifecycle = container.get("lifecycle")
-    if lifecycle and lifecycle.pop("stopSignal", None) is not None and not lifecycle:
-        del container["lifecycle"]

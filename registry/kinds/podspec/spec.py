@@ -5,6 +5,7 @@ from ...meta.field import Errors, FieldError, Path, duplicate, forbidden
 from ...meta.metadata import validate_labels
 from ...meta.objects import Object
 from ...meta.rules import formatted, in_range, present_and_one_of
+from ...versions.features import Features
 from .affinity import validate_affinity, validate_spread
 from .annotations import MIRROR
 from .container_rules import Surroundings, validate_containers
@@ -17,7 +18,9 @@ from .tolerations import validate_tolerations
 from .volumes import validate_volumes
 
 
-def validate_spec(spec: Object, path: Path, old_spec: Object | None, pod_meta: Object) -> list[FieldError]:
+def validate_spec(
+    spec: Object, path: Path, old_spec: Object | None, pod_meta: Object, features: Features
+) -> list[FieldError]:
     """`pod_meta` is empty for a template."""
     errors, volumes = validate_volumes(spec.get("volumes", []), path / "volumes", pod_meta.get("name", ""))
     claims = spec.get("resourceClaims", [])
@@ -26,7 +29,7 @@ def validate_spec(spec: Object, path: Path, old_spec: Object | None, pod_meta: O
     elif claims:
         errors += validate_pod_claims(claims, path / "resourceClaims")
     claim_names = {claim["name"] for claim in claims} - {""}
-    errors += validate_containers(Surroundings(spec, volumes, claim_names), path)
+    errors += validate_containers(Surroundings(spec, volumes, claim_names, features), path)
     if "resources" in spec:
         errors += validate_pod_resources(spec, path / "resources", claim_names)
     if spec.get("hostNetwork"):

@@ -5,17 +5,15 @@ from typing import Any
 from ...meta.field import Errors, Path
 from ...meta.objects import Object
 from ...rest.printers import AGE, NAME, age
-from ...rest.strategy import Strategy, drop
+from ...rest.strategy import Strategy
 from .common import limited_list, validate_configuration, validate_selector
 
 
 class DeviceClassStrategy(Strategy):
+    gated_fields = {"DRAExtendedResource": ("spec.extendedResourceName",)}
     generation_follows = ("spec",)
     returns_deleted_object = True
     columns = (NAME, AGE)
-
-    def drop_disabled_fields(self, obj: Object) -> None:
-        drop(obj["spec"], "extendedResourceName")
 
     def validate(self, obj: Object) -> Errors:
         yield from limited_list(obj["spec"].get("selectors"), Path("spec", "selectors"), validate_selector)

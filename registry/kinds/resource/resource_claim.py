@@ -7,15 +7,18 @@ from ...fieldmanager.fieldset import FieldSet
 from ...meta.clock import Clock
 from ...meta.field import Errors, Path
 from ...meta.objects import Object, dig
+from ...rest.gated_fields import drop_gated_fields
 from ...rest.informer import InformerFactory
 from ...rest.printers import AGE, NAME, Column, age
-from ...rest.strategy import Strategy, drop
+from ...rest.strategy import Strategy
 from ...schema.go_structs import immutable_struct
 from .admin_access import validate_admin_access
 from .allocation import ClaimStatusStrategy, results_of
-from .requests import default_requests, default_tolerations, demands, validate_requests
+from .requests import default_requests, default_tolerations, validate_requests
 
 SPEC = Path("spec")
+
+_GATED_IN_DEVICES = {"DRAConsumableCapacity": ("requests.exactly|firstAvailable.capacity",)}
 
 
 class ClaimSpecStrategy(Strategy):
@@ -28,15 +31,14 @@ class ClaimSpecStrategy(Strategy):
         super().__init__(resource, clock)
         self.informer = informer
 
-    def devices(self, obj: Object) -> Any:
+    def devices(self, obj: Object | None) -> Any:
         return dig(obj, *self.devices_at)
 
     def default(self, obj: Object) -> None:
         default_requests(self.devices(obj))
 
-    def drop_disabled_fields(self, obj: Object) -> None:
-        for demand in demands(self.devices(obj)):
-            drop(demand, "capacity")
+    def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
+        drop_gated_fields(_GATED_IN_DEVICES, self.features, self.devices(obj), self.devices(old))
 
     def validate_create(self, obj: Object) -> Errors:
         exact = [request.get("exactly", {}) for request in self.devices(obj).get("requests") or ()]

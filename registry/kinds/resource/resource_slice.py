@@ -10,7 +10,7 @@ from ...meta.field import Errors, Path, invalid, required
 from ...meta.objects import Object, same
 from ...meta.rules import at_most_bytes, chosen, formatted, immutable, unique_by
 from ...rest.printers import AGE, NAME, Column, age
-from ...rest.strategy import Strategy, drop
+from ...rest.strategy import Strategy
 from ...schema.go_structs import go_struct
 from ..podspec.node_selector import validate_node_selector
 from ..podspec.storage_sources import validate_csi_driver_name
@@ -20,10 +20,6 @@ SPEC = Path("spec")
 MAX_DEVICES = 128
 MAX_VALUE_BYTES = 64
 
-_DISABLED_IN_DEVICES = (
-    *("taints", "consumesCounters", "nodeName", "nodeSelector", "allNodes"),
-    *("bindingConditions", "bindingFailureConditions", "bindsToNode", "allowMultipleAllocations"),
-)
 _VALUE_TYPES = ("int", "bool", "string", "version")
 _ONE_PLACE = "exactly one of `nodeName`, `nodeSelector`, `allNodes`, `perDeviceNodeSelection` is required"
 _NUMBER = "(0|[1-9][0-9]*)"
@@ -35,6 +31,15 @@ _is_semver = re.compile(
 
 
 class SliceStrategy(Strategy):
+    gated_fields = {
+        "DRAConsumableCapacity": ("spec.devices.allowMultipleAllocations", "spec.devices.capacity.*.requestPolicy"),
+        "DRADeviceBindingConditions": ("spec.devices.bindingConditions|bindingFailureConditions|bindsToNode",),
+        "DRADeviceTaints": ("spec.devices.taints",),
+        "DRAPartitionableDevices": (
+            "spec.sharedCounters|perDeviceNodeSelection",
+            "spec.devices.consumesCounters|nodeName|nodeSelector|allNodes",
+        ),
+    }
     generation_follows = ("spec",)
     returns_deleted_object = True
     selectable = ("spec.nodeName", "spec.driver")
@@ -44,13 +49,6 @@ class SliceStrategy(Strategy):
         # On the real server, even fields that are then dropped raise the generation.
         obj["metadata"]["generation"] += not same(obj["spec"], old["spec"])
         super().prepare_for_update(obj, old)
-
-    def drop_disabled_fields(self, obj: Object) -> None:
-        drop(obj["spec"], "sharedCounters", "perDeviceNodeSelection")
-        for device in obj["spec"].get("devices") or ():
-            drop(device, *_DISABLED_IN_DEVICES)
-            for capacity in device.get("capacity", {}).values():
-                drop(capacity, "requestPolicy")
 
     def validate(self, obj: Object) -> Errors:
         spec = obj["spec"]

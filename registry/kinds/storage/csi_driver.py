@@ -6,7 +6,7 @@ from ...meta.field import Errors, Path, duplicate, invalid
 from ...meta.objects import Object
 from ...meta.rules import immutable, one_of
 from ...rest.printers import AGE, NAME, Column, age
-from ...rest.strategy import Strategy, drop, set_defaults
+from ...rest.strategy import Strategy, set_defaults
 
 _SPEC = Path("spec")
 _MODES = _SPEC / "volumeLifecycleModes"
@@ -14,6 +14,7 @@ _GROUP_POLICIES = ("File", "None", "ReadWriteOnceWithFSType")
 
 
 class CSIDriverStrategy(Strategy):
+    gated_fields = {"MutableCSINodeAllocatableCount": ("spec.nodeAllocatableUpdatePeriodSeconds",)}
     allow_unconditional_update = False
     returns_deleted_object = True
     columns = (
@@ -27,9 +28,6 @@ class CSIDriverStrategy(Strategy):
         set_defaults(spec, attachRequired=True, fsGroupPolicy="ReadWriteOnceWithFSType")
         set_defaults(spec, podInfoOnMount=False, storageCapacity=False, requiresRepublish=False, seLinuxMount=False)
         spec["volumeLifecycleModes"] = spec.get("volumeLifecycleModes") or ["Persistent"]
-
-    def drop_disabled_fields(self, obj: Object) -> None:
-        drop(obj["spec"], "nodeAllocatableUpdatePeriodSeconds")
 
     def changes_generation(self, obj: Object, old: Object) -> bool:
         """It has no generation until its spec first changes."""

@@ -8,7 +8,7 @@ from ...meta import names, rules
 from ...meta.field import Errors, Path, forbidden, required, too_long
 from ...meta.objects import Object, dig
 from ...rest.printers import AGE, NAME, Column, age
-from ...rest.strategy import Strategy, drop, keep_metadata
+from ...rest.strategy import Strategy, keep_metadata
 from ...schema.go_structs import immutable_struct
 from ..core.volume_spec import default_volume_spec, validate_inline_volume_spec
 from ..podspec.storage_sources import validate_csi_driver_name
@@ -65,16 +65,13 @@ class AttachmentStrategy(Strategy):
 
 
 class AttachmentStatusStrategy(AttachmentStrategy):
+    gated_fields = {"MutableCSINodeAllocatableCount": ("status.attachError|detachError.errorCode",)}
     reset_fields = FieldSet.of("metadata", "spec")
 
     def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
         if old is not None:
             obj["spec"] = old["spec"]
             keep_metadata(obj, old)
-
-    def drop_disabled_fields(self, obj: Object) -> None:
-        for name in _ERRORS:
-            drop(obj["status"].get(name, {}), "errorCode")
 
 
 def _validate_source(source: Object) -> Errors:

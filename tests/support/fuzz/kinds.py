@@ -80,9 +80,8 @@ class Kinds:
 def collection_of(manifest, namespace):
     """None if it is not of a built-in kind."""
     version = manifest["apiVersion"]
-    for group in table.builtin_resources():
-        for facts in group["resources"] if group["groupVersion"] == version else ():
-            if facts["kind"] == manifest["kind"] and "/" not in facts["name"]:
-                scope = f"/namespaces/{namespace}" if facts["namespaced"] else ""
-                return f"/{'apis' if '/' in version else 'api'}/{version}{scope}/{facts['name']}"
+    for facts in table.DEFAULT_TABLE.resources.get(version, ()):
+        if facts["kind"] == manifest["kind"] and "/" not in facts["name"]:
+            scope = f"/namespaces/{namespace}" if facts["namespaced"] else ""
+            return f"/{'apis' if '/' in version else 'api'}/{version}{scope}/{facts['name']}"
     return None

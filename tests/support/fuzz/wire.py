@@ -158,9 +158,9 @@ def yaml_text(rng):
 
 
 def typed_decoding(rng):
-    group = rng.choice(table.builtin_resources())
-    kind = rng.choice([resource["kind"] for resource in group["resources"] if "/" not in resource["name"]])
-    node = table.kind_node(group["groupVersion"], kind)
+    api_version, resources = rng.choice(list(table.DEFAULT_TABLE.resources.items()))
+    kind = rng.choice([resource["kind"] for resource in resources if "/" not in resource["name"]])
+    node = table.kind_node(api_version, kind)
     try:
         decoded = decode(node, nearly(rng, node), [], unstructured=rng.random() < 0.3)
     except DecodeError:

@@ -1,0 +1,38 @@
+"""Which built-in resources a cluster serves: those of stable versions, and those that --runtime-config adds."""
+
+from collections.abc import Mapping
+
+from ..meta.objects import Object
+from ..schema.table import table_of
+from ..versions.features import Features
+from .settings import SettingError
+
+# Versions that Kubernetes has dropped, each with the version that it is served like.
+_REMOVED = {"autoscaling/v2beta2": "autoscaling/v2", "autoscaling/v2beta1": "autoscaling/v2"}
+# The resources that have rules here, by beta version. Each kind's strategy has a conversion for that version.
+_BETAS: dict[str, tuple[str, ...]] = {}
+
+
+def served_entries(features: Features, switches: Mapping[str, bool]) -> dict[str, list[Object]]:
+    """Discovery's entries, by group version."""
+    table = table_of(features.version)
+    served = {version: entries for version, entries in table.resources.items() if "beta" not in version}
+    optional = optional_entries(features.version) if switches else {}
+    for version, wanted in switches.items():
+        if version not in optional and wanted != (version in served):
+            raise SettingError(f"runtime config: {version} cannot be switched; only {', '.join(optional)} can")
+    return served | {version: entries for version, entries in optional.items() if switches.get(version)}
+
+
+def optional_entries(kubernetes_version: str) -> dict[str, list[Object]]:
+    table = table_of(kubernetes_version)
+    optional = {
+        version: table.resources[like]
+        for version, like in _REMOVED.items()
+        if table.kind_name(version, "HorizontalPodAutoscaler")
+    }
+    for version, plurals in _BETAS.items():
+        listed = table.resources.get(version, ())
+        if entries := [entry for entry in listed if entry["name"].partition("/")[0] in plurals]:
+            optional[version] = entries
+    return optional

@@ -1,0 +1,1 @@
+"""The versions of Kubernetes that a cluster can have, and their feature gates."""

@@ -1,0 +1,18 @@
+"""What OpenShift's fork of Kubernetes adds. It is left out, so that a server of that fork can be recorded."""
+
+from facts import Row
+
+GATES = ("MinimumKubeletVersion", "RouteExternalCertificate", "StoragePerformantSecurityPolicy")
+
+_ROLES = ("system:openshift:public-info-viewer", "system:controller:service-ca-cert-publisher")
+_SUBRESOURCES = ("endpoints/restricted", "endpointslices/restricted")
+
+
+def upstream_roles(rows: dict[str, Row]) -> dict[str, Row]:
+    return {name: _upstream_role(row) for name, row in rows.items() if not name.endswith(_ROLES)}
+
+
+def _upstream_role(row: Row) -> Row:
+    if not row.get("rules"):
+        return row
+    return row | {"rules": [rule for rule in row["rules"] if not set(rule.get("resources", ())) & {*_SUBRESOURCES}]}
