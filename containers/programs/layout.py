@@ -9,6 +9,8 @@ from ..paths import under
 from .view import FRESH, View
 
 _CAN_BE_OVERLAID = {"btrfs", "erofs", "ext2", "ext3", "ext4", "f2fs", "overlay", "squashfs", "tmpfs", "xfs", "zfs"}
+# While bubblewrap sets a container up, these lead to the host's files.
+_KERNELS_LINKS = ("/proc", "/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/core")
 _TOP = Path("/")
 _NOT_FILES = {"autofs", "nsfs", "proc", "sysfs"}
 
@@ -42,8 +44,12 @@ class Layout:
         return [path for path in self._writable if not any(map(Path(path).is_relative_to, self._view.mounts))]
 
     def _make_room(self, target: PurePosixPath, is_folder: bool) -> None:
+        if any(map(target.is_relative_to, _KERNELS_LINKS)) and target != PurePosixPath("/proc"):
+            raise OSError(f"nothing can be made in {target}")
         for path in (*reversed(target.parents), *([target] if is_folder else [])):
             original, copy = self._view.below_mounts(path), under(self._skeleton)(path)
+            if os.path.isfile(original):
+                return  # the mount will fail, and say so
             copy.mkdir(exist_ok=True)
             usual = 0o1777 if path.name == "tmp" else 0o755
             copy.chmod(original.stat().st_mode | 0o700 if os.path.isdir(original) else usual)

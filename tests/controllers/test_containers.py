@@ -5,6 +5,7 @@ import json
 import pytest
 
 import kubesim
+
 from support.docs import run_page
 from support.workloads import conditions, events, job, pod, pod_names, run, states, status
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 import kubesim
+
 from support.workloads import conditions, events, pod, run, states, status
 
 OK = b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n"

@@ -40,6 +40,11 @@ def run_page(page, folder, **environment):
     assert checked, f"{page} has no example to run"
 
 
+def files_of(page):
+    blocks = _BLOCK.findall((ROOT / page).read_text())
+    return {name[1]: text for _, text in blocks if (name := _FILE_NAME.match(text))}
+
+
 def _run(command, options):
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     return subprocess.run(command, shell=True, text=True, timeout=120, **streams, **options)

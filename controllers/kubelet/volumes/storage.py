@@ -32,8 +32,8 @@ class Storage:
         return make_folder(self._folders.get(("data", volume["metadata"]["uid"])) / "data", mode)
 
     def host_path(self, pod: Object, source: Object) -> Path:
-        """A node starts empty, so what a real one might have had at that path is made."""
-        node = make_folder(self._folders.get(("node", pod["spec"]["nodeName"])) / "root", 0o755)
+        """A node starts all but empty, so what a real one might have had at that path is made."""
+        node = self._node_root(pod["spec"]["nodeName"])
         path, wanted = inside(node, source["path"]), source.get("type", "")
         if not path.exists() and wanted not in _SPECIAL_TYPES:
             _make(path, wanted)
@@ -41,6 +41,14 @@ class Storage:
             what = _SPECIAL_TYPES.get(wanted) or wanted.removesuffix("OrCreate").lower()
             raise CreateError(f"hostPath type check failed: {source['path']} is not a {what}")
         return path
+
+    def _node_root(self, name: str) -> Path:
+        root = self._folders.get(("node", name)) / "root"
+        if not root.exists():
+            etc = make_folder(make_folder(root, 0o755) / "etc", 0o755)
+            (etc / "hostname").write_text(f"{name}\n")
+            (etc / "hosts").write_text(f"127.0.0.1\tlocalhost {name}\n")
+        return root
 
 
 def _make(path: Path, wanted: str) -> None:
