@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from ..registry.catalog.settings import DEFAULT_MAX_OBJECTS, DEFAULT_SERVICE_RANGE
-from ..server.settings import ClusterSettings, gate_switches, switches, words
+from ..server.settings import ClusterSettings, gate_switches, pairs, switches, words
 from .console import CommandError, Repeated, tell
 
 if TYPE_CHECKING:
@@ -42,6 +42,10 @@ class ClusterFlags:
         all, none, a list such as deployment,replicaset, or all,-kubelet.
     nodes
         How many nodes to simulate. The default is 1, or 0 without the kubelet.
+    default_outcome
+        What the containers do that no rule is about, such as Running, so that a Job waits.
+    default_usage
+        What every pod uses, such as cpu=10m,memory=32Mi.
     max_objects
         Refuse to create more objects than this, since all are held in memory.
     profile
@@ -73,6 +77,8 @@ class ClusterFlags:
     load: Annotated[Repeated, Parameter(allow_leading_hyphen=True)] = ()
     controllers: Annotated[str, Parameter(allow_leading_hyphen=True)] = "all"
     nodes: int | None = None
+    default_outcome: str | None = None
+    default_usage: Repeated = ()
     profile: str = ""
     max_objects: int = DEFAULT_MAX_OBJECTS
     service_cluster_ip_range: str = DEFAULT_SERVICE_RANGE
@@ -93,6 +99,8 @@ class ClusterFlags:
             data=self.data,
             controllers=self.controllers,
             nodes=self.nodes,
+            default_outcome=self.default_outcome,
+            default_usage=pairs(self.default_usage),
             profile=self.profile,
             max_objects=self.max_objects,
             service_cluster_ip_range=self.service_cluster_ip_range,

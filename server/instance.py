@@ -102,6 +102,7 @@ class Instance:
             from .programs import start_programs
 
             await start_programs(settings, self.controllers.parts, listener)
+        self.controllers.parts.set_defaults(settings.default_outcome, settings.default_usage)
         await self.controllers.start()
         if settings.profile and self.registry.fresh:
             from .profiles.kind import furnish

@@ -20,6 +20,8 @@ class ClusterSettings(Settings):
     data: Path | None = None
     controllers: str = "all"
     nodes: int | None = None  # one if the kubelet runs, else none
+    default_outcome: str | None = None
+    default_usage: Mapping[str, str | float] = field(default_factory=dict)
     programs: Mapping[str, object] = field(default_factory=dict)  # by image
     program_files: tuple[Path, ...] = ()
     sandbox: str = "auto"
@@ -45,6 +47,11 @@ def words(values: str | Iterable[str]) -> tuple[str, ...]:
     """The items of a flag that may be repeated, and may have commas."""
     joined = values if isinstance(values, str) else ",".join(values)
     return tuple(filter(None, map(str.strip, joined.split(","))))
+
+
+def pairs(values: str | Iterable[str]) -> dict[str, str]:
+    """From `name=value,other=value`."""
+    return dict(pair.partition("=")[::2] for pair in words(values))
 
 
 def switches(values: str | Iterable[str]) -> dict[str, bool]:

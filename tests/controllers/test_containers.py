@@ -171,3 +171,10 @@ def test_pods_go_on_after_a_restart(tmp_path):
 
 def test_the_examples_pass(tmp_path):
     run_page("docs/containers.md", tmp_path)
+
+
+@pytest.mark.kubesim(default_outcome="Running", default_usage="cpu=10m,memory=32Mi")
+def test_defaults_hold_a_job_and_give_it_metrics(kube):
+    run(kube, job())
+    assert status(kube, "job")["ready"] == 1
+    assert kube.list("pods.metrics.k8s.io")[0]["containers"][0]["usage"] == {"cpu": "10m", "memory": "32Mi"}
