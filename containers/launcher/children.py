@@ -20,13 +20,12 @@ class Children:
         self._running: dict[int, tuple[subprocess.Popen[bytes], int]] = {}
 
     def spawn(self, request: Message, descriptors: list[int]) -> int:
-        """The descriptors are the report, the three standard streams, and one for each of the request's `options`."""
+        """The descriptors are the report, the three standard streams, and one for each number in `argv`."""
         report, stdin, stdout, stderr, *others = descriptors
-        program, *arguments = request["argv"]
-        options = [word for pair in zip(request["options"], map(str, others), strict=True) for word in pair]
+        numbers = map(str, others)
         prepare = _joining(request) if request["beside"] else partial(_become_child, request["tty"])
         child = subprocess.Popen(
-            [program, *options, *arguments],
+            [word if isinstance(word, str) else next(numbers) for word in request["argv"]],
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,

@@ -18,7 +18,7 @@ _START = f"import sys; sys.path.append({str(Path(__file__).parents[1])!r}); from
 
 
 class Command(NamedTuple):
-    argv: Sequence[str]
+    argv: Sequence[str | int]  # a number is a descriptor, which the process inherits
     env: Mapping[str, str]
     folder: str = "/"
     namespace: int = 0  # the pod's, to start in
@@ -63,10 +63,12 @@ class Launcher:
         made.setblocking(False)
         return made
 
-    def spawn(self, command: Command, tty: bool, streams: Sequence[int], options: Mapping[str, int]) -> int:
-        """`streams` are a pipe for the exit code and the standard three. Each option is passed with its descriptor."""
-        request = {"verb": "spawn", **command._asdict(), "tty": tty, "options": list(options)}
-        pid: int = self._call(request, [*streams, *options.values()])[0]["pid"]
+    def spawn(self, command: Command, tty: bool, streams: Sequence[int]) -> int:
+        """`streams` are a pipe for the exit code and the standard three."""
+        descriptors = [*streams, *(word for word in command.argv if isinstance(word, int))]
+        if len(descriptors) > wire.MAX_DESCRIPTORS:
+            raise OSError(0, "too many mounts")
+        pid: int = self._call({"verb": "spawn", **command._asdict(), "tty": tty}, descriptors)[0]["pid"]
         return pid
 
     def signal(self, pid: int, number: int) -> None:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 Message = dict[str, Any]
-_HEADER_BYTES, _MAX_DESCRIPTORS = 4, 8
+MAX_DESCRIPTORS = 253  # that Linux passes at once
+_HEADER_BYTES = 4
 
 
 def send(channel: socket.socket, message: Message, descriptors: Sequence[int] = ()) -> None:
@@ -21,7 +22,7 @@ def send(channel: socket.socket, message: Message, descriptors: Sequence[int] = 
 
 def receive(channel: socket.socket) -> tuple[Message, list[int]]:
     """Raises ConnectionError when the other side has gone."""
-    header, descriptors, _, _ = socket.recv_fds(channel, _HEADER_BYTES, _MAX_DESCRIPTORS)
+    header, descriptors, _, _ = socket.recv_fds(channel, _HEADER_BYTES, MAX_DESCRIPTORS)
     body = bytearray()
     while len(body) < int.from_bytes(header) and (more := channel.recv(int.from_bytes(header) - len(body))):
         body += more

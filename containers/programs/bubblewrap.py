@@ -4,12 +4,13 @@ import asyncio
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from tempfile import TemporaryFile
 
@@ -20,19 +21,7 @@ from .process import Child
 
 _OLDEST = (0, 11)  # the first with overlays
 # The launcher is root in a user namespace, from which it makes those of pods. It sees the host's files.
-AROUND_LAUNCHER = (
-    "--unshare-user",
-    "--uid",
-    "0",
-    "--gid",
-    "0",
-    "--cap-add",
-    "ALL",
-    "--unshare-net",
-    "--dev-bind",
-    "/",
-    "/",
-)
+AROUND_LAUNCHER = shlex.split("--unshare-user --uid 0 --gid 0 --cap-add ALL --unshare-net --dev-bind / /")
 ISOLATION = ("--unshare-user", "--unshare-pid", "--unshare-uts", "--die-with-parent", "--cap-drop", "ALL", "--clearenv")
 # Those of a usual container that mean something in a user namespace with one user.
 ROOT_CAPABILITIES = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", "SETUID", "SYS_CHROOT")
@@ -55,24 +44,21 @@ class Boxed(Child):
 
     _first = 0
 
-    def __init__(self, launcher: Launcher, command: Command, options: Iterable[str], stdio: Stdio) -> None:
-        """`command.argv` starts with bubblewrap. The environment is the container's, and bubblewrap never has it."""
+    def __init__(self, launcher: Launcher, bubblewrap: Sequence[str | int], command: Command, stdio: Stdio) -> None:
+        """`bubblewrap` is its path and its options. Raises StartError."""
         self._command = command
         self._complaint = b""
-        self._is_set_up = False
-        self._has_init = "--as-pid-1" not in (options := list(options))
-        options += [word for name, value in command.env.items() for word in ("--setenv", name, value)]
-        if any("\0" in option for option in options):
-            raise StartError("an environment variable or a path contains a null byte")
+        self._has_init = "--as-pid-1" not in bubblewrap
         with ExitStack() as theirs, ExitStack() as ours:
             (self._gate, gate), (self._info, info) = socket.socketpair(), socket.socketpair()
             for stack, end in ((ours, self._gate), (ours, self._info), (theirs, gate), (theirs, info)):
                 stack.enter_context(end)
             self._gate.send(b".")
-            listing = theirs.enter_context(TemporaryFile(buffering=0))  # so that `ps` shows no Secret
-            os.pwrite(listing.fileno(), b"".join(os.fsencode(option) + b"\0" for option in options), 0)
-            descriptors = {"--args": listing.fileno(), "--block-fd": gate.fileno(), "--info-fd": info.fileno()}
-            super().__init__(launcher, command._replace(env={}, folder="/"), self._overheard(stdio), descriptors)
+            variables = theirs.enter_context(TemporaryFile(buffering=0))
+            os.pwrite(variables.fileno(), _as_options(command.env), 0)
+            argv = [*bubblewrap, "--args", variables.fileno(), "--block-fd", gate.fileno(), "--info-fd", info.fileno()]
+            outer = Command([*argv, "--", *command.argv], {}, namespace=command.namespace)
+            super().__init__(launcher, outer, self._overheard(stdio))
             ours.pop_all()
 
     async def set_up(self) -> None:
@@ -85,7 +71,6 @@ class Boxed(Child):
                 await self.exited
                 raise StartError(self._complaint.decode(errors="replace").strip()) from None
             self._first = json.loads(self._info.recv(4096))["child-pid"]
-        self._is_set_up = True
 
     async def exec(self, argv: Sequence[str], stdio: Stdio) -> Process:
         if self._has_init:
@@ -104,15 +89,23 @@ class Boxed(Child):
                 os.kill(behind_init[0] if behind_init else self._first, number)
 
     def _overheard(self, stdio: Stdio) -> Stdio:
-        """Keeps the last thing said, which after a failure is bubblewrap's reason."""
+        """What is said during the set-up is, after a failure, bubblewrap's reason."""
         write = stdio.stdout if stdio.tty else stdio.stderr
 
         async def overhear(data: bytes) -> None:
-            if not self._is_set_up:
+            if not self._first:
                 self._complaint += data
             await write(data)
 
         return stdio._replace(stdout=overhear) if stdio.tty else stdio._replace(stderr=overhear)
+
+
+def _as_options(env: Mapping[str, str]) -> bytes:
+    """bubblewrap must not have the variables itself, as it starts outside, and `ps` must not show them."""
+    words = [word for name, value in env.items() for word in ("--setenv", name, value)]
+    if any("\0" in word for word in words):
+        raise StartError("an environment variable contains a null byte")
+    return b"".join(os.fsencode(word) + b"\0" for word in words)
 
 
 async def try_out(launcher: Launcher, path: str) -> None:
@@ -121,9 +114,9 @@ async def try_out(launcher: Launcher, path: str) -> None:
     async def discard(_: bytes) -> None: ...
 
     overlay = ("--overlay-src", str(launcher.scratch), "--tmp-overlay", str(launcher.scratch))
-    options = (*ISOLATION, "--ro-bind", "/", "/", *overlay, "--proc", "/proc", "--dev", "/dev")
+    options = (path, *ISOLATION, "--ro-bind", "/", "/", *overlay, "--proc", "/proc", "--dev", "/dev")
     try:
-        trial = Boxed(launcher, Command([path, "--", path, "--version"], {}), options, Stdio(discard, discard))
+        trial = Boxed(launcher, options, Command([path, "--version"], {}), Stdio(discard, discard))
         await trial.set_up()
     except StartError as error:
         raise OSError(0, str(error)) from None

@@ -6,6 +6,7 @@ import shutil
 import socket
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ..launcher.client import Command, Launcher
@@ -70,22 +71,22 @@ class IsolatedPod:
     def _launch(
         self, program: Program, config: ContainerConfig, volumes: Sequence[Mount], stdio: Stdio, folder: Path
     ) -> Boxed:
-        argv, working_dir, read_only = program.argv(config), program.folder(config), config.security.read_only_root
-        try:
-            bare = View(program.root)
-            account = _account(bare, program, config)
-            given = [*self._etc, *(_own_passwd(bare, account, folder) if program.is_command else ())]
-            mounts = [each._replace(read_only=read_only) for each in given]
-            view = View(program.root, [*mounts, Mount(self._folder / "shm", "/dev/shm"), *volumes])
+        argv, working_dir = program.argv(config), program.folder(config)
+        with _failing_to_start(), ExitStack() as opened:
+            account = _account(program, config)
+            view = View(program.root, [*self._own_mounts(program, config, account, folder), *volumes])
             # The host's home would lead clients to the user's own kubeconfig.
             home = "/" if program.is_command else account.home or "/"
             env = program.environment(config, self._pod.hostname, home, stdio.tty)
             view.executable(argv[0], working_dir, env["PATH"])
-            files = list(Layout(view, folder / "skeleton").options(working_dir, read_only))
-        except (OSError, ValueError) as error:
-            raise StartError(f"error mounting the container's files: {error}") from None
-        command = Command([self._bubblewrap, "--", *argv], env, working_dir, self._namespace)
-        return Boxed(self._launcher, command, [*self._isolation(program, account), *files], stdio)
+            files = Layout(view, folder / "skeleton", opened).options(working_dir, config.security.read_only_root)
+            bubblewrap = [self._bubblewrap, *self._isolation(program, account), *files]
+            return Boxed(self._launcher, bubblewrap, Command(argv, env, working_dir, self._namespace), stdio)
+
+    def _own_mounts(self, program: Program, config: ContainerConfig, account: Account, folder: Path) -> Iterator[Mount]:
+        etc = [*self._etc, *(_own_passwd(account, folder) if program.is_command else ())]
+        yield from (mount._replace(read_only=config.security.read_only_root) for mount in etc)
+        yield Mount(self._folder / "shm", "/dev/shm")
 
     def _isolation(self, program: Program, account: Account) -> Iterator[str]:
         yield from (*ISOLATION, "--uid", str(account.uid), "--gid", str(account.gid), "--hostname", self._pod.hostname)
@@ -96,6 +97,14 @@ class IsolatedPod:
             yield "--as-pid-1"
 
 
+@contextmanager
+def _failing_to_start() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise StartError(f"error mounting the container's files: {error}") from None
+
+
 def _address_of(pod: PodConfig) -> str:
     if pod.shares_processes:
         raise CreateError("kubesim runs no program in a pod with shareProcessNamespace", _NO_SANDBOX)
@@ -104,15 +113,15 @@ def _address_of(pod: PodConfig) -> str:
     raise CreateError("kubesim's pod network needs an IPv4 address", _NO_SANDBOX)
 
 
-def _account(view: View, program: Program, config: ContainerConfig) -> Account:
+def _account(program: Program, config: ContainerConfig) -> Account:
     usual = program.user or (f"{os.getuid()}:{os.getgid()}" if program.is_command else "0")
-    account = view.account(usual if config.security.user is None else str(config.security.user))
+    account = View(program.root).account(usual if config.security.user is None else str(config.security.user))
     return account if config.security.group is None else account._replace(gid=config.security.group)
 
 
-def _own_passwd(view: View, account: Account, folder: Path) -> Iterator[Mount]:
+def _own_passwd(account: Account, folder: Path) -> Iterator[Mount]:
     """The image that a command stands for would know its user, and many programs ask for the name."""
     if account.home is None:
         line = f"container:x:{account.uid}:{account.gid}::/:/bin/sh\n"
-        (folder / "passwd").write_text(line + view.text("/etc/passwd"))
+        (folder / "passwd").write_text(line + View(None).text("/etc/passwd"))
         yield Mount(folder / "passwd", "/etc/passwd")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 
 from ..paths import under
@@ -19,12 +20,12 @@ class Layout:
     """An overlay cannot write below a folder that is another user's. So the topmost layer is `skeleton`, a folder of
     ours, which has the way to every mount point."""
 
-    def __init__(self, view: View, skeleton: Path) -> None:
-        self._view, self._skeleton = view, skeleton
+    def __init__(self, view: View, skeleton: Path, opened: ExitStack) -> None:
+        self._view, self._skeleton, self._opened = view, skeleton, opened
         self._writable: list[str] = []
 
-    def options(self, working_dir: str, read_only: bool) -> Iterator[str]:
-        """Raises OSError."""
+    def options(self, working_dir: str, read_only: bool) -> Iterator[str | int]:
+        """A number is a descriptor, which `opened` closes. Raises OSError."""
         view, folder = self._view, self._view.resolve(working_dir)
         for path in ("/dev", "/proc", "/tmp", "/var/tmp", folder):
             self._make_room(view.resolve(path), is_folder=True)
@@ -33,12 +34,20 @@ class Layout:
         yield from self._overlay(view.root, "/") if view.root else self._host()
         yield from ("--proc", "/proc", "--dev", "/dev", "--ro-bind-try", "/sys/devices/system", "/sys/devices/system")
         for target, mount in view.mounts.items():
-            yield from ("--bind", str(mount.source), str(target))
+            yield from ("--bind-fd", self._pinned(mount.source), str(target))
         yield from ("--dir", str(folder), "--chdir", str(folder))
         # Last, because a mount point may have to be made inside a read-only mount.
         sealed = [str(target) for target, mount in view.mounts.items() if mount.read_only]
         for path in sealed + (self._uncovered() if read_only else []):
             yield from ("--remount-ro", path)
+
+    def _pinned(self, source: Path) -> int:
+        """A container that shares the volume could put a link on the way, once the kubelet has checked it."""
+        descriptor = os.open(source, os.O_PATH)
+        self._opened.callback(os.close, descriptor)
+        if os.readlink(f"/proc/self/fd/{descriptor}") != str(source):
+            raise OSError("a volume's path has become a link")
+        return descriptor
 
     def _uncovered(self) -> list[str]:
         return [path for path in self._writable if not any(map(Path(path).is_relative_to, self._view.mounts))]

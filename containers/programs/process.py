@@ -5,7 +5,6 @@ import io
 import os
 import signal
 import termios
-from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 
 from ..launcher.client import Command, Launcher
@@ -17,7 +16,7 @@ _END_OF_INPUT = b"\x04"  # as typed
 
 
 class Child:
-    def __init__(self, launcher: Launcher, command: Command, stdio: Stdio, options: Mapping[str, int] = {}) -> None:
+    def __init__(self, launcher: Launcher, command: Command, stdio: Stdio) -> None:
         """Raises StartError."""
         self._launcher, self._tty = launcher, stdio.tty
         with ExitStack() as theirs, ExitStack() as ours:
@@ -26,7 +25,7 @@ class Child:
                 streams = (
                     self._open_terminal(stdio, ours, theirs) if stdio.tty else self._open_pipes(stdio, ours, theirs)
                 )
-                self.pid = launcher.spawn(command, stdio.tty, [report, *streams], options)
+                self.pid = launcher.spawn(command, stdio.tty, [report, *streams])
             except OSError as error:
                 raise StartError(f'exec: "{command.argv[0]}": {str(error.strerror).lower()}') from None
             self._files = ours.pop_all()

@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import sys
+from functools import partial
 
 import pytest
 
@@ -75,6 +76,36 @@ def test_a_sub_path_does_not_follow_a_link_out_of_its_volume(boxed, tmp_path):
     boxed.wait_for("pod", "sub-path", "condition=Initialized", timeout=60)
     assert "subPath" in eventually(lambda: state(boxed, "sub-path", "waiting").get("message"))
     assert not os.listdir(tmp_path)
+
+
+SWAPPER = """
+import ctypes, os, sys, time
+os.chdir("/kubesim-work")
+os.mkdir("part"), os.symlink(sys.argv[1], "link")
+print("up")
+while time.sleep(0.002) is None:
+    ctypes.CDLL(None).renameat2(-100, b"part", -100, b"link", 2)
+"""
+
+
+def has_ended_or_failed(kube, name):
+    states = str(kube.get("pod", name)["status"].get("containerStatuses"))
+    return "exitCode" in states or "Error" in states
+
+
+def test_a_sub_path_that_is_swapped_for_a_link_is_not_mounted(boxed, tmp_path):
+    (tmp_path / "secret").touch()
+    spec = {"nodeName": "node-0", "volumes": [{"name": "work", "hostPath": {"path": "/swapped"}}]}
+    whole = {"name": "work", "mountPath": "/kubesim-work"}
+    boxed.create(pod("swapper", "python", SWAPPER, str(tmp_path), container={"volumeMounts": [whole]}, **spec))
+    eventually(lambda: logs(boxed, "swapper"))
+    for name in (f"swapped-{number}" for number in range(20)):
+        container = {"volumeMounts": [whole | {"subPath": "part"}]}
+        boxed.create(pod(name, "shell", "ls /kubesim-work /proc/1/fd/*/", container=container, **spec))
+        eventually(partial(has_ended_or_failed, boxed, name))
+        assert "secret" not in logs(boxed, name)
+        boxed.delete("pod", name)
+    boxed.delete("pod", "swapper")
 
 
 def test_a_mount_point_is_not_made_through_a_link_out_of_the_container(boxed, tmp_path):

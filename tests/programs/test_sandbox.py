@@ -74,6 +74,10 @@ def test_a_sysctl_is_the_pods_own(boxed):
     assert output(boxed, manifest).split() == ["40000", "40100"]
 
 
+def test_a_container_inherits_no_descriptor(boxed):
+    assert output(boxed, pod("descriptors", "shell", "ls /proc/1/fd; :")).split() == ["0", "1", "2"]
+
+
 def test_a_missing_executable_is_a_start_error(boxed):
     boxed.create(pod("missing", "shell", container={"command": ["absent"]}))
     ended = state(boxed, "missing", "terminated")
