@@ -12,7 +12,7 @@ from ..storage.log import ALL_RESOURCES
 from ..storage.record import Change, Record
 from .assembly import ControllerParts, WriteKubeconfig
 from .descriptors import DESCRIPTORS, Descriptor, choose
-from .nodes.machines import add_nodes
+from .nodes.machines import add_nodes, hold_leases
 from .runtime.context import ControllerContext
 
 if TYPE_CHECKING:
@@ -55,6 +55,8 @@ class Manager:
             ]
             await registry.plant(seeds, "kube-controller-manager")
         await add_nodes(registry, self._nodes)
+        if "kubelet" in self.parts.enabled:
+            hold_leases(registry, self.parts.cleanup)
         for descriptor in chosen:
             if descriptor.serve:
                 self.parts.build(_load(descriptor.serve))

@@ -36,6 +36,7 @@ from .rest.informer import InformerFactory
 if TYPE_CHECKING:
     from .admission.quota_ledger import Ledger
     from .crds.lifecycle import Lifecycle
+    from .kinds.coordination.lease import NodeLeaseHolder
     from .kinds.core.container_logs import PodLogs
 
 _BOOTSTRAP: tuple[Callable[..., Iterable[Object]], ...] = (
@@ -66,6 +67,7 @@ class Registry(Wiring):
         self.catalog = Catalog(self.features)
         self.client = server_client(self.catalog)
         self.kubelet_client = KubeletClient()
+        self.lease_holders: list[Callable[[], NodeLeaseHolder]] = []
         self.service_resolver = ServiceResolver(self.informer)
         self.dialer = Dialer(settings.services, self.service_resolver, self.kubelet_client)
         self.tokens = Tokens(settings, log, self.clock)

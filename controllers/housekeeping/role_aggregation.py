@@ -36,6 +36,10 @@ class RoleAggregationController(Controller[str]):
             if any(selector.matches(labels_of(part)) for selector in _selectors(role) for part in (old, new) if part):
                 self.enqueue(role["metadata"]["name"])
 
+    def size(self, key: str) -> int:
+        role = self._roles.objects.get(key)
+        return len(role["rules"] or ()) if role and "aggregationRule" in role else 0
+
     async def sync(self, key: str) -> None:
         role = self._roles.objects.get(key)
         if role and "aggregationRule" in role:

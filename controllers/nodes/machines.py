@@ -3,6 +3,9 @@
 import hashlib
 import uuid
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from functools import cache
+from typing import TYPE_CHECKING
 
 from ...registry.assembly import Registry
 from ...registry.bootstrap.placeholder import NOW
@@ -11,6 +14,9 @@ from ...registry.meta.addresses import Network
 from ...registry.meta.objects import Object
 from ...registry.meta.users import AUTHENTICATED, User
 from ...registry.rest.client import Client
+
+if TYPE_CHECKING:
+    from .heartbeats import Heartbeats
 
 KUBELET = User("system:node:kubesim", groups=("system:nodes", AUTHENTICATED))
 MAX_NODES = 5000
@@ -38,6 +44,16 @@ async def add_nodes(registry: Registry, count: int) -> None:
     client = Client(registry.catalog, KUBELET, "kubelet")
     for node in missing:
         await client.create("nodes", _node(*node, ranges, registry.clock.timestamp()))
+
+
+def hold_leases(registry: Registry, cleanup: AsyncExitStack) -> None:
+    @cache
+    def heartbeats() -> "Heartbeats":
+        from .heartbeats import Heartbeats
+
+        return registry.build(Heartbeats, Client(registry.catalog, KUBELET, "kubelet"), cleanup)
+
+    registry.lease_holders.append(heartbeats)
 
 
 def pod_ranges(number: int, service_ranges: Sequence[Network]) -> Object:

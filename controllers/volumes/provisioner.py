@@ -48,7 +48,7 @@ class Provisioner(Controller[str]):
         if name is None and annotations_of(claim).get(STORAGE_PROVISIONER) == NAME:
             await self._provision(claim)
         elif claim["status"].get("phase") == "Bound" and (volume := self._volumes.get("", name)) and _is_ours(volume):
-            await (self._modify if _class_of(claim) not in ("", _current_class(claim)) else self._grow)(claim, volume)
+            await self._grow(*await self._modify(claim, volume))
 
     async def _provision(self, claim: Object) -> None:
         name = f"pvc-{claim['metadata']['uid']}"
@@ -82,15 +82,18 @@ class Provisioner(Controller[str]):
         selectors = [{"matchExpressions": [rule | {"operator": "In"} for rule in rules]} for rules in terms if rules]
         return {"required": {"nodeSelectorTerms": selectors}} if selectors else None
 
-    async def _modify(self, claim: Object, volume: Object) -> None:
-        name = _class_of(claim)
+    async def _modify(self, claim: Object, volume: Object) -> tuple[Object, Object]:
+        """Gives the volume the claim's attributes class, once that exists. Returns both as they are then."""
+        name = claim["spec"].get("volumeAttributesClassName")
         status = {field: value for field, value in claim["status"].items() if field != "modifyVolumeStatus"}
-        if name not in self._attributes_classes.objects:
-            pending = {"targetVolumeAttributesClassName": name, "status": "Pending"}
-            await self._grow(await self.write_status(CLAIMS, claim, status | {"modifyVolumeStatus": pending}), volume)
-            return
-        await self.client.update(VOLUMES, volume | {"spec": volume["spec"] | {"volumeAttributesClassName": name}})
-        await self.write_status(CLAIMS, claim, status | {"currentVolumeAttributesClassName": name})
+        if name and name != status.get("currentVolumeAttributesClassName"):
+            if name in self._attributes_classes.objects:
+                spec = volume["spec"] | {"volumeAttributesClassName": name}
+                volume = await self.client.update(VOLUMES, volume | {"spec": spec})
+                status["currentVolumeAttributesClassName"] = name
+            else:
+                status["modifyVolumeStatus"] = {"targetVolumeAttributesClassName": name, "status": "Pending"}
+        return await self.write_status(CLAIMS, claim, status), volume
 
     async def _grow(self, claim: Object, volume: Object) -> None:
         wanted = requested(claim)
@@ -100,14 +103,6 @@ class Provisioner(Controller[str]):
         if Quantity.parse(dig(claim, "status", "capacity", "storage") or "0") < wanted:
             await self.write_status(CLAIMS, claim, claim["status"] | {"capacity": size})
             self.events.normal(claim, "VolumeResizeSuccessful", "Resize volume succeeded")
-
-
-def _class_of(claim: Object) -> str:
-    return str(claim["spec"].get("volumeAttributesClassName", ""))
-
-
-def _current_class(claim: Object) -> str:
-    return str(claim["status"].get("currentVolumeAttributesClassName", ""))
 
 
 def _is_ours(volume: Object) -> bool:

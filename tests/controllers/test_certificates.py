@@ -1,7 +1,11 @@
 """Certificate signing requests are approved, signed and cleared away."""
 
 import base64
+import json
+import ssl
+from contextlib import closing
 from datetime import timedelta
+from http.client import HTTPSConnection
 
 import pytest
 from cryptography import x509
@@ -16,12 +20,12 @@ NODE = "CN=system:node:a,O=system:nodes"
 SIGNS = ["digital signature"]
 
 
-def request(signer=CLIENT, subject="CN=jane", usages=("client auth",), hosts=(), **spec):
+def request(signer=CLIENT, subject="CN=jane", usages=("client auth",), hosts=(), key=None, **spec):
     builder = x509.CertificateSigningRequestBuilder(x509.Name.from_rfc4514_string(subject))
     builder = builder.add_extension(x509.BasicConstraints(ca=True, path_length=None), critical=True)
     if hosts:
         builder = builder.add_extension(x509.SubjectAlternativeName(list(map(x509.DNSName, hosts))), critical=False)
-    pem = builder.sign(ec.generate_private_key(ec.SECP256R1()), hashes.SHA256()).public_bytes(
+    pem = builder.sign(key or ec.generate_private_key(ec.SECP256R1()), hashes.SHA256()).public_bytes(
         serialization.Encoding.PEM
     )
     spec |= {"signerName": signer, "usages": list(usages), "request": base64.b64encode(pem).decode()}
@@ -94,3 +98,18 @@ def test_request_to_another_signer_waits_for_it(kube):
     decide(kube, request("example.com/signer"))
     kube.clock.advance(timedelta(days=2))
     assert "certificate" not in status(kube, "csr")
+
+
+def test_issued_certificate_logs_in_as_its_subject(kube, tmp_path):
+    key = ec.generate_private_key(ec.SECP256R1())
+    decide(kube, request(subject="CN=jane,O=developers", key=key))
+    form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    (chain := tmp_path / "jane.pem").write_bytes(issued(kube).public_bytes(form[0]) + key.private_bytes(*form))
+    context = ssl.create_default_context(cadata=kube.get("configmap", "kube-root-ca.crt")["data"]["ca.crt"])
+    context.load_cert_chain(chain)
+    with closing(HTTPSConnection(kube.url.removeprefix("https://"), context=context, timeout=30)) as connection:
+        connection.request(
+            "POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", "{}", {"Content-Type": "application/json"}
+        )
+        user = json.load(connection.getresponse())["status"]["userInfo"]
+    assert (user["username"], user["groups"]) == ("jane", ["developers", "system:authenticated"])

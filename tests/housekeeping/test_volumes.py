@@ -82,3 +82,18 @@ def test_recycled_volume_serves_the_next_claim(kube):
     kube.delete("pvc", "first")
 
     assert phases(kube, "pvc") == ["Bound"]
+
+
+def test_volume_follows_its_claims_attributes_class(kube):
+    kube.create(claim())
+    assert phases(kube, "pvc") == ["Bound"]
+    kube.patch("pvc", "data", {"spec": {"volumeAttributesClassName": "fast"}})
+    kube.settle()
+    assert kube.get("pvc", "data")["status"]["modifyVolumeStatus"]["status"] == "Pending"
+
+    kind = {"apiVersion": "storage.k8s.io/v1", "kind": "VolumeAttributesClass", "metadata": {"name": "fast"}}
+    kube.create(kind | {"driverName": "volumes.kubesim", "parameters": {"iops": "9"}})
+    kube.settle()
+    status = kube.get("pvc", "data")["status"]
+    assert (status["currentVolumeAttributesClassName"], status.get("modifyVolumeStatus")) == ("fast", None)
+    assert kube.list("pv")[0]["spec"]["volumeAttributesClassName"] == "fast"
