@@ -16,9 +16,9 @@ _TYPE_NAMES = {"bool", "int", "uint", "double", "string", "bytes", "list", "map"
 _TYPE_NAMES |= {"google.protobuf.Timestamp", "google.protobuf.Duration", "net.IP", "net.CIDR"}
 
 
-def check(text: str, tree: Node, variables: Scope) -> Node:
+def check(text: str, tree: Node, variables: Scope, withheld: frozenset[str] = frozenset()) -> Node:
     """A typed copy of the tree. Raises CompileError."""
-    checker = _Checker()
+    checker = _Checker(withheld)
     typed = checker.check(tree, variables)
     for node in typed.walk():
         node.type = checker.types.resolve(node.type, finally_=True)
@@ -28,7 +28,8 @@ def check(text: str, tree: Node, variables: Scope) -> Node:
 
 
 class _Checker:
-    def __init__(self) -> None:
+    def __init__(self, withheld: frozenset[str]) -> None:
+        self.withheld = withheld
         self.types = Inference()
         self.issues: list[Issue] = []
 
@@ -98,14 +99,17 @@ class _Checker:
 
     def check_call(self, node: Node, scope: Scope) -> Type:
         qualified = f"{node.parts[0].dotted_name}.{node.name}" if node.member else node.name
-        if (name := qualified.removeprefix(".")) in FUNCTIONS and ("." in name or not node.member):
+        if self._knows(name := qualified.removeprefix(".")) and ("." in name or not node.member):
             node.name, node.member, node.parts = name, False, node.parts[node.member :]
         given = self._check_parts(node, scope)
         if node.name == "_?._":
             return self._field(node, node.parts[1].value, optional=True)
         if node.name in ("_&&_", "_||_"):
             return BOOL if all([self._expect(part, BOOL) for part in node.parts]) else ERROR  # noqa: C419 - both report
-        return self._resolve(node, given) if node.name in FUNCTIONS else self._undeclared(node)
+        return self._resolve(node, given) if self._knows(node.name) else self._undeclared(node)
+
+    def _knows(self, function: str) -> bool:
+        return function in FUNCTIONS and function not in self.withheld
 
     def _resolve(self, node: Node, given: tuple[Type, ...]) -> Type:
         results = []

@@ -19,10 +19,17 @@ _SHALLOW = 100  # levels of a tree that run in the usual stack
 class Program:
     """It keeps no state of a run, so clusters can share it."""
 
-    def __init__(self, text: str, variables: Mapping[str, Type], *, bindings: bool = False) -> None:
-        """Raises CompileError."""
+    def __init__(
+        self,
+        text: str,
+        variables: Mapping[str, Type],
+        *,
+        bindings: bool = False,
+        withheld: frozenset[str] = frozenset(),
+    ) -> None:
+        """The `withheld` functions count as undeclared. Raises CompileError."""
         self.text = text
-        self.tree = however_deep(check)(text, parse(text, bindings=bindings), variables)
+        self.tree = however_deep(check)(text, parse(text, bindings=bindings), variables, withheld)
         self.type = self.tree.type
         self._run, self._cost, _ = however_deep(plan)(self.tree, {})
         if self.tree.height > _SHALLOW:

@@ -9,9 +9,11 @@ import orjson
 
 from ..meta.objects import Object
 from ..schema.structural.structure import RULES
+from ..versions.features import Features
 from .errors import CompileError
 from .estimate import estimate_cost
 from .field_path import resolve_field_path
+from .library import withheld_functions
 from .program import Program
 from .schemas import type_of
 from .types import BOOL, STRING, Type, optional_of
@@ -27,7 +29,8 @@ class Expression:
 
 
 class Rule:
-    def __init__(self, declared: Object, schema: Object, own_type: Type) -> None:
+    def __init__(self, declared: Object, schema: Object, own_type: Type, withheld: frozenset[str]) -> None:
+        self._withheld = withheld
         self.declared = declared
         self.optional_old = bool(declared.get("optionalOldSelf"))
         self._variables = {"self": own_type, "oldSelf": optional_of(own_type) if self.optional_old else own_type}
@@ -48,7 +51,7 @@ class Rule:
 
     def _compile(self, text: str, wanted: Type, prefix: str, otherwise: str) -> Expression:
         try:
-            program = Program(text, self._variables)
+            program = Program(text, self._variables, withheld=self._withheld)
         except CompileError as error:
             return Expression(fault=prefix + (str(error).removeprefix("program ") if prefix else str(error)))
         if program.type != wanted:
@@ -64,12 +67,15 @@ class _Content:
     schema: Object = field(compare=False)
 
 
-def compile_rules(schema: Object) -> list[Rule] | None:
+def compile_rules(schema: Object, written_in: Features | None = None) -> list[Rule] | None:
     """None if rules cannot see the node. Equal schemas share their rules, across versions and clusters."""
-    return _compile(_Content(blake2b(orjson.dumps(schema)).digest(), schema))
+    withheld = withheld_functions(written_in, str(schema[RULES])) if written_in else frozenset()
+    return _compile(_Content(blake2b(orjson.dumps(schema)).digest(), schema), withheld)
 
 
 @lru_cache(maxsize=1024)
-def _compile(content: _Content) -> list[Rule] | None:
+def _compile(content: _Content, withheld: frozenset[str]) -> list[Rule] | None:
     own_type = type_of(content.schema)
-    return [Rule(declared, content.schema, own_type) for declared in content.schema[RULES]] if own_type else None
+    return (
+        [Rule(declared, content.schema, own_type, withheld) for declared in content.schema[RULES]] if own_type else None
+    )

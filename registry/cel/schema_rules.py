@@ -7,6 +7,7 @@ from ..meta.field import Errors, FieldError, Path, forbidden, internal, invalid,
 from ..meta.objects import Object
 from ..meta.rules import one_of
 from ..schema.structural.structure import LIST_TYPE, RULES
+from ..versions.features import Features
 from .field_path import resolve_field_path
 from .rules import Expression, Rule, compile_rules
 from .schemas import MAX_REQUEST_BYTES, smallest_json, values_of, with_identity
@@ -52,9 +53,9 @@ def _field_path_faults(text: str, node: Object) -> list[str]:
     return faults
 
 
-def check_rules(schema: Object, path: Path, *, old: Object | None = None) -> list[FieldError]:
+def check_rules(schema: Object, path: Path, features: Features, *, old: Object | None = None) -> list[FieldError]:
     """Compile and price the rules of a whole schema that is otherwise valid."""
-    check = _Check()
+    check = _Check(features)
     if schema != old:
         check.visit(schema, _Place(path, 1, None), is_root=True)
         check.add_total(path)
@@ -72,7 +73,8 @@ class _Place(NamedTuple):
 
 
 class _Check:
-    def __init__(self) -> None:
+    def __init__(self, features: Features) -> None:
+        self._features = features
         self.errors: list[FieldError] = []
         self._costs: list[tuple[int, Path]] = []
 
@@ -88,7 +90,7 @@ class _Check:
             self._check_node(with_identity(node) if is_root else node, place)
 
     def _check_node(self, node: Object, place: _Place) -> None:
-        rules, path = compile_rules(node), place.path / RULES
+        rules, path = compile_rules(node, self._features), place.path / RULES
         if rules is None:
             why = "failed to construct type information for x-kubernetes-validations rules"
             why = f"internal error: {why}: unable to convert structural schema to CEL declarations"

@@ -8,6 +8,7 @@ import json
 import lzma
 import random
 from pathlib import Path
+from typing import NamedTuple
 
 from .client import Api
 from .compare import normalise
@@ -17,8 +18,21 @@ RECORDED_SEED = 1
 STOPPED = "the scenario stopped"
 
 
+class Choices(NamedTuple):
+    """The cluster of a suite in versions/."""
+
+    version: str
+    feature_gates: str = ""
+    runtime_config: str = ""
+    controllers: bool = False
+
+
+def choices_of(suite):
+    return importlib.import_module(f"{__package__}.versions.{suite}").CLUSTER
+
+
 def suites(folder):
-    """`folder` is "suites", or "cluster" for those that need controllers."""
+    """`folder` is "suites", "cluster" for those that need controllers, or "versions"."""
     return sorted(path.stem for path in (HERE / folder).glob("[!_]*.py"))
 
 

@@ -51,3 +51,17 @@ def test_controllers(suite, name, scenario):
     with kubesim.Cluster(service_cluster_ip_range=SERVICE_RANGE) as cluster:
         ours = scenarios.play(name, scenario, Server(cluster.kubeconfig, require, cluster.clock.advance))
     check(recorded("cluster", suite), name, ours)
+
+
+@pytest.mark.parametrize(("suite", "name", "scenario"), cases("versions"))
+def test_versions(suite, name, scenario):
+    version, gates, runtime_config, controllers = scenarios.choices_of(suite)
+    with kubesim.Cluster(
+        kubernetes_version=version,
+        feature_gates=gates,
+        runtime_config=runtime_config,
+        controllers="all" if controllers else "none",
+        service_cluster_ip_range=SERVICE_RANGE,
+    ) as cluster:
+        ours = scenarios.play(name, scenario, Server(cluster.kubeconfig, require, cluster.clock.advance))
+    check(recorded("versions", suite), name, ours)

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ...cel.errors import CompileError
+from ...cel.library import withheld_functions
 from ...cel.library.authorizer import Authorizer, ResourceCheck
 from ...cel.program import Program
 from ...cel.types import BOOL, DYN, INT, STRING, TIMESTAMP, Type, list_of, map_of
+from ...versions.features import Features
 
 
 def _object(name: str, strings: str, **others: Type) -> Type:
@@ -57,6 +59,7 @@ class Environment:
     params: bool = False
     authorizer: bool = True
     variables: tuple[tuple[str, Type], ...] | None = None  # those of a policy
+    written_in: Features | None = None  # for a new expression; one that is stored may call any function
 
     def compile(self, text: str, *results: Type) -> Program:
         """With `results`, the expression must have one of those types. Raises CompileError."""
@@ -80,7 +83,8 @@ def _compile(text: str, environment: Environment) -> Program:
     names = _ALWAYS | (_AUTHORIZERS if environment.authorizer else {}) | ({"params": DYN} if environment.params else {})
     if environment.variables is not None:
         names["variables"] = Type("kubernetes.variables", fields=dict(environment.variables))
-    return Program(text, names)
+    withheld = withheld_functions(environment.written_in, text) if environment.written_in else frozenset()
+    return Program(text, names, withheld=withheld)
 
 
 def _declarable(kind: Type) -> Type:

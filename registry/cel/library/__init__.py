@@ -1,5 +1,6 @@
 """Every function that an expression may call."""
 
+from ...versions.features import Features
 from ..functions import Overload
 from . import (
     authorizer,
@@ -20,6 +21,8 @@ from . import (
 
 _STANDARD = (operators, conversions, times, optionals, strings, formatting, lists, regex)
 _OF_KUBERNETES = (urls, quantity, network, semver, formats, authorizer)
+# A server takes new expressions with a library one version after it can run them, so that it can be rolled back.
+_WRITABLE_SINCE = {semver: "1.34"}
 
 
 def _by_name() -> dict[str, list[Overload]]:
@@ -31,3 +34,12 @@ def _by_name() -> dict[str, list[Overload]]:
 
 
 FUNCTIONS = _by_name()
+
+
+def withheld_functions(features: Features, text: str) -> frozenset[str]:
+    """Those that `text` mentions and that an expression may not call yet when it is written in this version."""
+    later = [module for module, version in _WRITABLE_SINCE.items() if not features.since(version)]
+    names = {overload.name for module in later for overload in module.OVERLOADS if overload.name in text}
+    return frozenset(
+        name for name in names if all(any(each in module.OVERLOADS for module in later) for each in FUNCTIONS[name])
+    )

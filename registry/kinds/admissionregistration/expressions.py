@@ -13,18 +13,21 @@ from ...meta import names
 from ...meta.field import Errors, FieldError, Path, duplicate, internal, invalid, required
 from ...meta.objects import Object
 from ...meta.rules import at_most_items, formatted, one_of, present_and_formatted
+from ...versions.features import Features
 
 _MAX_CONDITIONS, _MAX_ANNOTATIONS, _MAX_ANNOTATION_BYTES = 64, 20, 5 * 1024
 _NOT_EMPTY = "must be non-empty if specified"
 
 
-def validate_match_conditions(conditions: list[Object], path: Path, *, params: bool = False) -> Errors:
+def validate_match_conditions(
+    conditions: list[Object], path: Path, features: Features, *, params: bool = False
+) -> Errors:
     yield from at_most_items(conditions, path, _MAX_CONDITIONS)
     seen = set()
     for index, condition in enumerate(conditions):
         text, name = condition["expression"].strip(), condition["name"]
         if text:
-            yield from _compile(text, path[index] / "expression", Environment(params), BOOL)
+            yield from _compile(text, path[index] / "expression", Environment(params, written_in=features), BOOL)
         else:
             yield required(path[index] / "expression")
         yield from present_and_formatted(name, path[index] / "name", names.qualified_name)
@@ -33,10 +36,10 @@ def validate_match_conditions(conditions: list[Object], path: Path, *, params: b
         seen.add(name)
 
 
-def validate_expressions(policy_name: str, spec: Object, path: Path) -> Errors:
-    environment = Environment(params="paramKind" in spec)
+def validate_expressions(policy_name: str, spec: Object, path: Path, features: Features) -> Errors:
+    environment = Environment(params="paramKind" in spec, written_in=features)
     yield from validate_match_conditions(
-        spec.get("matchConditions") or [], path / "matchConditions", params=environment.params
+        spec.get("matchConditions") or [], path / "matchConditions", features, params=environment.params
     )
     for index, variable in enumerate(spec.get("variables") or ()):
         environment = environment.for_variable()

@@ -45,7 +45,7 @@ class PolicyStrategy(ParameterizedStrategy):
         else:
             yield from validate_match_resources(match, _SPEC / "matchConstraints")
             yield from present(match.get("resourceRules"), _SPEC / "matchConstraints" / "resourceRules")
-        yield from validate_expressions(obj["metadata"].get("name", ""), spec, _SPEC)
+        yield from validate_expressions(obj["metadata"].get("name", ""), spec, _SPEC, self.features)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         kind = obj["spec"].get("paramKind")

@@ -8,6 +8,7 @@ from ...meta.objects import Object
 from ...meta.rules import each, fully_qualified_name, one_of
 from ...rest.printers import AGE, NAME, Column, age
 from ...rest.strategy import set_defaults
+from ...versions.features import Features
 from .base import ConfigurationStrategy
 from .matching import FAILURE_POLICIES, MATCH_POLICIES, default_matching, validate_rule, validate_selectors
 
@@ -35,7 +36,7 @@ class WebhookConfigurationStrategy(ConfigurationStrategy):
         seen = set()
         for index, hook in enumerate(obj.get("webhooks") or ()):
             path = Path("webhooks")[index]
-            yield from _validate_hook(hook, path)
+            yield from _validate_hook(hook, path, self.features)
             yield from _validate_review_versions(hook.get("admissionReviewVersions"), path / "admissionReviewVersions")
             if hook["name"] and hook["name"] in seen:
                 yield duplicate(path / "name", hook["name"])
@@ -45,7 +46,7 @@ class WebhookConfigurationStrategy(ConfigurationStrategy):
         return [obj["metadata"]["name"], len(obj.get("webhooks", ())), age(obj, now)]
 
 
-def _validate_hook(hook: Object, path: Path) -> Errors:
+def _validate_hook(hook: Object, path: Path, features: Features) -> Errors:
     yield from fully_qualified_name(hook["name"], path / "name")
     yield from each(hook.get("rules"), path / "rules", validate_rule)
     yield from one_of(hook["failurePolicy"], path / "failurePolicy", FAILURE_POLICIES)
@@ -61,7 +62,7 @@ def _validate_hook(hook: Object, path: Path) -> Errors:
     if conditions := hook.get("matchConditions"):
         from .expressions import validate_match_conditions
 
-        yield from validate_match_conditions(conditions, path / "matchConditions")
+        yield from validate_match_conditions(conditions, path / "matchConditions", features)
 
 
 def _validate_review_versions(versions: list[str] | None, path: Path) -> Errors:

@@ -99,19 +99,20 @@ class DefinitionStrategy(Strategy):
             return names.dns_subdomain(name) + ([] if fits else ['must be spec.names.plural+"."+spec.group'])
 
         yield from validate_metadata(obj["metadata"], name_format, namespaced=False)
-        yield from validate_spec(obj["spec"], None)
+        yield from validate_spec(obj["spec"], None, self.features)
         yield from _validate_rest(obj, None)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         yield from self.validate_metadata_update(obj, old)
-        yield from validate_spec(obj["spec"], old)
+        yield from validate_spec(obj["spec"], old, self.features)
         fixed = [("scope",), ("names", "kind")] if holds(old, "Established") else []
         for steps in (*fixed, ("group",), ("names", "plural")):
             yield from immutable(dig(obj["spec"], *steps), dig(old["spec"], *steps), Path("spec", *steps))
         yield from _validate_rest(obj, old)
 
     def warnings_on_create(self, obj: Object) -> Iterator[str]:
-        return (f"unrecognized format {quote(name)}" for name in unknown_formats(obj["spec"]))
+        for name in unknown_formats(obj["spec"]) if self.features.since("1.34") else ():
+            yield f"unrecognized format {quote(name)}"
 
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
         known = set(self.warnings_on_create(old))

@@ -3,6 +3,7 @@
 from ...meta.field import Errors, Path, forbidden, invalid
 from ...meta.objects import Object
 from ...schema.structural.structure import PRESERVE, RULES
+from ...versions.features import Features
 from .defaults import validate_defaults
 from .keywords import UNSUPPORTED, all_nodes, validate_keywords
 from .structural import validate_structure
@@ -17,7 +18,7 @@ _ROOT_KEYWORDS = {PRESERVE, RULES, *(name[0].lower() + name[1:] for name in _ALL
 _UNREADABLE = frozenset({"$schema", *UNSUPPORTED})
 
 
-def validate_schema(schema: Object, path: Path, has_status: bool, old: Object | None) -> Errors:
+def validate_schema(schema: Object, path: Path, has_status: bool, old: Object | None, features: Features) -> Errors:
     if has_status:
         yield from _validate_root_with_status(schema, path)
     if schema.get("nullable"):
@@ -33,7 +34,7 @@ def validate_schema(schema: Object, path: Path, has_status: bool, old: Object | 
     if not found and any(node.get(RULES) for node in nodes):
         from ...cel.schema_rules import check_rules
 
-        yield from check_rules(schema, path, old=old)
+        yield from check_rules(schema, path, features, old=old)
 
 
 def _validate_root_with_status(schema: Object, path: Path) -> Errors:

@@ -5,13 +5,14 @@ from ...meta.field import Errors, Path, invalid, required
 from ...meta.objects import Object
 from ...meta.rules import each, present, present_and_one_of
 from ...schema.structural.extensions import check_kind
+from ...versions.features import Features
 from .keywords import all_nodes
 from .versions import label, schema_of, validate_versions
 
 SPEC = Path("spec")
 
 
-def validate_spec(spec: Object, old_crd: Object | None) -> Errors:
+def validate_spec(spec: Object, old_crd: Object | None, features: Features) -> Errors:
     group, versions = spec["group"], spec["versions"] or []
     if not group:
         yield required(SPEC / "group")
@@ -23,7 +24,7 @@ def validate_spec(spec: Object, old_crd: Object | None) -> Errors:
     preserves = spec.get("preserveUnknownFields")
     if preserves and any("default" in node for version in versions for node in all_nodes(schema_of(version) or {})):
         yield invalid(SPEC / "preserveUnknownFields", True, "must be false in order to use defaults in the schema")
-    yield from validate_versions(spec["versions"], old_crd["spec"]["versions"] if old_crd else [])
+    yield from validate_versions(spec["versions"], old_crd["spec"]["versions"] if old_crd else [], features)
     for key in ("plural", "singular", "kind", "listKind"):
         yield from present(spec["names"].get(key), SPEC / "names" / key)
     yield from validate_names(spec["names"], SPEC / "names")

@@ -9,6 +9,7 @@ from ...meta.field import Errors, Path, duplicate, invalid, required, too_many
 from ...meta.objects import Object, dig
 from ...meta.rules import each
 from ...schema.structural.formats import format_check
+from ...versions.features import Features
 from .keywords import all_nodes
 from .schema import validate_schema
 
@@ -31,7 +32,7 @@ def schema_of(version: Object) -> Object | None:
     return schema
 
 
-def validate_versions(sent: list[Object] | None, old_versions: list[Object]) -> Errors:
+def validate_versions(sent: list[Object] | None, old_versions: list[Object], features: Features) -> Errors:
     """The real server moves a part that all versions have alike up into the spec, and reports its faults there."""
     versions = sent or []
     first = versions[0] if versions else {}
@@ -44,7 +45,7 @@ def validate_versions(sent: list[Object] | None, old_versions: list[Object]) -> 
         yield from label(version["name"], path / "name")
         yield from _validate_deprecation(version, path / "deprecationWarning")
         own = {part: version.get(part) for part in _PARTS if part not in shared}
-        yield from _validate_parts(own, path, "schema", [version], old_schemas)
+        yield from _validate_parts(own, path, "schema", [version], old_schemas, features)
     shown = sent and [_as_go_prints(version, shared) for version in versions]
     if len({version["name"] for version in versions}) < len(versions):
         yield invalid(_VERSIONS, shown, "must contain unique version names")
@@ -52,7 +53,7 @@ def validate_versions(sent: list[Object] | None, old_versions: list[Object]) -> 
         yield invalid(_VERSIONS, shown, "must have exactly one version marked as storage version")
     if first.get("name"):
         yield from label(first["name"], _SPEC / "version")
-    yield from _validate_parts(shared, _SPEC, "validation", versions, old_schemas)
+    yield from _validate_parts(shared, _SPEC, "validation", versions, old_schemas, features)
 
 
 def _as_go_prints(version: Object, shared: Object) -> Object:
@@ -61,12 +62,14 @@ def _as_go_prints(version: Object, shared: Object) -> Object:
     return {key[0].upper() + key[1:]: value for key, value in fields.items()}
 
 
-def _validate_parts(parts: Object, path: Path, schema_key: str, users: list[Object], old_schemas: Object) -> Errors:
+def _validate_parts(
+    parts: Object, path: Path, schema_key: str, users: list[Object], old_schemas: Object, features: Features
+) -> Errors:
     schema = schema_of(parts)
     if schema is not None:
         has_status = any(dig(version, "subresources", "status") is not None for version in users)
         old = old_schemas.get(users[0]["name"])
-        yield from validate_schema(schema, path / schema_key / "openAPIV3Schema", has_status, old)
+        yield from validate_schema(schema, path / schema_key / "openAPIV3Schema", has_status, old, features)
     if scale := dig(parts, "subresources", "scale"):
         yield from _validate_scale(scale, path / "subresources" / "scale")
     yield from each(parts.get("additionalPrinterColumns"), path / "additionalPrinterColumns", _validate_column)
