@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from .errors import CompileError
 
 _LARGEST = 500  # a few macros in a row can double a type's size each
+_DEEPEST = 255  # a little more than one literal can nest, and within Python's stack
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -16,15 +17,18 @@ class Type:
     fields: "Mapping[str, Type] | None" = field(default=None, compare=False)  # for an object
     bound: int = field(default=0, compare=False)  # the most items or bytes that a value can have
     weight: int = field(default=1, compare=False)
+    height: int = field(default=1, compare=False)
     is_settled: bool = field(default=True, compare=False)  # there is no variable in it
 
     def __post_init__(self) -> None:
         self.is_settled = not self.is_variable
         for param in self.params:
             self.weight += param.weight
+            self.height = max(self.height, param.height + 1)
             self.is_settled &= param.is_settled
-        if self.weight > _LARGEST:
-            raise CompileError(f"compilation failed: kubesim takes no type with more than {_LARGEST} parts")
+        if self.weight > _LARGEST or self.height > _DEEPEST:
+            limits = f"{_LARGEST} parts or {_DEEPEST} levels"
+            raise CompileError(f"compilation failed: kubesim takes no type with more than {limits}")
 
     def __str__(self) -> str:
         name = _SHOWN_AS.get(self.name, self.name)

@@ -18,6 +18,7 @@ OVERSIZED = {
     "doubling macros": ("optional.of(1)" + ".optMap(x, x)" * 200, "more than 10000 parts"),
     "wide": ("||".join(["1==1"] * 4000), "more than 10000 parts"),
     "with a vast type": ("[1]" + ".map(x, {x: x})" * 20 + " == []", "no type with more than 500 parts"),
+    "with a deep type": ("[1]" + ".map(x, [[[x]]])" * 160, "or 255 levels"),
     "with a vast pattern": ("'a'.matches('((a{1000}){1000}){1000}')", "invalid matches argument"),
 }
 

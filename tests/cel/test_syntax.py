@@ -92,3 +92,8 @@ def test_the_deepest_expression_runs_and_a_deeper_one_is_refused(api, before, af
         assert api.post(CONFIG_MAPS, config_map()).code == 201
     assert errors(api, before * (most + 1) + "true" + after * (most + 1)) == [f"-1:0: {error}"]
     assert sys.getrecursionlimit() == usual
+
+
+def test_the_deepest_type_is_named_in_an_error(api):
+    (cause,) = api.post(POLICIES, policy(api, "[1]" + ".map(x, [x])" * 247 + ".map(x, [[[[[[x]]]]]])")).causes
+    assert cause.endswith("must evaluate to bool but got " + "list(" * 254 + "int" + ")" * 254)

@@ -10,7 +10,7 @@ from kubesim.registry.cel.program import Program
 from kubesim.registry.cel.types import DYN
 
 ATOMS = ["object", "object", "object.a", "x", "true", "null", "0", "-1", "0x1F", "2u", "1.5", ".5e1", "'a'", '"é\\n"']
-ATOMS += ["r'\\d'", "'''a'b'''", "b'\\xff'", "'\\u00e9\\101'", "[]", "{}", "-9223372036854775808", ".object"]
+ATOMS += ["r'\\d'", "'''a'b'''", "b'\\xff'", "'\\u00e9\\101'", "[]", "{}", "(-9223372036854775808)", ".object"]
 # Each `_` is an expression.
 FORMS = [f"_ {symbol} _" for symbol in ("&&", "||", "==", "!=", "<", ">=", "in", "+", "-", "*", "/", "%")]
 FORMS += ["( _ )", "! _", "- _", "_ ? _ : _", "[ _ , _ ]", "[ ? _ , ]", "{ _ : _ }", "{ ? _ : _ , _ : _ , }"]
