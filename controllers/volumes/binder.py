@@ -127,9 +127,11 @@ class Binder(Controller[str]):
 
     async def _find_volume(self, claim: Object) -> None:
         annotations, delayed = annotations_of(claim), matching.waits_for_consumer(self.informer, claim)
-        reserved = matching.reserved_volumes(self.informer, claim)
+        volume = next(iter(matching.reserved_volumes(self.informer, claim)), None)
+        if volume is None and not delayed:  # the scheduler chooses for one that waits
+            volume = self._free_volumes.best(claim)
         has_class = "storageClassName" in claim["spec"] or CLASS_ANNOTATION in annotations
-        if volume := reserved[0] if reserved else None if delayed else self._free_volumes.best(claim):
+        if volume:
             await self._bind(claim, volume)
         elif not has_class and (default := self.informer(STORAGE_CLASSES).derived(default_storage_class)):
             await self.client.update(CLAIMS, claim | {"spec": claim["spec"] | {"storageClassName": default}})
