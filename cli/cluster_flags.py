@@ -25,7 +25,7 @@ class ClusterFlags:
     Parameters
     ----------
     kubernetes_version
-        1.33, 1.34, 1.35 or 1.36. The default is 1.34.
+        1.33, 1.34, 1.35 or 1.36. The default is 1.34, or that of the file in --data.
     feature_gates
         Feature gates to switch, such as ImageVolume=true,WatchList=false.
     port

@@ -28,6 +28,6 @@ def restore(file: Path, /, *, remote: Remote | None = None) -> None:
     file
         What `kubesim snapshot` wrote.
     """
-    records = snapshot_file.read(file)
-    (remote or Remote()).send("restore", snapshot_file.encode(records))
+    records, version = snapshot_file.read(file)
+    (remote or Remote()).send("restore", snapshot_file.encode(records, version))
     tell(f"restored {len(records)} objects from {file}")

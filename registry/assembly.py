@@ -39,14 +39,9 @@ if TYPE_CHECKING:
     from .kinds.coordination.lease import NodeLeaseHolder
     from .kinds.core.container_logs import PodLogs
 
-_BOOTSTRAP: tuple[Callable[..., Iterable[Object]], ...] = (
-    namespaces.objects,
-    network.objects,
-    priorities.objects,
-    roles.objects,
-    flow_control.objects,
-    api_services.objects,
-)
+_Source = Callable[..., Iterable[Object]]
+_RENEWED: tuple[_Source, ...] = (roles.objects, flow_control.objects, api_services.objects)  # by an upgrade
+_BOOTSTRAP: tuple[_Source, ...] = (namespaces.objects, network.objects, priorities.objects, *_RENEWED)
 
 
 class Registry(Wiring):
@@ -88,6 +83,17 @@ class Registry(Wiring):
         EventExpiry(self.log, self.clock, self.spawn)
         self.crds.add_unstored(map(definition_of, KINDS))
         self.crds.follow_log()
+
+    async def upgrade_from(self, version: str) -> None:
+        """For objects that this or an older version has stored."""
+        if version != self.features.version:
+            from .bootstrap.upgrade import renew_defaults, reread_objects
+
+            defaults = [obj for source in _RENEWED for obj in self.build(source)]
+            await self.log.write_together(lambda: reread_objects(self.log, self.catalog))
+            await self.log.write_together(
+                lambda: renew_defaults(self.log, self.catalog, defaults, self.clock.timestamp())
+            )
 
     async def close(self) -> None:
         self.clock.stop()

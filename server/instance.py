@@ -15,6 +15,9 @@ from aiohttp import web
 from ..controllers.manager import Manager, choose
 from ..registry.assembly import Registry
 from ..registry.catalog.settings import SettingError
+from ..registry.catalog.stored_version import check_can_open
+from ..registry.versions.releases import VERSIONS
+from ..storage.formats import KUBERNETES_VERSION
 from ..storage.log import Log
 from .aggregator.trust import TrustPublisher
 from .credentials import Credentials
@@ -79,17 +82,16 @@ class Instance:
             self.credentials.write_kubeconfig(path, self.url, token)
 
     async def _start(self) -> None:
-        settings, log = self.settings, Log()
-        self.registry = Registry(settings, log)
+        log = Log()
         self._cleanup.push_async_callback(log.close)
-        if settings.data:
-            await log.open_file(settings.data)
-        elif self._origin:
-            log.adopt(self._origin.records)
+        stored_version = await self._open(log)
+        settings = self.settings
         listener = self._cleanup.enter_context(self._listen(int(log.settings.get("port", 0))))
         self.credentials = Credentials(log.settings)
         await log.save_settings(self.credentials.to_store() | {"port": str(listener.getsockname()[1])})
         self._cleanup.push_async_callback(self.registry.close)
+        await self.registry.upgrade_from(stored_version)
+        await log.save_settings({KUBERNETES_VERSION: self.registry.features.version})
         await self.registry.start()
         await TrustPublisher(self.registry, self.credentials, settings.client_ca).start()
         authority = self.credentials.authority.certificate_pem
@@ -109,6 +111,24 @@ class Instance:
 
             await furnish(self.registry, self.controllers, authority)
         await self._serve(listener, host)
+
+    async def _open(self, log: Log) -> str:
+        """Fill the log and build the registry. Returns the version of Kubernetes that the objects are of."""
+        data, origin = self.settings.data, self._origin
+        is_known = data and os.path.exists(data)
+        if data and is_known:
+            await log.open_file(data)
+        stored = origin.kubernetes_version if origin else log.kubernetes_version
+        if stored in VERSIONS and not self.settings.kubernetes_version:
+            self.settings = replace(self.settings, kubernetes_version=stored)
+        self.registry = Registry(self.settings, log)
+        version = self.registry.features.version
+        check_can_open(stored or version, version, data or "the snapshot")
+        if origin:
+            log.adopt(origin.records)
+        elif data and not is_known:  # a file is made only for settings that are good
+            await log.open_file(data)
+        return stored or version
 
     def _listen(self, last_port: int) -> socket.socket:
         """With a data file and no port asked for, the last one again if it is free, so that a kubeconfig stays good."""

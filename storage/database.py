@@ -12,6 +12,7 @@ import orjson
 
 from . import tables
 from .errors import StorageError
+from .formats import KUBERNETES_VERSION, NEWEST_FORMAT, format_for
 from .record import Change, Record
 
 COMPACTED = "compacted"
@@ -52,7 +53,7 @@ class Database:
             version = await self._value("PRAGMA user_version")
             health = await self._value("PRAGMA quick_check(1)")
             await self._run("ROLLBACK")
-            if version > tables.FORMAT_VERSION:
+            if version > NEWEST_FORMAT:
                 raise StorageError(f"{path} was written by a newer kubesim (format {version}); upgrade to open it")
             if health != "ok":
                 raise StorageError(f"{path} is damaged: {' '.join(health.split())}")
@@ -66,7 +67,7 @@ class Database:
             raise StorageError(f"{path} is damaged or cannot be written: {error}") from error
 
     async def _create(self) -> None:
-        marks = f"PRAGMA application_id = {tables.APPLICATION_ID}; PRAGMA user_version = {tables.FORMAT_VERSION}"
+        marks = f"PRAGMA application_id = {tables.APPLICATION_ID}; PRAGMA user_version = 1"
         cursor = await self._connection.executescript(f"BEGIN; {'; '.join(tables.CREATE)}; {marks}; COMMIT")
         await cursor.close()
 
@@ -80,6 +81,8 @@ class Database:
         async with self._transaction():
             for pair in settings.items():
                 await self._run(tables.SAVE_SETTING, pair)
+            if version := settings.get(KUBERNETES_VERSION):
+                await self._run(f"PRAGMA user_version = {format_for(version):d}")
 
     async def revisions(self) -> Iterable[tuple[int, str, str, Record | None]]:
         """Every row, oldest first, as its revision, resource, key and record."""

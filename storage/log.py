@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .errors import Outdated, StorageError
+from .formats import FORMAT_1_KUBERNETES, KUBERNETES_VERSION
 from .history import History
 from .index import Index
 from .record import Change, Pairs, Record
@@ -88,6 +89,11 @@ class Log:
             self._indexes[record.resource].put(record.key, record)
             self.revision = self._issued = record.revision
         self.history.forget(self.revision)
+
+    @property
+    def kubernetes_version(self) -> str | None:
+        """Of the objects in the file, if it has any."""
+        return self.settings.get(KUBERNETES_VERSION, FORMAT_1_KUBERNETES) if self.resources() else None
 
     async def save_settings(self, settings: dict[str, str]) -> None:
         await self.flush()

@@ -8,7 +8,6 @@ from sqlalchemy.schema import CreateTable
 from sqlalchemy.sql import ClauseElement
 
 APPLICATION_ID = 0x6B73696D  # "ksim", in the file's header
-FORMAT_VERSION = 1
 
 _schema = MetaData()
 _revisions = Table(

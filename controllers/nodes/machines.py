@@ -14,6 +14,7 @@ from ...registry.meta.addresses import Network
 from ...registry.meta.objects import Object
 from ...registry.meta.users import AUTHENTICATED, User
 from ...registry.rest.client import Client
+from ...registry.versions.releases import RELEASES
 
 if TYPE_CHECKING:
     from .heartbeats import Heartbeats
@@ -22,6 +23,7 @@ KUBELET = User("system:node:kubesim", groups=("system:nodes", AUTHENTICATED))
 MAX_NODES = 5000
 
 _RANGES_UPWARD = 12 * 256  # from 10.244.0.0 to the end of 10.0.0.0/8. The rest go downward.
+_RUNTIME = "kubesim://"
 _ROOM = {"cpu": "32", "ephemeral-storage": "1Ti", "memory": "128Gi", "pods": "1k"}
 _CONDITIONS = (
     ("MemoryPressure", "False", "KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
@@ -37,13 +39,21 @@ async def add_nodes(registry: Registry, count: int) -> None:
         raise SettingError(f"the number of nodes must be from 0 to {MAX_NODES}, and not {count}")
     names = [_name(number, registry.settings.profile) for number in range(count)]
     missing = [(number, name) for number, name in enumerate(names) if not registry.log.get("nodes", name)]
-    ranges = registry.service_ranges
+    ranges, versions = registry.service_ranges, _versions(registry.features.version)
     if registry.fresh:
-        await registry.plant([_node(*node, ranges, NOW) for node in missing], "kubelet")
+        await registry.plant([_node(*node, ranges, versions, NOW) for node in missing], "kubelet")
         return
     client = Client(registry.catalog, KUBELET, "kubelet")
     for node in missing:
-        await client.create("nodes", _node(*node, ranges, registry.clock.timestamp()))
+        await client.create("nodes", _node(*node, ranges, versions, registry.clock.timestamp()))
+    for name, stored in list(registry.informer("nodes").objects.items()):
+        runtime = stored["status"]["nodeInfo"]["containerRuntimeVersion"]
+        if runtime.startswith(_RUNTIME) and runtime != versions["containerRuntimeVersion"]:  # after an upgrade
+            await client.patch("nodes", "", name, {"status": {"nodeInfo": versions}}, subresource="status")
+
+
+def _versions(version: str) -> Object:
+    return {"containerRuntimeVersion": f"{_RUNTIME}{version}.0", "kubeletVersion": f"v{RELEASES[version]}"}
 
 
 def hold_leases(registry: Registry, cleanup: AsyncExitStack) -> None:
@@ -70,7 +80,7 @@ def _name(number: int, profile: str) -> str:
     return f"node-{number}"
 
 
-def _node(number: int, name: str, service_ranges: Sequence[Network], now: str) -> Object:
+def _node(number: int, name: str, service_ranges: Sequence[Network], versions: Object, now: str) -> Object:
     platform = {"kubernetes.io/arch": "amd64", "kubernetes.io/os": "linux"}
     labels = {f"beta.{key}": value for key, value in platform.items()} | platform | {"kubernetes.io/hostname": name}
     times = {"lastHeartbeatTime": now, "lastTransitionTime": now}
@@ -96,8 +106,7 @@ def _node(number: int, name: str, service_ranges: Sequence[Network], now: str) -
                 "bootID": str(machine),
                 "kernelVersion": "6.12.0",
                 "osImage": "kubesim",
-                "containerRuntimeVersion": "kubesim://1.34.0",
-                "kubeletVersion": "v1.34.3",
+                **versions,
                 "operatingSystem": "linux",
                 "architecture": "amd64",
             },

@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Iterable
 
 from ...registry.meta.errors import ApiError
-from ...registry.meta.objects import Object, annotations_of, labels_of
+from ...registry.meta.objects import Object, annotations_of, dig, labels_of
+from ...registry.schema.errors import DecodeError
 from ..runtime.owners import owner_reference
 from .pod_owner import PodOwner
 
@@ -36,6 +37,8 @@ class Historian(PodOwner):
             if equal[-1] is revisions[-1]:
                 return equal[-1], collisions
             return await self.client.update(REVISIONS, equal[-1] | {"revision": number}), collisions
+        if revisions and self.follows_defaults and self._has_template(revisions[-1], owner):
+            return revisions[-1], collisions
         while True:
             wanted: Object = self._revision(owner, self.digest(owner, data, collisions)) | {
                 "data": data,
@@ -50,6 +53,20 @@ class Historian(PodOwner):
             if holder.get("data") == data:
                 return holder, collisions
             collisions = (collisions or 0) + 1
+
+    @property
+    def follows_defaults(self) -> bool:
+        """Whether a revision is still the current one when only an upgrade has changed how its template is written."""
+        return self.kind != "StatefulSet" or self.features.on("StatefulSetSemanticRevisionComparison")
+
+    def _has_template(self, revision: Object, owner: Object) -> bool:
+        codec = self.catalog.named(self.resource).endpoints[""].codec
+        try:
+            then = codec.decode({"spec": {"template": dig(revision, "data", "spec", "template")}}, [])
+        except DecodeError:
+            return False
+        codec.default(then)
+        return bool(codec.shape(then)["spec"]["template"] == owner["spec"]["template"])
 
     def _revision(self, owner: Object, digest: str) -> Object:
         return {

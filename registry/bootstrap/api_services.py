@@ -47,8 +47,9 @@ _VERSION_PRIORITIES = {
 
 def objects(*, catalog: Catalog) -> Iterator[Object]:
     for group in catalog.groups():
-        if priority := _GROUP_PRIORITIES.get(group.partition(".")[0]):
-            for version in catalog.versions(group):
+        for version in catalog.versions(group):
+            is_builtin = any(resource.builtin for resource in catalog.resources(group, version))
+            if is_builtin and (priority := _GROUP_PRIORITIES.get(group.partition(".")[0])):
                 rank = _VERSION_PRIORITIES.get(f"{version}.{group}", _USUAL_VERSION_PRIORITY)
                 status = {"conditions": [LOCAL | {"lastTransitionTime": NOW}]}
                 yield _local_service(group, version, (priority, rank)) | {"status": status}

@@ -5,13 +5,14 @@ from functools import cache
 
 from ..gocompat.text import quote
 from ..meta.objects import Object
+from ..versions.features import Features
 from .placeholder import NOW
 
 API_VERSION = "flowcontrol.apiserver.k8s.io/v1"
 STATUS_MANAGER = "api-priority-and-fairness-config-consumer-v1"
 
 _SPEC_MANAGER = "api-priority-and-fairness-config-producer-v1"
-_AUTOUPDATE = "apf.kubernetes.io/autoupdate-spec"
+AUTOUPDATE = "apf.kubernetes.io/autoupdate-spec"
 _ALL = ["*"]
 
 
@@ -32,6 +33,10 @@ def _system(kind: str, *names: str) -> list[Object]:
     return [{"kind": kind, kind.lower(): {"name": f"system:{name}"}} for name in names]
 
 
+def _accounts(*names: str) -> list[Object]:
+    return [{"kind": "ServiceAccount", "serviceAccount": {"namespace": "kube-system", "name": name}} for name in names]
+
+
 def _resources(verbs: list[str], group: str, *resources: str) -> Object:
     return {"verbs": verbs, "apiGroups": [group], "resources": list(resources), "namespaces": _ALL}
 
@@ -39,7 +44,7 @@ def _resources(verbs: list[str], group: str, *resources: str) -> Object:
 _ANYONE = _system("Group", "unauthenticated", "authenticated")
 _NODES = _system("Group", "nodes")
 _MANAGER, _SCHEDULER = _system("User", "kube-controller-manager"), _system("User", "kube-scheduler")
-_SYSTEM_ACCOUNTS = [{"kind": "ServiceAccount", "serviceAccount": {"namespace": "kube-system", "name": "*"}}]
+_SYSTEM_ACCOUNTS = _accounts("*")
 _ANYTHING = {
     "resourceRules": [_resources(_ALL, "*", "*") | {"clusterScope": True}],
     "nonResourceRules": [{"verbs": _ALL, "nonResourceURLs": _ALL}],
@@ -82,20 +87,32 @@ _SCHEMAS = FIXED_SCHEMAS | {
     "service-accounts": _schema("workload-low", 9000, "ByUser", _system("Group", "serviceaccounts"), _ANYTHING),
     "global-default": _schema("global-default", 9900, "ByUser", _ANYONE, _ANYTHING),
 }
+_LOCK_VERBS = ["get", "create", "update"]
+_ENDPOINT_WRITERS = _MANAGER + _accounts("endpoint-controller", "endpointslicemirroring-controller")
+_OLD_ELECTIONS = {
+    "resourceRules": [_resources(_LOCK_VERBS, "", "endpoints", "configmaps"), *_ELECTIONS["resourceRules"]]
+}
+_SCHEMAS_BEFORE_1_34 = {
+    "endpoint-controller": _schema(
+        "workload-high", 150, "ByUser", _ENDPOINT_WRITERS, {"resourceRules": [_resources(_LOCK_VERBS, "", "endpoints")]}
+    ),
+    "workload-leader-election": _schema("leader-election", 200, "ByUser", _SYSTEM_ACCOUNTS, _OLD_ELECTIONS),
+}
 
 
-def objects() -> Iterator[Object]:
-    return iter(_templates())
+def objects(*, features: Features) -> Iterator[Object]:
+    return iter(_templates(features))
 
 
 @cache
-def _templates() -> list[Object]:
+def _templates(features: Features) -> list[Object]:
     levels = [_template("PriorityLevelConfiguration", name, spec) for name, spec in _LEVELS.items()]
-    return levels + [_with_status(_template("FlowSchema", name, spec)) for name, spec in _SCHEMAS.items()]
+    schemas = _SCHEMAS if features.since("1.34") else _SCHEMAS | _SCHEMAS_BEFORE_1_34
+    return levels + [_with_status(_template("FlowSchema", name, spec)) for name, spec in schemas.items()]
 
 
 def _template(kind: str, name: str, spec: Object) -> Object:
-    annotations = {_AUTOUPDATE: "true"}
+    annotations = {AUTOUPDATE: "true"}
     owned = {"f:metadata": {"f:annotations": _fields(annotations)}, "f:spec": _fields(spec)}
     # A struct that is no pointer was there before the write, and so only its fields are owned.
     for struct in (owned["f:spec"], owned["f:spec"].get("f:priorityLevelConfiguration", {})):

@@ -24,13 +24,15 @@ _models: dict[tuple[bytes, str, Table], Record] = {}  # one process starts many 
 
 
 async def plant(log: Log, clock: Clock, catalog: Catalog, templates: Iterable[Object], manager: str) -> None:
-    now, builds = clock.timestamp().encode(), []
-    for template in templates:
-        known_as = orjson.dumps(template), manager, catalog.table
-        if (model := _models.get(known_as)) is None:
-            model = remember(_models, known_as, _model(catalog, orjson.loads(known_as[0]), manager), limit=_MAX_MODELS)
-        builds.append(partial(_copy, model, now))
-    await log.seed(builds)
+    now = clock.timestamp().encode()
+    await log.seed([partial(_copy, model_of(catalog, template, manager), now) for template in templates])
+
+
+def model_of(catalog: Catalog, template: Object, manager: str = "kube-apiserver") -> Record:
+    known_as = orjson.dumps(template), manager, catalog.table
+    if (model := _models.get(known_as)) is None:
+        model = remember(_models, known_as, _model(catalog, orjson.loads(known_as[0]), manager), limit=_MAX_MODELS)
+    return model
 
 
 def _model(catalog: Catalog, obj: Object, owner: str) -> Record:

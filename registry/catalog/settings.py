@@ -13,7 +13,7 @@ class SettingError(ValueError):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    kubernetes_version: str = ""  # without it, the default one
+    kubernetes_version: str = ""  # without it, that of the stored objects, or else the default one
     feature_gates: Mapping[str, bool] = field(default_factory=dict)
     service_cluster_ip_range: str = DEFAULT_SERVICE_RANGE  # one range, or one of each family with a comma between
     enable_admission_plugins: tuple[str, ...] = ()

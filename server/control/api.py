@@ -6,6 +6,7 @@ import orjson
 
 from ...controllers.manager import Manager
 from ...registry.assembly import Registry
+from ...registry.catalog.stored_version import check_can_open
 from ...registry.gocompat.text import quote
 from ...registry.meta import errors
 from ...registry.meta.errors import ApiError
@@ -83,11 +84,13 @@ class ControlApi:
     # Snapshots
 
     async def snapshot(self) -> Snapshot:
-        return Snapshot.of(self._log)
+        return Snapshot.of(self._log, self._registry.features.version)
 
     async def restore(self, saved: Snapshot) -> None:
+        check_can_open(saved.kubernetes_version, self._registry.features.version, "the snapshot")
         async with self._controllers.paused():
             await snapshot.restore(self._log, saved)
+            await self._registry.upgrade_from(saved.kubernetes_version)
 
     # Time, and the simulated nodes
 

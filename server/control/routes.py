@@ -29,7 +29,10 @@ async def serve_control(controls: ControlApi, target: Target, name: str) -> web.
         raise errors.method_not_allowed()
     try:
         if name == "snapshot":
-            return encoded_response(snapshot_file.encode((await controls.snapshot()).records), 200, "application/jsonl")
+            taken = await controls.snapshot()
+            return encoded_response(
+                snapshot_file.encode(taken.records, taken.kubernetes_version), 200, "application/jsonl"
+            )
         return object_response({"result": await _call(controls, target, name)})
     except ValidationError as error:
         raise errors.bad_request(explain(error)) from None
@@ -42,7 +45,7 @@ async def serve_control(controls: ControlApi, target: Target, name: str) -> web.
 async def _call(controls: ControlApi, target: Target, name: str) -> Any:
     if name == "restore":
         content = await target.body(MAX_SNAPSHOT_BYTES)
-        return await controls.restore(Snapshot(snapshot_file.decode(content, "the body")))
+        return await controls.restore(Snapshot(*snapshot_file.decode(content, "the body")))
     arguments = orjson.loads(await target.body() or b"{}")
     if not isinstance(arguments, dict):
         raise errors.bad_request("the body must be a JSON object")

@@ -12,6 +12,7 @@ from ...registry.gocompat.text import dump_json
 from ...registry.meta import errors
 from ...registry.meta.objects import Object
 from ...storage.errors import StorageError
+from ...storage.formats import FORMAT_1_KUBERNETES
 from ...storage.log import Edit, Log
 from ...storage.record import Record
 
@@ -24,24 +25,25 @@ class Snapshot:
     """It shares its records with the cluster, so it is cheap to take and to keep."""
 
     records: tuple[Record, ...]
+    kubernetes_version: str = FORMAT_1_KUBERNETES
 
     @classmethod
-    def of(cls, log: Log) -> "Snapshot":
+    def of(cls, log: Log, kubernetes_version: str = FORMAT_1_KUBERNETES) -> "Snapshot":
         records = (record for resource in log.resources() for record in log.records(resource))
-        return cls(tuple(sorted(records, key=lambda record: record.revision)))
+        return cls(tuple(sorted(records, key=lambda record: record.revision)), kubernetes_version)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Snapshot":
         """Raises StorageError."""
         from .snapshot_file import read
 
-        return cls(read(Path(path)))
+        return cls(*read(Path(path)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """The file holds Secrets, so only its owner can read it. Raises StorageError."""
         from .snapshot_file import encode, write
 
-        write(Path(path), encode(self.records))
+        write(Path(path), encode(self.records, self.kubernetes_version))
 
     def __repr__(self) -> str:
         return f"<Snapshot of {len(self.records)} objects>"

@@ -8,27 +8,29 @@ import orjson
 
 from ...registry.gocompat.text import dump_json
 from ...storage.errors import StorageError
+from ...storage.formats import FORMAT_1_KUBERNETES, KUBERNETES_VERSION, NEWEST_FORMAT, format_for
 from ...storage.record import Record
 from ..credentials import write_privately
 
-FORMAT_VERSION = 1
 _MARK = "kubesimSnapshot"
 
 
-def encode(records: Iterable[Record]) -> bytes:
+def encode(records: Iterable[Record], version: str) -> bytes:
     """A line for the header, then one for each object."""
     body = b"".join(
         orjson.dumps([record.resource, record.key, record.fields, orjson.Fragment(record.data)]) + b"\n"
         for record in records
     )
-    return orjson.dumps({_MARK: FORMAT_VERSION, "sha256": _checksum(body.splitlines())}) + b"\n" + body
+    header = {_MARK: format_for(version), KUBERNETES_VERSION: version, "sha256": _checksum(body.splitlines())}
+    return orjson.dumps(header) + b"\n" + body
 
 
-def decode(content: bytes, origin: object) -> tuple[Record, ...]:
+def decode(content: bytes, origin: object) -> tuple[tuple[Record, ...], str]:
+    """The records, and their version of Kubernetes."""
     first, *lines = content.splitlines() or [b""]
     try:
         header = orjson.loads(first)
-        newer = header[_MARK] > FORMAT_VERSION
+        newer = header[_MARK] > NEWEST_FORMAT
     except (ValueError, LookupError, TypeError):
         raise StorageError(f"{origin} is not a kubesim snapshot") from None
     if newer:
@@ -36,7 +38,7 @@ def decode(content: bytes, origin: object) -> tuple[Record, ...]:
     if header.get("sha256") != _checksum(lines):
         raise StorageError(f"{origin} is damaged: it has been cut short or edited")
     try:
-        return tuple(map(_record, lines))
+        return tuple(map(_record, lines)), str(header.get(KUBERNETES_VERSION, FORMAT_1_KUBERNETES))
     except (ValueError, LookupError, TypeError) as error:
         raise StorageError(f"{origin} is damaged: an object cannot be read") from error
 
@@ -52,7 +54,7 @@ def _record(line: bytes) -> Record:
     return Record(resource, key, revision, data, obj["metadata"].get("labels") or {}, fields)
 
 
-def read(path: Path) -> tuple[Record, ...]:
+def read(path: Path) -> tuple[tuple[Record, ...], str]:
     try:
         return decode(path.read_bytes(), path)
     except OSError as error:
