@@ -48,6 +48,10 @@ class Instance:
         """It starts with the objects of `origin`, if that is given."""
         if origin and settings.data:
             raise SettingError("a cluster starts from a data file or from a snapshot, not from both")
+        if settings.profile:
+            from .profiles.kind import with_its_defaults
+
+            settings = with_its_defaults(settings)
         self._origin = origin
         self._controller_names = choose(settings.controllers)
         # Nothing but its controller creates the account that the plugin demands of every pod.
@@ -55,7 +59,7 @@ class Instance:
             settings = replace(
                 settings, disable_admission_plugins=(*settings.disable_admission_plugins, "ServiceAccount")
             )
-        self.settings = replace(settings, nodes=settings.nodes or 1) if settings.profile else settings
+        self.settings = settings
         self._cleanup = AsyncExitStack()
 
     async def start(self) -> None:

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...controllers.manager import Manager
 from ...registry.assembly import Registry
@@ -10,6 +11,7 @@ from ...registry.meta.objects import Object
 from ...registry.meta.users import ADMIN
 from ...registry.rest.client import Client
 from ...registry.schema.yaml_text import dump_yaml
+from ..settings import ClusterSettings
 from .kind_access import ADMINS
 from .kind_workloads import SYSTEM, workloads
 
@@ -25,6 +27,13 @@ _COREFILE = """.:53 {
     cache 30
 }
 """
+
+
+def with_its_defaults(settings: ClusterSettings) -> ClusterSettings:
+    """kind has a node, and no metrics-server unless its user wants metrics."""
+    lacks_metrics = settings.controllers == "all" and not settings.default_usage
+    controllers = "all,-metrics-server" if lacks_metrics else settings.controllers
+    return replace(settings, nodes=settings.nodes or 1, controllers=controllers)
 
 
 async def furnish(registry: Registry, controllers: Manager, authority_pem: str) -> None:

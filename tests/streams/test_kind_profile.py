@@ -54,6 +54,13 @@ def test_with_workers_the_control_plane_is_tainted():
     assert taints == {"kind-control-plane": 1, "kind-worker": 0, "kind-worker2": 0}
 
 
+def test_metrics_are_served_only_on_request(kind):
+    with pytest.raises(kubesim.ApiError, match="resource type"):
+        kind.list("nodes.metrics.k8s.io")
+    with kubesim.Cluster(profile="kind", default_usage="cpu=10m") as cluster:
+        assert len(cluster.list("nodes.metrics.k8s.io")) == 1
+
+
 def test_unknown_profile_is_refused():
     with pytest.raises(ValueError, match="no profile 'k3s'"):
         kubesim.Cluster(profile="k3s")
