@@ -8,7 +8,7 @@ from functools import partial
 from . import dns
 from .fabric import Address, Fabric
 from .gateway import Frontend, Gateway, Server
-from .relay import Chooser, Relay
+from .relay import Conversation, Relay, Route
 
 Dial = Callable[[], Awaitable[socket.socket]]
 
@@ -27,14 +27,19 @@ class Network:
         self._gateway = Gateway(fabric)
         self._relay = Relay(fabric)
 
-    def forward(self, owner: Hashable, choosers: Mapping[Frontend, Chooser]) -> None:
+    def forward(self, owner: Hashable, routes: Mapping[Frontend, Route]) -> None:
         """To another address of this network, which sees the client's address as the source."""
-        servers = {frontend: self._forwarding(frontend.protocol, choose) for frontend, choose in choosers.items()}
+        servers = {frontend: self._forwarding(frontend.protocol, route) for frontend, route in routes.items()}
         self._gateway.serve(owner, servers)
 
     def lead_out(self, owner: Hashable, frontends: Iterable[Frontend], dial: Dial | None) -> None:
         """To something of kubesim's own. This is the only way out."""
         servers = dict.fromkeys(frontends, partial(self._relay.connection, lambda _: dial())) if dial else {}
+        self._gateway.serve(owner, servers)
+
+    def converse(self, owner: Hashable, conversations: Mapping[Frontend, Conversation]) -> None:
+        """kubesim itself answers each connection."""
+        servers = {frontend: partial(self._relay.accept, each) for frontend, each in conversations.items()}
         self._gateway.serve(owner, servers)
 
     def serve_names(self, address: str, zone: dns.Zone) -> None:
@@ -48,10 +53,10 @@ class Network:
         self._gateway.close()
         await self._relay.close()
 
-    def _forwarding(self, protocol: str, choose: Chooser) -> _Forwarding:
+    def _forwarding(self, protocol: str, route: Route) -> _Forwarding:
         def choose_once(client: str) -> Address:
             """A Service whose endpoint is its own address would go round for ever."""
-            backend = choose(client)
+            backend = route.choose(client)
             if isinstance(self._gateway.server_at(Frontend(*backend, protocol)), _Forwarding):
                 raise ConnectionRefusedError
             return backend
@@ -59,7 +64,6 @@ class Network:
         async def dial(client: str) -> socket.socket:
             return await self._fabric.connect(client, choose_once(client))
 
-        relay = self._relay
-        return _Forwarding(
-            partial(relay.connection, dial) if protocol == "TCP" else partial(relay.datagram, choose_once)
-        )
+        if protocol == "TCP":
+            return _Forwarding(partial(self._relay.connection, dial))
+        return _Forwarding(partial(self._relay.datagram, route._replace(choose=choose_once)))

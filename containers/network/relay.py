@@ -3,9 +3,9 @@
 import asyncio
 import socket
 import struct
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Container, Coroutine
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from .fabric import Address, Fabric
 
@@ -13,8 +13,13 @@ MAX_FLOWS = 2048
 _CHUNK = 2**16
 _IDLE_SECONDS = 30  # of a UDP flow, as conntrack has it
 
-Dialer = Callable[[str], Awaitable[socket.socket]]  # given the client's address
-Chooser = Callable[[str], Address]  # likewise. Both raise OSError.
+Dialer = Callable[[str], Awaitable[socket.socket]]  # given the client's address. Raises OSError
+Conversation = Callable[[socket.socket, str], Coroutine[Any, Any, None]]  # given the connection, and that address
+
+
+class Route(NamedTuple):
+    choose: Callable[[str], Address]  # given the client's address. Raises OSError
+    serving: Container[Address]  # a UDP flow stays with its backend for as long as that is one of these
 
 
 class Relay:
@@ -23,10 +28,8 @@ class Relay:
         self._tasks: set[asyncio.Task[None]] = set()
         self._flows: dict[tuple[socket.socket, Address], socket.socket] = {}
 
-    def accept(
-        self, converse: Callable[[socket.socket, str], Coroutine[Any, Any, None]], listener: socket.socket
-    ) -> None:
-        """`converse` is given the connection, and the client's address. An OSError in it resets the connection."""
+    def accept(self, converse: Conversation, listener: socket.socket) -> None:
+        """An OSError in the conversation resets the connection."""
         with suppress(OSError):
             client, (address, _) = listener.accept()
             client.setblocking(False)
@@ -39,18 +42,20 @@ class Relay:
 
         self.accept(converse, listener)
 
-    def datagram(self, choose: Chooser, listener: socket.socket) -> None:
+    def datagram(self, route: Route, listener: socket.socket) -> None:
         with suppress(OSError):
             data, client = listener.recvfrom(_CHUNK)
-            (self._flows.get((listener, client)) or self._open_flow(choose, listener, client)).send(data)
+            flow = self._flows.get((listener, client))
+            if flow is None or flow.getpeername() not in route.serving:
+                flow = self._open_flow(route.choose(client[0]), listener, client)
+            flow.send(data)
 
     async def close(self) -> None:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def _open_flow(self, choose: Chooser, listener: socket.socket, client: Address) -> socket.socket:
-        destination = choose(client[0])
+    def _open_flow(self, destination: Address, listener: socket.socket, client: Address) -> socket.socket:
         backend = self._fabric.socket_at(client[0], socket.SOCK_DGRAM)
         self._run(backend, lambda: self._carry_answers(backend, listener, client))
         backend.connect(destination)
@@ -63,7 +68,8 @@ class Relay:
                 async with asyncio.timeout(_IDLE_SECONDS):
                     listener.sendto(await asyncio.get_running_loop().sock_recv(backend, _CHUNK), client)
         finally:
-            self._flows.pop((listener, client), None)
+            if self._flows.get((listener, client)) is backend:
+                del self._flows[listener, client]
 
     def _run(self, used: socket.socket, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
         async def run() -> None:

@@ -1,11 +1,11 @@
 """A pod's host ports lead from its node's address to the pod."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from ...containers.network.fabric import Address
 from ...containers.network.gateway import Frontend
 from ...containers.network.network import Network
+from ...containers.network.relay import Route
 from ...registry.meta.objects import Object
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
@@ -14,8 +14,8 @@ from .indexes import by_pod_address
 
 def forward_host_ports(network: Network, informer: InformerFactory) -> None:
     def changed(old: Object | None, new: Object | None) -> None:
-        choosers = {frontend: partial(_always, backend) for frontend, backend in _host_ports(new)} if new else {}
-        network.forward(("pod", key_for(new or old or {})), choosers)
+        routes = {frontend: _always(backend) for frontend, backend in _host_ports(new)} if new else {}
+        network.forward(("pod", key_for(new or old or {})), routes)
 
     informer("pods").observers.append(changed)
     for pod in informer("pods").all():
@@ -34,5 +34,5 @@ def _host_ports(pod: Object) -> Iterator[tuple[Frontend, Address]]:
                 yield from ((frontend, (address, port["containerPort"])) for frontend in frontends)
 
 
-def _always(backend: Address, client: str) -> Address:
-    return backend
+def _always(backend: Address) -> Route:
+    return Route(lambda _: backend, {backend})

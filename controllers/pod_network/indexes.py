@@ -1,4 +1,4 @@
-"""Ways to find pods, Services and EndpointSlices."""
+"""Ways to find nodes, pods, Services and EndpointSlices."""
 
 from collections.abc import Iterator
 
@@ -14,6 +14,11 @@ def by_service(endpoint_slice: Object) -> Iterator[str]:
 def by_pod_address(pod: Object) -> Iterator[str]:
     if pod["status"].get("phase") not in ("Succeeded", "Failed"):
         yield from (entry["ip"] for entry in pod["status"].get("podIPs", ()))
+
+
+def by_node_address(node: Object) -> list[str]:
+    addresses = dig(node, "status", "addresses") or ()
+    return [entry["address"] for entry in addresses if entry["type"] == "InternalIP"][:1]
 
 
 def by_cluster_address(service: Object) -> Iterator[str]:

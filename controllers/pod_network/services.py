@@ -8,14 +8,18 @@ from functools import partial
 from ...containers.network.fabric import Address
 from ...containers.network.gateway import Frontend
 from ...containers.network.network import Network
-from ...registry.meta.objects import Object, dig
+from ...containers.network.relay import Conversation, Route
+from ...registry.meta.objects import Object, dig, labels_of
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
 from ...storage.record import key_of
 from ..network.slices import SLICES
-from .indexes import by_pod_address, by_service, is_ready
+from .health_check import answer_health_check
+from .indexes import by_node_address, by_pod_address, by_service
+from .topology import Backend, cluster_backends, local_backends, serving_backends
 
 _API_SERVER = key_of("default", "kubernetes")  # its endpoint is not in the pod network
+_NOT_PROXIED = {"service.kubernetes.io/service-proxy-name", "service.kubernetes.io/headless"}
 
 
 class ServiceProxy:
@@ -40,63 +44,82 @@ class ServiceProxy:
             self._update(key)
 
     def _node_changed(self, old: Object | None, new: Object | None) -> None:
-        if _node_address(old) != _node_address(new):
+        if by_node_address(old or {}) != by_node_address(new or {}):
             self._update_all()
 
     def _update(self, key: str) -> None:
         if key == _API_SERVER:
             return
-        if (service := self._services.objects.get(key)) is None:
+        service = self._services.objects.get(key)
+        if service and _is_proxied(service):
+            self._network.forward(("service", key), dict(self._routes(key, service)))
+            self._network.converse(("health", key), dict(self._health_checks(key, service)))
+        else:
             self._affinities.pop(key, None)
-        choosers = {
-            frontend: partial(self._choose, key, port, frontend)
-            for port in (service["spec"].get("ports", ()) if service else ())
-            if service and self._backends(key, port)
-            for frontend in self._frontends(service, port)
-        }
-        self._network.forward(("service", key), choosers)
+            self._network.forward(("service", key), {})
+            self._network.converse(("health", key), {})
+
+    def _routes(self, key: str, service: Object) -> Iterator[tuple[Frontend, Route]]:
+        for port in service["spec"].get("ports", ()):
+            backends = serving_backends(self._slices.lookup(by_service, key), port)
+            serving = {backend.address for backend in backends}
+            for frontend in self._frontends(service, port) if backends else ():
+                yield frontend, Route(partial(self._choose, service, port, backends, frontend), serving)
 
     def _frontends(self, service: Object, port: Object) -> Iterator[Frontend]:
         spec, balancers = service["spec"], dig(service, "status", "loadBalancer", "ingress") or ()
-        if spec.get("clusterIP", "None") == "None":
-            return
         for address in (*spec["clusterIPs"], *spec.get("externalIPs", ()), *(each.get("ip") for each in balancers)):
             if address:
                 yield Frontend(address, port["port"], port["protocol"])
-        for address in filter(None, map(_node_address, self._nodes.all())) if port.get("nodePort") else ():
-            yield from Frontend.all_of(address, port["nodePort"], port["protocol"])
+        for node in self._nodes.all() if port.get("nodePort") else ():
+            yield from _at_node(node, port["nodePort"], port["protocol"])
 
-    def _backends(self, key: str, port: Object, node: str | None = None) -> list[Address]:
-        """The ready ones or, if there are none, those that still serve while they terminate."""
-        found = [
-            (endpoint, (endpoint["addresses"][0], offered["port"]))
-            for each in self._slices.lookup(by_service, key)
-            for offered in (each.get("ports") or () if each["addressType"] == "IPv4" else ())
-            if offered.get("name", "") == port.get("name", "") and "port" in offered
-            for endpoint in each.get("endpoints") or ()
-            if node in (None, endpoint.get("nodeName"))
-        ]
-        ready = [backend for endpoint, backend in found if is_ready(endpoint)]
-        return ready or [backend for endpoint, backend in found if dig(endpoint, "conditions", "serving")]
+    def _health_checks(self, key: str, service: Object) -> Iterator[tuple[Frontend, Conversation]]:
+        port, slices = service["spec"].get("healthCheckNodePort"), partial(self._slices.lookup, by_service, key)
+        for node in self._nodes.all() if port else ():
+            answer = partial(answer_health_check, service, node["metadata"]["name"], slices)
+            yield from ((frontend, answer) for frontend in _at_node(node, port, "TCP"))
 
-    def _choose(self, key: str, port: Object, frontend: Frontend, client: str) -> Address:
-        spec = dig(self._services.objects, key, "spec") or {}
-        is_local = spec.get("internalTrafficPolicy") == "Local" and frontend.address in spec["clusterIPs"]
-        if not (backends := self._backends(key, port, self._node_of(client) if is_local else None)):
+    def _choose(
+        self, service: Object, port: Object, backends: list[Backend], frontend: Frontend, client: str
+    ) -> Address:
+        usable = [backend.address for backend in self._usable(service["spec"], backends, frontend, client)]
+        if not usable:
             raise ConnectionRefusedError
-        if not (seconds := dig(spec, "sessionAffinityConfig", "clientIP", "timeoutSeconds")):
-            return random.choice(backends)
-        affinities, now = self._affinities.setdefault(key, {}), time.monotonic()
+        if not (seconds := dig(service, "spec", "sessionAffinityConfig", "clientIP", "timeoutSeconds")):
+            return random.choice(usable)
+        affinities, now = self._affinities.setdefault(key_for(service), {}), time.monotonic()
         backend, last_used = affinities.get((client, port.get("name", "")), (None, now))
-        if backend is None or backend not in backends or now > last_used + seconds:
-            backend = random.choice(backends)
+        if backend is None or backend not in usable or now > last_used + seconds:
+            backend = random.choice(usable)
         affinities[client, port.get("name", "")] = backend, now
         return backend
 
-    def _node_of(self, address: str) -> str:
-        return next((pod["spec"].get("nodeName", "") for pod in self._pods.lookup(by_pod_address, address)), "")
+    def _usable(self, spec: Object, backends: list[Backend], frontend: Frontend, client: str) -> list[Backend]:
+        """A node port is served by its node, and any other address by the client's.
+
+        External traffic is what comes to a node port from another node's own address, since pods are exempt.
+        """
+        entered, origin = self._node_at(frontend.inside or frontend.address), self._node_at(client)
+        if frontend.address in spec["clusterIPs"]:
+            is_local = spec.get("internalTrafficPolicy") == "Local"
+        else:
+            is_external = entered is not None and origin is not None and origin is not entered
+            is_local = is_external and spec.get("externalTrafficPolicy") == "Local"
+        node = entered or origin or self._node_of_pod(client) or {"metadata": {}}
+        return (local_backends if is_local else cluster_backends)(backends, node)
+
+    def _node_at(self, address: str) -> Object | None:
+        return next(iter(self._nodes.lookup(by_node_address, address)), None)
+
+    def _node_of_pod(self, address: str) -> Object | None:
+        names = (pod["spec"].get("nodeName", "") for pod in self._pods.lookup(by_pod_address, address))
+        return self._nodes.get("", next(names, ""))
 
 
-def _node_address(node: Object | None) -> str | None:
-    addresses = dig(node or {}, "status", "addresses") or ()
-    return next((entry["address"] for entry in addresses if entry["type"] == "InternalIP"), None)
+def _is_proxied(service: Object) -> bool:
+    return service["spec"].get("clusterIP", "None") != "None" and _NOT_PROXIED.isdisjoint(labels_of(service))
+
+
+def _at_node(node: Object, port: int, protocol: str) -> list[Frontend]:
+    return [frontend for address in by_node_address(node) for frontend in Frontend.all_of(address, port, protocol)]

@@ -36,6 +36,10 @@ def udp(host, port=80):
     client.connect((host, port))
     client.send(b"?")
     return client.recv(99).decode()
+def get(host, port):
+    with socket.create_connection((host, port), 30) as connection:
+        connection.send(b"GET /healthz HTTP/1.0\\r\\n\\r\\n")
+        return connection.recv(999).decode()
 def addresses(name):
     return sorted(socket.gethostbyname_ex(name)[2])
 def srv(name):
@@ -55,10 +59,11 @@ def ask(kube, expression, **spec):
     return value, kube.get("pod", name)["status"]["podIP"]
 
 
-def service(kube, name, selector="web", **spec):
+def service(kube, name, selector="web", labels=None, **spec):
     ports = [{"name": kind.lower(), "port": 8000, "targetPort": 80, "protocol": kind} for kind in ("TCP", "UDP")]
     spec = {"ports": ports, **({"selector": {"app": selector}} if selector else {}), **spec}
-    created = kube.create({"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": spec})
+    meta = {"name": name, "labels": labels}
+    created = kube.create({"apiVersion": "v1", "kind": "Service", "metadata": meta, "spec": spec})
     kube.settle()
     return created["spec"]
 
@@ -91,7 +96,10 @@ def test_a_service_spreads_connections_and_keeps_the_clients_address(boxed, web)
     assert answers == [{f"web-0 {me}", f"web-1 {me}"}] * 2
 
 
-@pytest.mark.parametrize("spec", [{"sessionAffinity": "ClientIP"}, {"internalTrafficPolicy": "Local"}])
+@pytest.mark.parametrize(
+    "spec",
+    [{"sessionAffinity": "ClientIP"}, {"internalTrafficPolicy": "Local"}, {"trafficDistribution": "PreferSameNode"}],
+)
 def test_a_service_can_keep_to_one_pod(boxed, web, spec):
     name = next(iter(spec)).lower()
     service(boxed, name, **spec)
@@ -106,6 +114,50 @@ def test_node_ports_and_host_ports(boxed, web, host_network):
     (by_node, by_host, local), _ = ask(boxed, calls, hostNetwork=host_network, nodeName="node-0")
     assert (by_node[:4], by_host[:5]) == ("web-", "web-1")
     assert local.startswith("web-0" if host_network else "ConnectionRefusedError")
+
+
+def test_traffic_from_another_node_keeps_to_the_node_that_it_enters(boxed, web):
+    spec = service(boxed, "balanced", type="LoadBalancer", externalTrafficPolicy="Local")
+    calls = f"{{tcp('{web[1]['hostIP']}', {spec['ports'][0]['nodePort']})[:5] for _ in range(30)}}"
+    assert ask(boxed, calls, hostNetwork=True, nodeName="node-0")[0] == {"web-1"}
+    assert ask(boxed, calls, nodeName="node-0")[0] == {"web-0", "web-1"}
+
+
+def test_the_health_check_port_tells_whether_a_node_has_endpoints(boxed, web):
+    local = {"type": "LoadBalancer", "externalTrafficPolicy": "Local"}
+    ports = [service(boxed, f"check-{app}", app, **local)["healthCheckNodePort"] for app in ("web", "nobody")]
+    (up, down), _ = ask(boxed, f"[get('{web[0]['hostIP']}', port) for port in {ports}]")
+    assert up.startswith("HTTP/1.1 200") and '"localEndpoints": 1' in up
+    assert down.startswith("HTTP/1.1 503")
+
+
+def test_a_service_of_another_proxy_is_left_alone(boxed, web):
+    service(boxed, "foreign", labels={"service.kubernetes.io/service-proxy-name": "mesh"})
+    assert ask(boxed, "tcp('foreign', 8000)")[0] == "ConnectionRefusedError"
+
+
+def test_a_udp_flow_leaves_a_pod_that_is_no_longer_an_endpoint(boxed, web):
+    service(boxed, "flow")
+    boxed.patch("pod", "web-0", {"metadata": {"labels": {"flow": "first"}}})
+    boxed.patch("pod", "web-1", {"metadata": {"labels": {"flow": "second"}}})
+    boxed.patch("service", "flow", {"spec": {"selector": {"flow": "first"}}})
+    boxed.settle()
+    script = """
+import socket, time
+client = socket.socket(type=socket.SOCK_DGRAM)
+client.connect(("flow", 8000))
+def is_first():
+    return client.send(b"?") and client.recv(99).startswith(b"web-0")
+assert is_first()
+ready = socket.create_server(("", 80))
+while is_first():
+    time.sleep(0.05)
+"""
+    probe = {"readinessProbe": {"tcpSocket": {"port": 80}, "periodSeconds": 1}}
+    boxed.create(pod("sender", "python", script, container=probe))
+    boxed.wait_for("pod", "sender", "condition=Ready", timeout=60)
+    boxed.patch("service", "flow", {"spec": {"selector": {"flow": "second"}}})
+    boxed.wait_for("pod", "sender", "jsonpath={.status.phase}=Succeeded", timeout=60)
 
 
 def test_a_service_without_endpoints_refuses_and_one_that_is_its_own_endpoint_resets(boxed):
