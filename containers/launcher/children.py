@@ -23,7 +23,7 @@ class Children:
         """The descriptors are the report, the three standard streams, and one for each number in `argv`."""
         report, stdin, stdout, stderr, *others = descriptors
         numbers = map(str, others)
-        prepare = _joining(request) if request["beside"] else partial(_become_child, request["tty"])
+        prepare = _joining(request) if request["beside"] else partial(_become_child, request["tty"], request["among"])
         child = subprocess.Popen(
             [word if isinstance(word, str) else next(numbers) for word in request["argv"]],
             stdin=stdin,
@@ -67,8 +67,12 @@ class Children:
                 os.wait()
 
 
-def _become_child(tty: bool) -> None:
+def _become_child(tty: bool, among: int = 0) -> None:
     linux.die_with_parent()
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):  # ignored under nohup, or in the background
+        signal.signal(number, signal.SIG_DFL)
+    if among:
+        _enter(among, ("pid", "mnt"))
     if tty:
         fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
@@ -79,8 +83,7 @@ def _joining(request: Message) -> Callable[[], None]:
 
     def join() -> None:
         linux.die_with_parent()
-        for namespace in [os.open(f"/proc/{request['beside']}/ns/{kind}", os.O_RDONLY) for kind in _NAMESPACES]:
-            linux.enter(namespace)
+        _enter(request["beside"], _NAMESPACES)
         # Only a new process is in the PID namespace. This one stays outside, and passes on its exit code.
         if inside := os.fork():
             os.closerange(0, os.sysconf("SC_OPEN_MAX"))
@@ -92,6 +95,11 @@ def _joining(request: Message) -> Callable[[], None]:
         linux.give_up(lacked)
 
     return join
+
+
+def _enter(pid: int, kinds: tuple[str, ...]) -> None:
+    for namespace in [os.open(f"/proc/{pid}/ns/{kind}", os.O_RDONLY) for kind in kinds]:
+        linux.enter(namespace)
 
 
 def _exit_code(status: int) -> int:

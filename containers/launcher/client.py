@@ -23,6 +23,7 @@ class Command(NamedTuple):
     folder: str = "/"
     namespace: int = 0  # the pod's, to start in
     beside: int = 0  # a process, whose container to start in
+    among: int = 0  # a process, among whose processes and mounts its children are to be
 
 
 class Launcher:

@@ -22,7 +22,7 @@ from .process import Child
 _OLDEST = (0, 11)  # the first with overlays
 # The launcher is root in a user namespace, from which it makes those of pods. It sees the host's files.
 AROUND_LAUNCHER = shlex.split("--unshare-user --uid 0 --gid 0 --cap-add ALL --unshare-net --dev-bind / /")
-ISOLATION = ("--unshare-user", "--unshare-pid", "--unshare-uts", "--die-with-parent", "--cap-drop", "ALL", "--clearenv")
+ISOLATION = ("--unshare-user", "--unshare-uts", "--die-with-parent", "--cap-drop", "ALL", "--clearenv")
 # Those of a usual container that mean something in a user namespace with one user.
 ROOT_CAPABILITIES = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", "SETUID", "SYS_CHROOT")
 
@@ -42,13 +42,14 @@ def find() -> str:
 class Boxed(Child):
     """The launcher's child is bubblewrap, which passes on no signal. The container's first process is its child."""
 
-    _first = 0
+    first = 0  # once it is set up
+    serves_exec = False
 
     def __init__(self, launcher: Launcher, bubblewrap: Sequence[str | int], command: Command, stdio: Stdio) -> None:
         """`bubblewrap` is its path and its options. Raises StartError."""
         self._command = command
         self._complaint = b""
-        self._has_init = "--as-pid-1" not in bubblewrap
+        self._has_init = "--unshare-pid" in bubblewrap and "--as-pid-1" not in bubblewrap
         with ExitStack() as theirs, ExitStack() as ours:
             (self._gate, gate), (self._info, info) = socket.socketpair(), socket.socketpair()
             for stack, end in ((ours, self._gate), (ours, self._info), (theirs, gate), (theirs, info)):
@@ -57,7 +58,7 @@ class Boxed(Child):
             variables = theirs.enter_context(TemporaryFile(buffering=0))
             os.pwrite(variables.fileno(), _as_options(command.env), 0)
             argv = [*bubblewrap, "--args", variables.fileno(), "--block-fd", gate.fileno(), "--info-fd", info.fileno()]
-            outer = Command([*argv, "--", *command.argv], {}, namespace=command.namespace)
+            outer = Command([*argv, "--", *command.argv], {}, namespace=command.namespace, among=command.among)
             super().__init__(launcher, outer, self._overheard(stdio))
             ours.pop_all()
 
@@ -70,30 +71,30 @@ class Boxed(Child):
             except ConnectionResetError:
                 await self.exited
                 raise StartError(self._complaint.decode(errors="replace").strip()) from None
-            self._first = json.loads(self._info.recv(4096))["child-pid"]
+            self.first = json.loads(self._info.recv(4096))["child-pid"]
 
     async def exec(self, argv: Sequence[str], stdio: Stdio) -> Process:
-        if self._has_init:
+        if not self.serves_exec:
             raise ExecNotServed("the program has no root or archive in which to run a command")
         if not self.is_running:
             raise StartError("cannot exec in a stopped container")
         env = {"TERM": "xterm", **self._command.env} if stdio.tty else self._command.env
-        return Child(self._launcher, Command(argv, env, self._command.folder, beside=self._first), stdio)
+        return Child(self._launcher, Command(argv, env, self._command.folder, beside=self.first), stdio)
 
     def _signal(self, number: int) -> None:
-        if not self._first:
+        if not self.first:
             super()._signal(signal.SIGKILL)
         elif self.is_running:
-            behind_init = children_of(self._first)[:1] if self._has_init and number != signal.SIGKILL else []
+            behind_init = children_of(self.first)[:1] if self._has_init and number != signal.SIGKILL else []
             with suppress(ProcessLookupError):
-                os.kill(behind_init[0] if behind_init else self._first, number)
+                os.kill(behind_init[0] if behind_init else self.first, number)
 
     def _overheard(self, stdio: Stdio) -> Stdio:
         """What is said during the set-up is, after a failure, bubblewrap's reason."""
         write = stdio.stdout if stdio.tty else stdio.stderr
 
         async def overhear(data: bytes) -> None:
-            if not self._first:
+            if not self.first:
                 self._complaint += data
             await write(data)
 
@@ -108,13 +109,13 @@ def _as_options(env: Mapping[str, str]) -> bytes:
     return b"".join(os.fsencode(word) + b"\0" for word in words)
 
 
+async def discard(_: bytes) -> None: ...
+
+
 async def try_out(launcher: Launcher, path: str) -> None:
     """The kernel, or the container that kubesim is in, may forbid a part of it. Raises OSError."""
-
-    async def discard(_: bytes) -> None: ...
-
     overlay = ("--overlay-src", str(launcher.scratch), "--tmp-overlay", str(launcher.scratch))
-    options = (path, *ISOLATION, "--ro-bind", "/", "/", *overlay, "--proc", "/proc", "--dev", "/dev")
+    options = (path, *ISOLATION, "--unshare-pid", "--ro-bind", "/", "/", *overlay, "--proc", "/proc", "--dev", "/dev")
     try:
         trial = Boxed(launcher, options, Command([path, "--version"], {}), Stdio(discard, discard))
         await trial.set_up()

@@ -16,6 +16,7 @@ from .bubblewrap import ISOLATION, ROOT_CAPABILITIES, Boxed
 from .catalog import Supplier
 from .etc import write_etc
 from .layout import Layout
+from .pause import POD_PROC, start_pause
 from .program import Program
 from .view import Account, View
 
@@ -29,6 +30,7 @@ class IsolatedPod:
         self._fabric, self._bubblewrap = fabric, bubblewrap
         self._address = _address_of(pod)
         self._containers: set[Boxed] = set()
+        self._pause: Boxed | None = None
         try:
             self._namespace = fabric.attach(self._address, pod.sysctls)
         except OSError as error:
@@ -41,6 +43,7 @@ class IsolatedPod:
     async def start(self, config: ContainerConfig, stdio: Stdio) -> RunningContainer:
         program = await self._supply(config.image)
         volumes = (await config.files()).mounts
+        await self._share_processes()
         if not self._is_open:
             raise CreateError("the pod has been stopped")
         folder = Path(tempfile.mkdtemp(prefix="container-", dir=self._folder))
@@ -49,10 +52,17 @@ class IsolatedPod:
         except BaseException:
             shutil.rmtree(folder)
             raise
+        container.serves_exec = not program.is_command
         self._containers.add(container)
         container.exited.add_done_callback(lambda _: self._forget(container, folder))
         await container.set_up()
         return container
+
+    async def _share_processes(self) -> None:
+        if self._pod.shares_processes and self._is_open and not (self._pause and self._pause.is_running):
+            self._pause = start_pause(self._launcher, self._bubblewrap, self._namespace)
+            self._containers.add(self._pause)
+            await self._pause.set_up()
 
     async def dial(self, port: int, *, loopback: bool = False) -> socket.socket:
         return await self._fabric.connect(self._address, ("127.0.0.1" if loopback else self._address, port))
@@ -79,9 +89,11 @@ class IsolatedPod:
             home = "/" if program.is_command else account.home or "/"
             env = program.environment(config, self._pod.hostname, home, stdio.tty)
             view.executable(argv[0], working_dir, env["PATH"])
-            files = Layout(view, folder / "skeleton", opened).options(working_dir, config.security.read_only_root)
+            layout, among = Layout(view, folder / "skeleton", opened), self._pause.first if self._pause else 0
+            files = layout.options(working_dir, config.security.read_only_root, POD_PROC if among else "")
             bubblewrap = [self._bubblewrap, *self._isolation(program, account), *files]
-            return Boxed(self._launcher, bubblewrap, Command(argv, env, working_dir, self._namespace), stdio)
+            command = Command(argv, env, working_dir, self._namespace, among=among)
+            return Boxed(self._launcher, bubblewrap, command, stdio)
 
     def _own_mounts(self, program: Program, config: ContainerConfig, account: Account, folder: Path) -> Iterator[Mount]:
         etc = [*self._etc, *(_own_passwd(account, folder) if program.is_command else ())]
@@ -93,8 +105,8 @@ class IsolatedPod:
         for name in () if account.uid else ROOT_CAPABILITIES:
             yield from ("--cap-add", f"CAP_{name}")
         # Process 1 ignores a SIGTERM that it does not handle. An image is made for that, and a command may not be.
-        if not program.is_command:
-            yield "--as-pid-1"
+        if not self._pause:
+            yield from ("--unshare-pid",) if program.is_command else ("--unshare-pid", "--as-pid-1")
 
 
 @contextmanager
@@ -106,8 +118,6 @@ def _failing_to_start() -> Iterator[None]:
 
 
 def _address_of(pod: PodConfig) -> str:
-    if pod.shares_processes:
-        raise CreateError("kubesim runs no program in a pod with shareProcessNamespace", _NO_SANDBOX)
     if address := next((address for address in pod.addresses if ":" not in address), None):
         return address
     raise CreateError("kubesim's pod network needs an IPv4 address", _NO_SANDBOX)

@@ -24,7 +24,7 @@ class Layout:
         self._view, self._skeleton, self._opened = view, skeleton, opened
         self._writable: list[str] = []
 
-    def options(self, working_dir: str, read_only: bool) -> Iterator[str | int]:
+    def options(self, working_dir: str, read_only: bool, shared_proc: str) -> Iterator[str | int]:
         """A number is a descriptor, which `opened` closes. Raises OSError."""
         view, folder = self._view, self._view.resolve(working_dir)
         for path in ("/dev", "/proc", "/tmp", "/var/tmp", folder):
@@ -32,7 +32,10 @@ class Layout:
         for target, mount in view.mounts.items():
             self._make_room(target, mount.source.is_dir())
         yield from self._overlay(view.root, "/") if view.root else self._host()
-        yield from ("--proc", "/proc", "--dev", "/dev", "--ro-bind-try", "/sys/devices/system", "/sys/devices/system")
+        yield from ("--bind", shared_proc, "/proc") if shared_proc else ("--proc", "/proc")
+        # bubblewrap leaves these open to the host's root. They show the namespaces of whoever reads them.
+        yield from ("--ro-bind", "/proc/sys", "/proc/sys")
+        yield from ("--dev", "/dev", "--ro-bind-try", "/sys/devices/system", "/sys/devices/system")
         for target, mount in view.mounts.items():
             yield from ("--bind-fd", self._pinned(mount.source), str(target))
         yield from ("--dir", str(folder), "--chdir", str(folder))

@@ -145,3 +145,25 @@ def test_a_terminal(boxed, verb):
     done = kubectl(boxed, verb, "-it", f"tty-{verb}", *(["--", "sh"] if verb == "exec" else []), **streams)
     os.close(own), os.close(theirs)
     assert (done.returncode if verb == "exec" else state(boxed, "tty-attach", "terminated")["exitCode"]) == 6
+
+
+WAITS_FOR_HANGUP = 'trap "echo hung up; exit" HUP; echo $$$$ > /dev/shm/pid; while sleep 0.1; do :; done'
+HANGS_UP = "until [ -s /dev/shm/pid ]; do sleep 0.1; done; kill -HUP $(cat /dev/shm/pid)"
+
+
+@pytest.mark.parametrize("image", ["shell", "sh"])
+def test_containers_that_share_their_processes_signal_each_other(boxed, image):
+    other = {"name": "other", "image": "shell", "args": [HANGS_UP], "securityContext": {"runAsUser": 1234}}
+    manifest = pod(f"sharing-{image}", image, WAITS_FOR_HANGUP, others=[other], shareProcessNamespace=True)
+    assert output(boxed, manifest) == "hung up\n"
+
+
+def test_a_shared_proc_is_the_pods_own_and_leads_nowhere_else(boxed):
+    script = "cd /proc; echo [0-9]*; ls 1/root/ 2>/dev/null || echo closed"
+    assert output(boxed, pod("shared-proc", "shell", script, shareProcessNamespace=True)) == "1 2\nclosed\n"
+
+
+@pytest.mark.parametrize("shares", [False, True])
+def test_the_kernels_settings_cannot_be_changed_even_if_kubesim_is_root(boxed, shares):
+    script = "for file in /proc/sys/kernel/panic /proc/sys/vm/max_map_count; do [ ! -w $file ] || ls $file; done"
+    assert output(boxed, pod(f"settings-{shares:d}", "shell", script, shareProcessNamespace=shares)) == ""

@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 
 import pytest
@@ -118,3 +119,12 @@ def test_a_file_is_read_as_windows_saves_it_and_its_paths_are_its_own(tmp_path):
 def test_a_wrong_command_is_named(command):
     with pytest.raises(Exception, match="the program for 'a'"):
         kubesim.Cluster(programs={"a": command})
+
+
+def test_a_program_does_not_inherit_an_ignored_signal():
+    usual = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        with kubesim.Cluster(programs={"python": PYTHON}, sandbox="off") as kube:
+            output(kube, pod("hangup", "python", "import signal; signal.raise_signal(1)"), exit_code=129)
+    finally:
+        signal.signal(signal.SIGHUP, usual)

@@ -46,6 +46,7 @@ class Storage:
         root = self._folders.get(("node", name)) / "root"
         if not root.exists():
             etc = make_folder(make_folder(root, 0o755) / "etc", 0o755)
+            make_folder(root / "tmp", 0o1777)
             (etc / "hostname").write_text(f"{name}\n")
             (etc / "hosts").write_text(f"127.0.0.1\tlocalhost {name}\n")
         return root
