@@ -17,6 +17,7 @@ from .cluster_flags import ClusterFlags, running
 from .console import fail, refuse_flags, tell
 
 _NOT_FOUND, _NOT_RUNNABLE = 127, 126  # as a shell has them
+_MOST_NAMED = 20
 
 
 def run(*command: Annotated[str, Parameter(allow_leading_hyphen=True)], flags: ClusterFlags | None = None) -> None:
@@ -47,4 +48,16 @@ async def _run(command: tuple[str, ...], flags: ClusterFlags, cache: Path) -> in
         signal.signal(signal.SIGTERM, lambda number, _: child.send_signal(number))
         # A terminal sends Ctrl-C to the child too.
         signal.signal(signal.SIGINT, lambda number, _: None if os.isatty(0) else child.send_signal(number))
-        return await asyncio.to_thread(child.wait)
+        unrun: set[str] = set()
+        instance.controllers.parts.outcomes.on_ending_by_default = unrun.add
+        code = await asyncio.to_thread(child.wait)
+    if unrun:
+        _tell_of_unrun(sorted(unrun))
+    return code
+
+
+def _tell_of_unrun(pods: list[str]) -> None:
+    """A `helm test` passes on such a pod, which proves nothing."""
+    more = f" and {len(pods) - _MOST_NAMED} more" if len(pods) > _MOST_NAMED else ""
+    tell(f"warning: these pods ran nothing, and ended as Succeeded by default: {', '.join(pods[:_MOST_NAMED])}{more}")
+    tell("Run them with --program, or say how they end with `kubesim outcome` or --default-outcome.")

@@ -12,6 +12,8 @@ from ..containers.script import FixedAnswer, Script
 from ..registry.helpers.containers import all_containers, is_sidecar
 from ..registry.meta.objects import Object, annotations_of
 from ..registry.rest.informer import InformerFactory
+from ..registry.rest.records import key_for
+from .imported import dumped_outcome
 from .pods import PodFilter
 
 T = TypeVar("T")
@@ -118,6 +120,8 @@ class Outcomes:
     def __init__(self, informer: InformerFactory) -> None:
         self.listeners: list[Callable[[], None]] = []
         self.programs: ImageRuntime | None = None  # older than any rule
+        self.on_ending_by_default: Callable[[str], None] = lambda key: None
+        self._ending = Choice(Script("Succeeded"))  # of what is meant to end, if nobody has said how
         self._default: str | None = None
         self._informer = informer
         self._rules: list[Choice] = []  # the latest first
@@ -181,10 +185,18 @@ class Outcomes:
                 return rule
         if self.programs and self.programs.matches(container["image"]):
             return self._program
+        if is_regular and (outcome := dumped_outcome(self._informer, pod, container) or self._default):
+            return _plain(outcome)
         if is_regular:
-            return _plain(self._default or ("Running" if pod["spec"]["restartPolicy"] == "Always" else "Succeeded"))
+            return _plain("Running") if pod["spec"]["restartPolicy"] == "Always" else self._ending
         is_task = not is_sidecar(container) and container in pod["spec"].get("initContainers", ())
         return _plain("Succeeded" if is_task else "Running")
+
+    def use(self, choice: Choice, pod: Object) -> None:
+        """A container of the pod has begun to follow it."""
+        choice.use()
+        if choice is self._ending:
+            self.on_ending_by_default(key_for(pod))
 
     @cached_property
     def _program(self) -> Choice:

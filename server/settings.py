@@ -25,6 +25,9 @@ class ClusterSettings(Settings):
     programs: Mapping[str, object] = field(default_factory=dict)  # by image
     program_files: tuple[Path, ...] = ()
     sandbox: str = "auto"
+    imports: tuple[Path, ...] = ()
+    unmapped_webhooks: str = "fail"
+    dials_urls: bool = True
     # For envtest, which brings its own certificates.
     serving_certificate: tuple[Path, Path] | None = None  # and its key
     client_ca: Path | None = None
@@ -38,6 +41,8 @@ class ClusterSettings(Settings):
             raise SettingError(f"the most objects must be 1 or more, not {self.max_objects}")
         if self.sandbox not in ("auto", "on", "off"):
             raise SettingError(f"sandbox {self.sandbox!r}: choose auto, on or off")
+        if self.unmapped_webhooks not in ("fail", "allow"):
+            raise SettingError(f"unmapped webhooks {self.unmapped_webhooks!r}: choose fail or allow")
         for name, url in self.services.items():
             if name.count("/") != 1 or not url.startswith("https://"):
                 raise SettingError(f"service {name}={url}: write it as NAMESPACE/NAME=https://HOST:PORT")

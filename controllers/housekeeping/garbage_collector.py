@@ -9,6 +9,7 @@ from ...registry.meta.objects import Object, split_api_version
 from ...registry.meta.users import User
 from ...storage.log import ALL_RESOURCES
 from ...storage.record import Record, key_of
+from ..imported import was_left_out
 from ..runtime.controller import Controller, service_account, unless_gone
 from .ownership import Graph, Node, Place
 
@@ -120,6 +121,8 @@ class GarbageCollector(Controller[Place]):
         if resource.storage == "events" or (resource.namespaced and not node.namespace):
             raise _Unresolvable
         place = resource.storage, key_of(node.namespace if resource.namespaced else "", reference["name"])
+        if known is None and was_left_out(self.informer, uid):
+            return _Owner.PRESENT
         if known is None or known.place != place:
             return _Owner.ABSENT
         return _Owner.WAITING if known.awaits_dependents else _Owner.PRESENT

@@ -166,7 +166,7 @@ class Container:
         self._supervise(run)
 
     def _use(self, choice: Choice, run: Run) -> None:
-        choice.use()
+        self._context.host.outcomes.use(choice, self._context.pod)
         if isinstance(choice.action, Script) and choice.action.logs:
             run.log.write(choice.action.logs.encode())
 

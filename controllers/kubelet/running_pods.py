@@ -35,6 +35,10 @@ class RunningPods:
                 return await worker.context.dial(port)
         raise ConnectionRefusedError(f"no pod listens on {address}, port {port}")
 
+    def runs_code(self, pod: Object) -> bool:
+        worker = self.workers.get(key_for(pod))
+        return bool(worker and worker.context.sandboxes)
+
     async def close(self) -> None:
         while self.workers:
             await self.workers.popitem()[1].close()

@@ -65,7 +65,8 @@ class CustomScheme(Scheme):
         for obj in objects:
             if obj["apiVersion"] not in self.codecs:
                 raise errors.unclassified(f"request to convert CR from an invalid group/version: {obj['apiVersion']}")
-        if self._webhook:
+        title = f"conversion webhook of {self._definition.name}"
+        if self._webhook and not self._dialer.reason_to_skip(title, self._webhook["clientConfig"]):
             from .conversion import convert_by_webhook
 
             objects = await convert_by_webhook(self._dialer, self._webhook, objects, api_version, as_stored=as_stored)

@@ -64,6 +64,9 @@ class Dialer:
         resolver: ServiceResolver | None = None,
         kubelet_client: KubeletClient | None = None,
     ) -> None:
+        self.skips_unmapped = False  # those webhooks whose Service has nothing behind it
+        self.dials_urls = True
+        self.skipped: dict[str, str] = {}  # what was not called, and why
         self._services = services
         self._resolver = resolver
         self._kubelet_client = kubelet_client or KubeletClient()
@@ -88,6 +91,8 @@ class Dialer:
         """POST JSON to a client config (`url` or `service`, and `caBundle`)."""
         if service := config.get("service"):
             destination, path = self.locate(service), quote(service.get("path") or "/", safe="/:@!$&'()*+,;=")
+        elif why := self.reason_to_skip(config["url"], config):
+            raise DialError(why)
         else:
             destination, path = Destination(config["url"]), ""
         try:
@@ -96,6 +101,26 @@ class Dialer:
             raise DialError(str(error)) from error
         target = f"{path}?{query}" if query else path
         return await read_answer(self.exchange(destination, "POST", target, _JSON_HEADERS, body, tls), timeout)
+
+    def reason_to_skip(self, webhook: str, config: Object) -> str:
+        """Empty if it is to be called. Otherwise the webhook is added to `skipped`."""
+        service = config.get("service")
+        if service and self.skips_unmapped and not self._may_answer(service):
+            key = f"{service['namespace']}/{service['name']}"
+            self.skipped[webhook] = f"nothing runs behind its Service; map that with --service {key}=URL"
+        elif not service and not self.dials_urls:
+            self.skipped[webhook] = "a URL is called only with --call-urls"
+        else:
+            return ""
+        return self.skipped[webhook]
+
+    def _may_answer(self, service: Object) -> bool:
+        try:
+            backend = self.locate(service).backend
+        except DialError:
+            return False
+        kubelet = self._kubelet_client.connected
+        return backend is None or (kubelet is not None and kubelet.runs_code(backend.pod))
 
     def is_mapped(self, service: Object) -> bool:
         return f"{service['namespace']}/{service['name']}" in self._services

@@ -35,6 +35,9 @@ class Kubelet(Protocol):
     async def dial(self, pod: Object, port: int, *, loopback: bool = False) -> socket.socket:
         """A connected, non-blocking socket, or `ConnectionRefusedError`. With `loopback`, as from inside the pod."""
 
+    def runs_code(self, pod: Object) -> bool:
+        """Whether one of its containers is a function or a program. This one raises nothing."""
+
 
 class KubeletClient:
     """The kubelet puts itself here when it starts."""
