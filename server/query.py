@@ -9,11 +9,12 @@ from ..registry.meta.selector_syntax import parse_field_selector, parse_label_se
 from ..registry.meta.selectors import SelectorError
 from ..registry.rest.listing import ListOptions
 from ..registry.rest.options import flag, integer
+from ..registry.versions.features import Features
 
 Query = MultiMapping[str]
 
 
-def list_options(query: Query, *, watch: bool) -> ListOptions:
+def list_options(query: Query, features: Features, *, watch: bool) -> ListOptions:
     limit, timeout = integer(query, "limit"), integer(query, "timeoutSeconds")
     try:
         options = ListOptions(
@@ -27,6 +28,7 @@ def list_options(query: Query, *, watch: bool) -> ListOptions:
             initial_events=flag(query, "sendInitialEvents"),
             bookmarks=bool(flag(query, "allowWatchBookmarks")),
             timeout=timeout or 0,
+            watch_list=features.on("WatchList"),
         )
     except SelectorError as error:
         raise errors.bad_request(str(error)) from None

@@ -60,7 +60,7 @@ class ResourceApi:
         if verb == "watch":
             return await self._watch(http, request, form)
         if verb in ("list", "deletecollection"):
-            options = query.list_options(http.query, watch=False)
+            options = query.list_options(http.query, request.endpoint.resource.features, watch=False)
             if verb == "deletecollection":
                 await set_delete_options(target, request)
             page = await (handler.list if verb == "list" else handler.delete_collection)(request, options)
@@ -73,7 +73,7 @@ class ResourceApi:
         return encoded_response(await encode_reply(request, reply, form), reply.code, form.media_type)
 
     async def _watch(self, http: web.BaseRequest, request: Request, form: Form) -> web.StreamResponse:
-        options = query.list_options(http.query, watch=True)
+        options = query.list_options(http.query, request.endpoint.resource.features, watch=True)
         if request.name:
             options = _only(request, options)
         carrier = WatchSocket if http.headers.get("Upgrade", "").lower() == "websocket" else WatchStream

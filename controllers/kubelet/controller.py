@@ -204,7 +204,7 @@ class Kubelet(Controller[str]):
 def _is_steady(worker: PodWorker, old: Object, new: Object) -> bool:
     """Most pods are Ready and are to stay so, which takes no sync to tell."""
     return (
-        new["status"].get("observedGeneration") == new["metadata"].get("generation")
+        new["status"].get("observedGeneration", old["metadata"].get("generation")) == new["metadata"].get("generation")
         and is_ready(new)
         and all(container.record.status["ready"] for container in worker.regular)
         and not (is_leaving(new) or has_finished(new) or "readinessGates" in new["spec"])

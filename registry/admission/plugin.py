@@ -10,6 +10,7 @@ from ..meta.errors import ApiError
 from ..meta.objects import Object
 from ..rest.informer import InformerFactory
 from ..rest.request import Request
+from ..versions.features import Features
 
 CREATE, UPDATE, DELETE, CONNECT = "CREATE", "UPDATE", "DELETE", "CONNECT"
 
@@ -31,6 +32,10 @@ class Attributes:
         """`obj`, for a plugin that sees no deletes."""
         assert self.obj is not None
         return self.obj
+
+    @property
+    def features(self) -> Features:
+        return self.request.endpoint.resource.features
 
     @property
     def resource(self) -> str:

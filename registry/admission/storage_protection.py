@@ -15,5 +15,6 @@ class StorageObjectInUseProtection(Plugin):
     async def mutate(self, attributes: Attributes) -> None:
         meta, finalizer = attributes.new["metadata"], FINALIZERS[attributes.resource]
         present = meta.get("finalizers") or []
-        if finalizer not in present:
+        is_off = finalizer.endswith("vac-protection") and not attributes.features.on("VolumeAttributesClass")
+        if finalizer not in present and not is_off:
             meta["finalizers"] = [*present, finalizer]

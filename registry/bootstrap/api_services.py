@@ -41,6 +41,9 @@ _VERSION_PRIORITIES = {
     "v2beta1.autoscaling": 9,
     "v2beta2.autoscaling": 1,
     "v1.resource.k8s.io": 21,
+    "v1beta1.resource.k8s.io": 9,
+    "v1beta1.networking.k8s.io": 9,
+    "v1beta1.storage.k8s.io": 9,
     "v1.flowcontrol.apiserver.k8s.io": 21,
 }
 

@@ -7,18 +7,28 @@ from ..auth.rules import GROUP, accesses_of, rule_allows
 from ..meta.objects import Object, annotations_of
 from ..meta.users import User
 from ..versions.differences import read_rows
-from ..versions.features import Features
+from ..versions.features import Features, features_of
+from .gated_roles import GRANTS, Rows, with_grants
 
 _AUTOUPDATE = "rbac.authorization.kubernetes.io/autoupdate"
 
 
 def objects(*, features: Features) -> Iterator[Object]:
-    for key, row in read_rows(Path(__file__).with_suffix(".json"), features.version).items():
+    for key, row in _rows(features).items():
         kind, namespace, name = key.split("/")
         meta: Object = {"name": name, "namespace": namespace} if namespace else {"name": name}
         meta["labels"] = {"kubernetes.io/bootstrapping": "rbac-defaults", **row.pop("labels", {})}
         meta["annotations"] = {_AUTOUPDATE: "true"}
         yield {"apiVersion": f"{GROUP}/v1", "kind": kind, "metadata": meta, **row}
+
+
+def _rows(features: Features) -> Rows:
+    base, usual = Path(__file__).with_suffix(".json"), features_of(features.version)
+    rows = read_rows(base, features.version)
+    for gate, grants in GRANTS.items():
+        if features.on(gate) != usual.on(gate):
+            rows = with_grants(rows, grants, read_rows(base, grants.since) if features.on(gate) else {})
+    return rows
 
 
 def reconciled_role(obj: Object, default: Object) -> Object:

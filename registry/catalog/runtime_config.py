@@ -9,8 +9,14 @@ from .settings import SettingError
 
 # Versions that Kubernetes has dropped, each with the version that it is served like.
 _REMOVED = {"autoscaling/v2beta2": "autoscaling/v2", "autoscaling/v2beta1": "autoscaling/v2"}
-# The resources that have rules here, by beta version. Each kind's strategy has a conversion for that version.
-_BETAS: dict[str, tuple[str, ...]] = {}
+_DEVICES = ("deviceclasses", "resourceclaims", "resourceclaimtemplates", "resourceslices")
+# The resources that have rules here, by beta version. Each kind's strategy names that version too.
+_BETAS: dict[str, tuple[str, ...]] = {
+    "networking.k8s.io/v1beta1": ("ipaddresses", "servicecidrs"),
+    "resource.k8s.io/v1beta1": _DEVICES,
+    "resource.k8s.io/v1beta2": _DEVICES,
+    "storage.k8s.io/v1beta1": ("volumeattributesclasses",),
+}
 
 
 def served_entries(features: Features, switches: Mapping[str, bool]) -> dict[str, list[Object]]:

@@ -57,8 +57,18 @@ class BuiltinResource(ServedResource):
     @cached_property
     def scheme(self) -> Scheme:
         strategy = self.strategy
-        stored = self._codec(strategy.stored_version or self.api_version, strategy)
-        return Scheme(stored, [(self._codec(version, other), other) for version, other in strategy.conversions.items()])
+        versions = (strategy.stored_version or self.api_version, *strategy.alike_versions)
+        stored, *alike = (self._codec(version, strategy) for version in versions if self._exists_in(version))
+        others = [
+            (self._codec(version, other), other)
+            for version, other in strategy.conversions.items()
+            if self._exists_in(version)
+        ]
+        return Scheme(stored, [(codec, Conversion()) for codec in alike] + others)
+
+    def _exists_in(self, api_version: str) -> bool:
+        """In this version of Kubernetes, served or not."""
+        return self.table.kind_name(api_version, self.kind) is not None
 
     def _codec(self, api_version: str, defaulter: Strategy | Conversion) -> Codec:
         node = self.table.kind_node(api_version, self.kind)

@@ -30,6 +30,7 @@ class ListOptions:
     initial_events: bool | None = None
     bookmarks: bool = False
     timeout: int = 0
+    watch_list: bool = True  # whether that feature is on
 
     def validate(self) -> Errors:
         return self._validate_watch() if self.watch else self._validate_list()
@@ -50,6 +51,9 @@ class ListOptions:
     def _validate_watch(self) -> Errors:
         if self.initial_events is not None and self.match != "NotOlderThan":
             yield forbidden(_MATCH, "sendInitialEvents requires setting resourceVersionMatch to NotOlderThan")
+        if self.initial_events is not None and not self.watch_list:
+            why = "sendInitialEvents is forbidden for watch unless the WatchList feature gate is enabled"
+            yield forbidden(Path("sendInitialEvents"), why)
         if self.match:
             if self.initial_events is None:
                 yield forbidden(
@@ -57,7 +61,7 @@ class ListOptions:
                 )
             if self.match != "NotOlderThan":
                 yield not_supported(_MATCH, self.match, ("NotOlderThan",))
-        match_is_implied = self.initial_events is None and self.resource_version in ("", "0")
+        match_is_implied = self.watch_list and self.initial_events is None and self.resource_version in ("", "0")
         if self.continue_token and (self.match or match_is_implied):
             yield forbidden(_MATCH, "resourceVersionMatch is forbidden when continue is provided")
 

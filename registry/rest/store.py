@@ -149,6 +149,10 @@ class Store(Committer):
 
     def _refuse(self, obj: Object, found: Errors) -> None:
         kind = Qualified(self.hub.rpartition("/")[0], obj["kind"])
+        if not self.features.since("1.34"):
+            from .older_wording import as_before_1_34
+
+            found = map(as_before_1_34, found)
         refuse_invalid(kind, obj["metadata"].get("name", ""), found)
 
     # Deleting

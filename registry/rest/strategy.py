@@ -43,6 +43,7 @@ class Strategy(Printer):
     # Dotted paths that a field selector may name, besides the name and the namespace.
     selectable: tuple[str, ...] = ()
     stored_version = ""  # for a kind with several versions; `conversions` has the others
+    alike_versions: tuple[str, ...] = ()  # beta versions with the same fields and defaults as the stored one
     conversions: "dict[str, Conversion]" = {}
 
     def __init__(self, resource: Resource, clock: Clock) -> None:

@@ -49,7 +49,7 @@ class Watch:
             self._waiting = [
                 Event("ADDED", record.revision, record) for record in self._selection.records(log, log.revision)
             ]
-            if options.bookmarks:
+            if options.bookmarks and options.watch_list:
                 self._waiting.append(Event("BOOKMARK", log.revision, ends_initial_events=True))
         elif since:
             try:

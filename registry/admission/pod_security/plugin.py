@@ -8,6 +8,7 @@ from ...gocompat.text import quote
 from ...helpers.containers import all_containers
 from ...meta import errors
 from ...meta.objects import Object, controller_of, dig, labels_of
+from ...versions.features import Features
 from ..plugin import CREATE, UPDATE, Attributes, Plugin
 from .policy import Standard, enforced, validate_labels, warned
 
@@ -46,16 +47,16 @@ class PodSecurity(Plugin):
             raise errors.invalid(attributes.request.endpoint.resource.qualified_kind, attributes.name, faults)
         new, old = enforced(labels), enforced(before)
         if attributes.old and new.strictness and (new.version != old.version or new.strictness > old.strictness):
-            attributes.request.warnings += self._existing_violations(attributes.name, new)
+            attributes.request.warnings += self._existing_violations(attributes.name, new, attributes.features)
 
-    def _existing_violations(self, namespace: str, standard: Standard) -> Iterator[str]:
+    def _existing_violations(self, namespace: str, standard: Standard, features: Features) -> Iterator[str]:
         pods = _one_of_each_first(list(self.informer("pods").in_namespace(namespace)))
         if len(pods) > _MAX_PODS_CHECKED:
             counts = f"{_MAX_PODS_CHECKED} of {len(pods)}"
             yield f"new PodSecurity enforce level only checked against the first {counts} existing pods"
         offenders = defaultdict(list)
         for pod in pods[:_MAX_PODS_CHECKED]:
-            if found := _violations(pod, standard):
+            if found := _violations(pod, standard, features):
                 offenders[", ".join(reason for reason, _ in found)].append(pod["metadata"]["name"])
         if offenders:
             yield f'existing pods in namespace "{namespace}" violate the new PodSecurity enforce level "{standard}"'
@@ -66,22 +67,22 @@ def _check_pod(attributes: Attributes, labels: dict[str, str]) -> None:
     pod, standard = attributes.new, enforced(labels)
     if attributes.old and _images(pod) == _images(attributes.old):
         return
-    if found := _violations(pod, standard):
+    if found := _violations(pod, standard, attributes.features):
         raise attributes.forbid(f"violates {_describe(standard, found)}")
     _warn(attributes, pod, warned(labels))
 
 
 def _warn(attributes: Attributes, pod: Object, standard: Standard) -> None:
-    if found := _violations(pod, standard):
+    if found := _violations(pod, standard, attributes.features):
         attributes.request.warnings.append(f"would violate {_describe(standard, found)}")
 
 
-def _violations(pod: Object, standard: Standard) -> "list[Violation]":
+def _violations(pod: Object, standard: Standard, features: Features) -> "list[Violation]":
     if not standard.strictness:
         return []
     from .standards import violations
 
-    return violations(pod, standard)
+    return violations(pod, standard, features)
 
 
 def _describe(standard: Standard, found: "list[Violation]") -> str:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from ...meta.field import Errors, invalid
 from ...meta.metadata import METADATA
+from ...versions.features import Features
 
 LEVELS = ("privileged", "baseline", "restricted")
 _PREFIX = "pod-security.kubernetes.io/"
 _VERSION = re.compile(r"latest|v1\.(0|[1-9][0-9]{0,17})").fullmatch
-_NEWEST = 34
 
 
 class Standard(NamedTuple):
@@ -21,9 +21,11 @@ class Standard(NamedTuple):
     def strictness(self) -> int:
         return LEVELS.index(self.level)
 
-    @property
-    def minor(self) -> int:
-        return _NEWEST if self.version == "latest" else int(self.version.removeprefix("v1."))
+    def minor_in(self, features: Features) -> int:
+        """A server knows no standard that is newer than itself."""
+        return (
+            features.minor if self.version == "latest" else min(features.minor, int(self.version.removeprefix("v1.")))
+        )
 
     def __str__(self) -> str:
         return f"{self.level}:{self.version}"

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ...meta.objects import Object
+from ...versions.features import Features
 from . import baseline, restricted
 from .policy import Standard
 from .subject import Subject, Violation, Violations
@@ -34,9 +35,9 @@ _RESTRICTED: tuple[tuple[Check, int, Check | None], ...] = (
 )
 
 
-def violations(pod: Object, standard: Standard) -> list[Violation]:
+def violations(pod: Object, standard: Standard, features: Features) -> list[Violation]:
     """Of a pod or a pod template, at a level above privileged."""
-    subject = Subject(pod, standard.minor)
+    subject = Subject(pod, standard.minor_in(features))
     stricter = _RESTRICTED if standard.level == "restricted" else ()
     replacing = {check: replaced for check, since, replaced in stricter if since <= subject.minor}
     checks = [check for check in _BASELINE if check not in replacing.values()] + list(replacing)

@@ -14,7 +14,7 @@ from ...schema.go_structs import go_struct
 from ...versions.features import Features
 from ..podspec.claim_spec import claim_spec_warnings, default_claim_spec, validate_claim_spec
 from ..podspec.defaults import round_amounts
-from ..podspec.template import validate_template
+from ..podspec.template import validate_template, validate_template_metadata
 from .counts import STATUS, validate_collision_count, validate_counts, validate_shares
 from .workload import (
     CONTAINER_COLUMNS,
@@ -67,7 +67,7 @@ class StatefulSetStrategy(WorkloadStrategy):
         yield from _validate_strategy(spec["updateStrategy"], SPEC / "updateStrategy")
         for name in ("whenDeleted", "whenScaled"):
             yield from one_of(spec[_RETENTION][name], SPEC / _RETENTION / name, ("Retain", "Delete"))
-        for index, claim in enumerate(() if old else _claims(spec)):
+        for index, claim in enumerate(_claims(spec) if not old and self.features.since("1.34") else ()):
             yield from validate_claim_spec(claim["spec"], _CLAIMS[index] / "spec")
         yield from validate_counts(spec, SPEC, "replicas", "minReadySeconds")
         yield from non_negative(dig(spec, "ordinals", "start"), SPEC / "ordinals" / "start")
@@ -123,6 +123,9 @@ def _validate_pods(spec: Object, old_template: Object | None, features: Features
         return
     if not selected:
         yield from labels_mismatch(spec["template"])
+    if not features.since("1.34"):  # it checks little, and leaves the controller unable to create the pods
+        yield from validate_template_metadata(spec["template"], TEMPLATE)
+        return
     errors = list(validate_template(_as_run(spec), TEMPLATE, old_template, features))
     # The real server checks the template's labels and annotations a second time.
     repeated = [error for error in errors if str(error.path).startswith((f"{TEMPLATE}.labels", f"{TEMPLATE}.annot"))]

@@ -31,6 +31,12 @@ class AutoscalerStrategy(Strategy):
         default_autoscaler(obj)
 
     def validate(self, obj: Object) -> Errors:
+        faults = self._validate_spec(obj)
+        if self.features.since("1.34"):
+            return faults
+        return (fault for fault in faults if not str(fault.path).endswith(".apiVersion"))  # of references
+
+    def _validate_spec(self, obj: Object) -> Errors:
         spec = obj["spec"]
         yield from validate_replica_range(spec, SPEC)
         yield from validate_scale_target(spec["scaleTargetRef"], SPEC / "scaleTargetRef")

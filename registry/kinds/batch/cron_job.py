@@ -35,7 +35,8 @@ class CronJobStrategy(WorkloadStrategy):
         spec = obj["spec"]
         set_defaults(spec, concurrencyPolicy="Allow", suspend=False)
         set_defaults(spec, successfulJobsHistoryLimit=3, failedJobsHistoryLimit=1)
-        default_failure_policy(spec["jobTemplate"]["spec"])
+        if self.features.since("1.34"):
+            default_failure_policy(spec["jobTemplate"]["spec"])
         super().default(obj)
 
     def validate_spec(self, obj: Object, old: Object | None) -> Errors:

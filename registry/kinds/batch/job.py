@@ -95,7 +95,7 @@ class JobStrategy(WorkloadStrategy):
         end = parse_time(status["completionTime"]) if status.get("completionTime") else now
         return [
             obj["metadata"]["name"],
-            _state(obj),
+            _state(obj, self.features),
             f"{status.get('succeeded', 0)}/{wanted}",
             since(status["startTime"], end) if status.get("startTime") else "",
             age(obj, now),
@@ -158,9 +158,11 @@ def _without_placement(template: Object) -> Object:
     return {"metadata": meta, "spec": pod | among_pods}
 
 
-def _state(job: Object) -> str:
+def _state(job: Object, features: Features) -> str:
     leaving = "deletionTimestamp" in job["metadata"]
-    states = (COMPLETE, FAILED) if leaving else (COMPLETE, FAILED, "Suspended", FAILURE_TARGET, CRITERIA_MET)
+    states = [COMPLETE, FAILED] if leaving else [COMPLETE, FAILED, "Suspended", FAILURE_TARGET]
+    if not leaving and features.since("1.34"):
+        states.append(CRITERIA_MET)
     reached = (state for state in states if dig(condition_of(job, state), "status") == "True")
     return next(reached, "Terminating" if leaving else "Running")
 

@@ -35,6 +35,7 @@ _STABLE_LABELS = {
 
 
 class VolumeStrategy(Strategy):
+    gated_fields = {"VolumeAttributesClass": ("spec.volumeAttributesClassName",)}
     reset_fields = FieldSet.of("status")
     returns_deleted_object = True
     columns = (
@@ -48,6 +49,7 @@ class VolumeStrategy(Strategy):
         set_defaults(obj["status"], phase="Pending")
 
     def prepare_for_create(self, obj: Object) -> None:
+        super().prepare_for_create(obj)
         obj["status"] = {"phase": "Pending", _CHANGED_AT: self.clock.timestamp()}
 
     def validate_create(self, obj: Object) -> Errors:
@@ -63,6 +65,8 @@ class VolumeStrategy(Strategy):
         yield from self.validate_create(obj)
         yield from super().validate_create(obj)
         yield from _validate_changes(obj["spec"], old["spec"])
+        if not self.features.on("VolumeAttributesClass") and obj["spec"].get(ATTRIBUTES) != old["spec"].get(ATTRIBUTES):
+            yield forbidden(_SPEC / ATTRIBUTES, claim_spec.ATTRIBUTES_ARE_OFF)
 
     def warnings_on_create(self, obj: Object) -> Iterator[str]:
         spec = obj["spec"]

@@ -26,6 +26,7 @@ _RESIZE_STATES = (
 
 
 class ClaimStrategy(Strategy):
+    gated_fields = {"VolumeAttributesClass": ("spec.volumeAttributesClassName",)}
     reset_fields = FieldSet.of("status")
     returns_deleted_object = True
     columns = (
@@ -42,9 +43,11 @@ class ClaimStrategy(Strategy):
         round_amounts(obj["status"].get("allocatedResources"))
 
     def prepare_for_create(self, obj: Object) -> None:
+        super().prepare_for_create(obj)
         _settle_data_sources(obj["spec"], had_source=False)
 
     def prepare_for_update(self, obj: Object, old: Object) -> None:
+        super().prepare_for_update(obj, old)
         _settle_data_sources(obj["spec"], had_source="dataSourceRef" in old["spec"])
 
     def validate(self, obj: Object) -> Errors:
@@ -55,7 +58,7 @@ class ClaimStrategy(Strategy):
         had_group = any(dig(old, "spec", name, "apiGroup") is not None for name in ("dataSource", "dataSourceRef"))
         faults = (*self.validate_create(obj), *super().validate_update(obj, old))
         yield from (fault for fault in faults if not (had_group and str(fault.path).endswith(".apiGroup")))
-        yield from validate_claim_changes(obj, old)
+        yield from validate_claim_changes(obj, old, self.features)
 
     def warnings_on_create(self, obj: Object) -> Iterator[str]:
         yield from claim_spec.class_annotation_warnings(obj)
@@ -81,11 +84,13 @@ class ClaimStrategy(Strategy):
 
 
 class ClaimStatusStrategy(StatusStrategy):
+    gated_fields = {"VolumeAttributesClass": ("status.currentVolumeAttributesClassName|modifyVolumeStatus",)}
+
     def validate_status(self, obj: Object, old: Object) -> Errors:
         status = obj["status"]
         for name, amount in status.get("capacity", {}).items():
             yield from claim_spec.validate_size(amount, (_STATUS / "capacity")[name])
-        path = _STATUS / "allocatedResourceStatuses"
+        path = _STATUS / ("allocatedResourceStatuses" if self.features.since("1.34") else "allocatedResourceStatus")
         for name, state in status.get("allocatedResourceStatuses", {}).items():
             yield from _validate_resource_name(name, path)
             if state not in _RESIZE_STATES:

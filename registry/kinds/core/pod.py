@@ -13,7 +13,12 @@ from ...meta.objects import Object, annotations_of, labels_of
 from ...rest.request import Request
 from ..podspec.affinity import merge_label_keys
 from ..podspec.defaults import default_pod
-from ..podspec.profiles import app_armor_warnings, copy_app_armor_to_field, validate_profiles_agree
+from ..podspec.profiles import (
+    app_armor_warnings,
+    copy_app_armor_to_annotation,
+    copy_app_armor_to_field,
+    validate_profiles_agree,
+)
 from ..podspec.warnings import pod_warnings
 from .binding import BindingHandler
 from .eviction import EvictionHandler
@@ -37,22 +42,25 @@ class PodStrategy(PodPrinter, PodWriteStrategy):
     )
 
     def default(self, obj: Object) -> None:
-        default_pod(obj)
+        default_pod(obj, self.features)
 
     async def begin_create(self, obj: Object, request: Request) -> None:
         spec, annotations = obj["spec"], annotations_of(obj)
         for container in all_containers(spec) if annotations and not is_windows(spec) else ():
             request.warnings += app_armor_warnings(container, spec, annotations, ANNOTATIONS)
             copy_app_armor_to_field(container, spec, annotations)
+        for container in () if self.features.since("1.34") or is_windows(spec) else all_containers(spec):
+            copy_app_armor_to_annotation(container, obj)
 
     def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
         # The real server believes the QoS class that a new pod brings.
         qos = obj["status"].get("qosClass")
-        obj["status"] = old["status"] if old else {"phase": "Pending", "qosClass": qos or qos_class(obj)}
+        obj["status"] = old["status"] if old else {"phase": "Pending", "qosClass": qos}
 
     def prepare_for_create(self, obj: Object) -> None:
         super().prepare_for_create(obj)
-        merge_label_keys(obj["spec"], labels_of(obj))
+        obj["status"]["qosClass"] = obj["status"]["qosClass"] or qos_class(obj)
+        merge_label_keys(obj["spec"], labels_of(obj), self.features)
         if obj["spec"].get("schedulingGates"):
             why = "Scheduling is blocked due to non-empty scheduling gates"
             set_condition(obj, self.clock.timestamp(), "PodScheduled", "False", reason="SchedulingGated", message=why)

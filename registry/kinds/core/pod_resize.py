@@ -3,7 +3,8 @@
 from ...helpers.containers import is_sidecar, is_windows
 from ...helpers.pod_resources import QOS_RESOURCES, qos_class
 from ...meta.field import Errors, Path, forbidden, invalid
-from ...meta.objects import Object, annotations_of
+from ...meta.objects import Object, annotations_of, dig
+from ...meta.quantity import Quantity
 from ...rest.strategy import keep_metadata
 from ..podspec.annotations import MIRROR
 from .pod_rules import SPEC, PodWriteStrategy, equivalent
@@ -38,6 +39,8 @@ class ResizeStrategy(PodWriteStrategy):
         yield from list(_validate_same_containers(obj["spec"], old["spec"])) or _validate_amounts(
             obj["spec"], old["spec"]
         )
+        if not self.features.since("1.34"):
+            yield from _validate_memory_limits_grow(obj["spec"], old["spec"])
 
 
 def _resized(sent: list[Object], stored: list[Object]) -> list[Object]:
@@ -83,6 +86,18 @@ def _validate_amounts(spec: Object, old: Object) -> Errors:
             yield forbidden(SPEC, "only cpu and memory resources for sidecar containers are mutable")
         elif not is_sidecar(before) and not equivalent(after, before):
             yield forbidden(SPEC, "resources for non-sidecar init containers are immutable")
+
+
+def _validate_memory_limits_grow(spec: Object, old: Object) -> Errors:
+    for field in () if any(_validate_same_containers(spec, old)) else reversed(_LISTS):
+        for index, (after, before) in enumerate(zip(spec[field], old.get(field, ()), strict=True)):
+            restarts = {"resourceName": "memory", "restartPolicy": "RestartContainer"} in after.get("resizePolicy", ())
+            limit, earlier = (dig(side, "resources", "limits", "memory") for side in (after, before))
+            if restarts or limit is None or not (field == "containers" or is_sidecar(before)):
+                continue
+            if earlier is None or Quantity.parse(limit) < Quantity.parse(earlier):
+                why = f"cannot be {'decreased' if earlier else 'added'} unless resizePolicy is RestartContainer"
+                yield forbidden(((SPEC / field)[index] / "resources" / "limits")["memory"], f"memory limits {why}")
 
 
 def _only_resized(after: Object, before: Object) -> bool:

@@ -22,11 +22,17 @@ _validate_linux_user = struct(uid=validate_id, gid=validate_id, supplementalGrou
 
 class PodStatusStrategy(StatusStrategy):
     reset_fields = FieldSet.of("spec", "metadata.deletionTimestamp", "metadata.ownerReferences")
+    gated_fields = {
+        "PodObservedGenerationTracking": ("status.observedGeneration", "status.conditions.observedGeneration")
+    }
 
     def prepare_for_update(self, obj: Object, old: Object) -> None:
         status = obj["status"]
         status.setdefault("qosClass", old["status"]["qosClass"])
         _keep_observed_generations(status, old["status"])
+        self.drop_disabled_fields(obj, old)
+        if not self.features.on("DynamicResourceAllocation") and "resourceClaims" not in old["spec"]:
+            status.pop("resourceClaimStatuses", None)
         # These two belong to features that are off.
         status.pop("extendedResourceClaimStatus", None)
         for field in STATUS_LISTS:

@@ -17,15 +17,17 @@ from ...rest.request import Reply, Request
 from ...rest.strategy import set_defaults
 
 _KIND = Qualified("authentication.k8s.io", "TokenRequest")
+_NOT_YET_REFUSED = (
+    "TokenRequestServiceAccountUIDValidation is not enabled. In the future, this will return a conflict error"
+)
 # Asked for by the volume that every pod gets. Old clients never reload that token, so it really lasts a year.
 _PROJECTED_SECONDS, _YEAR = 3607, 365 * 24 * 3600
 
 
 class TokenHandler(Handler):
-    keeps_sent_identity = True
-
     def __init__(self, scope: Scope, *, tokens: Tokens, client: Client, informer: InformerFactory) -> None:
         super().__init__(scope)
+        self.keeps_sent_identity = self.features.since("1.34")
         self.tokens = tokens
         self.client = client
         self.informer = informer
@@ -42,8 +44,12 @@ class TokenHandler(Handler):
         uid = account["metadata"]["uid"]
         if meta.get("uid", uid) != uid:
             why = f"the UID in the token request ({meta['uid']}) does not match the UID of the service account ({uid})"
-            raise errors.conflict(_KIND, request.name, why)
-        meta |= {"name": request.name, "uid": uid, "creationTimestamp": self.clock.timestamp()}
+            if self.features.on("TokenRequestServiceAccountUIDValidation"):
+                raise errors.conflict(_KIND, request.name, why)
+            request.warnings.append(f"{why} but {_NOT_YET_REFUSED}")
+        meta |= {"name": request.name, "creationTimestamp": self.clock.timestamp()}
+        if self.features.since("1.34"):
+            meta.setdefault("uid", uid)
         audiences = spec["audiences"] = spec.get("audiences") or [tokens.issuer]
         errors.refuse_invalid(_KIND, "", _validate(spec))
         await self.admission.validate(request, obj, None)

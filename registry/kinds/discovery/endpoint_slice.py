@@ -19,6 +19,7 @@ _CONTROLLERS = ("endpointslice-controller.k8s.io", "endpointslicemirroring-contr
 
 
 class EndpointSliceStrategy(Strategy):
+    gated_fields = {"PreferSameTrafficDistribution": ("endpoints.hints.forNodes",)}
     generation_follows = ("addressType", "endpoints", "ports", "metadata.labels")
     columns = (NAME, *map(Column, ("AddressType", "Ports", "Endpoints")), AGE)
 

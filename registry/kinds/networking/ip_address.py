@@ -18,6 +18,8 @@ def _canonical_ip(text: str) -> list[str]:
 
 
 class IPAddressStrategy(Strategy):
+    stored_version = "networking.k8s.io/v1"
+    alike_versions = ("networking.k8s.io/v1beta1",)
     name_format = staticmethod(_canonical_ip)
     columns = (NAME, Column("ParentRef"))
 

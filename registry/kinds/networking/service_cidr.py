@@ -14,6 +14,8 @@ _CIDRS = Path("spec", "cidrs")
 
 
 class ServiceCIDRStrategy(Strategy):
+    stored_version = "networking.k8s.io/v1"
+    alike_versions = ("networking.k8s.io/v1beta1",)
     columns = (NAME, Column("CIDRs"), AGE)
 
     def validate(self, obj: Object) -> Errors:

@@ -8,6 +8,7 @@ from ...meta.field import Errors, Path, duplicate, forbidden, invalid
 from ...meta.metadata import validate_label_selector
 from ...meta.objects import Object, dig
 from ...meta.rules import each, formatted, one_of, present
+from ...versions.features import Features
 from .fields import Rule, in_format, list_of, struct
 from .node_selector import validate_node_selector, validate_term
 
@@ -15,6 +16,7 @@ REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 POD_AFFINITIES = ("podAffinity", "podAntiAffinity")
 
+_MERGES_SPREAD = "MatchLabelKeysInPodTopologySpreadSelectorMerge"
 _KEY_OPERATORS = {"matchLabelKeys": "In", "mismatchLabelKeys": "NotIn"}
 
 
@@ -28,10 +30,12 @@ def pod_affinity_terms(spec: Object, path: Path) -> Iterator[tuple[Object, Path]
                 yield weighted["podAffinityTerm"], (at / PREFERRED)[index] / "podAffinityTerm"
 
 
-def merge_label_keys(spec: Object, labels: dict[str, str]) -> None:
+def merge_label_keys(spec: Object, labels: dict[str, str], features: Features) -> None:
     """A new pod's own labels go into the selectors that name their keys."""
     terms = [term for term, _ in pod_affinity_terms(spec, Path())]
-    for term in (*terms, *spec.get("topologySpreadConstraints", ())):
+    if features.on(_MERGES_SPREAD):
+        terms += spec.get("topologySpreadConstraints", ())
+    for term in terms:
         added = [
             {"key": key, "operator": operator, "values": [labels[key]]}
             for field, operator in _KEY_OPERATORS.items()
@@ -84,7 +88,26 @@ def _validate_label_keys(term: Object, path: Path) -> Errors:
             yield invalid((path / "matchLabelKeys")[index], key, "exists in both matchLabelKeys and mismatchLabelKeys")
 
 
-def validate_spread(constraints: list[Object], path: Path) -> Errors:
+def _validate_unmerged_keys(constraint: Object, path: Path) -> Errors:
+    selector, keys, path = (
+        constraint.get("labelSelector"),
+        constraint.get("matchLabelKeys", ()),
+        path / "matchLabelKeys",
+    )
+    if keys and selector is None:
+        yield forbidden(path, "must not be specified when labelSelector is not set")
+    taken = {*(dig(selector, "matchLabels") or ()), *(each["key"] for each in dig(selector, "matchExpressions") or ())}
+    for index, key in enumerate(keys):
+        yield from formatted(key, path[index], names.qualified_name)
+        if key in taken:
+            yield invalid(path[index], key, "exists in both matchLabelKeys and labelSelector")
+
+
+def validate_spread(constraints: list[Object], path: Path, old: list[Object], features: Features) -> Errors:
+    rules = (_validate_label_keys, _validate_unmerged_keys)
+    keys_rule, other_rule = rules if features.on(_MERGES_SPREAD) else rules[::-1]
+    if any(any(keys_rule(constraint, path)) for constraint in old):  # it was written with the gate the other way
+        keys_rule = other_rule
     to_come = Counter((constraint["topologyKey"], constraint["whenUnsatisfiable"]) for constraint in constraints)
     for index, constraint in enumerate(constraints):
         at, key, action = path[index], constraint["topologyKey"], constraint["whenUnsatisfiable"]
@@ -101,7 +124,7 @@ def validate_spread(constraints: list[Object], path: Path) -> Errors:
                 yield invalid(at / "minDomains", domains, why)
         for name in ("nodeAffinityPolicy", "nodeTaintsPolicy"):
             yield from one_of(constraint.get(name), at / name, ("Honor", "Ignore"))
-        yield from _validate_label_keys(constraint, at)
+        yield from keys_rule(constraint, at)
         yield from validate_label_selector(constraint.get("labelSelector"), at / "labelSelector")
 
 

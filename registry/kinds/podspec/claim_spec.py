@@ -14,6 +14,7 @@ from ...meta.rules import formatted_if_set, one_of, present
 ACCESS_MODES = {"ReadWriteOnce": "RWO", "ReadOnlyMany": "ROX", "ReadWriteMany": "RWX", "ReadWriteOncePod": "RWOP"}
 VOLUME_MODES = ("Block", "Filesystem")
 ATTRIBUTES = "volumeAttributesClassName"
+ATTRIBUTES_ARE_OFF = "update is forbidden when the VolumeAttributesClass feature gate is disabled"
 
 
 def default_claim_spec(spec: Object) -> None:

@@ -38,6 +38,8 @@ def validate_containers(pod: Surroundings, path: Path) -> Errors:
     for index, container in enumerate(containers or ()):
         yield from _validate_common(container, at[index], pod)
         yield from _take_name(container, at[index], taken)
+        if not pod.features.since("1.34"):  # later versions drop it
+            yield from forbid(container, at[index], ["restartPolicy"], "may not be set for non-init containers")
         yield from validate_hooks_and_probes(container, at[index], pod.spec["terminationGracePeriodSeconds"])
     yield from _validate_host_ports(containers or [], at)
     for index, container in enumerate(pod.spec.get("initContainers", ())):
@@ -64,6 +66,8 @@ def validate_image_padding(container: Object, path: Path) -> list[FieldError]:
 def _validate_init(container: Object, path: Path, index: int, pod: Surroundings, taken: set[str]) -> Errors:
     at = path[index]
     yield from _validate_common(container, at, pod)
+    if not pod.features.since("1.34"):
+        yield from one_of(container.get("restartPolicy"), at / "restartPolicy", ["Always"])
     if container["name"] or "" in taken:
         yield from _take_name(container, at, taken)
     yield from _validate_host_ports([container], path)  # they run one at a time
@@ -80,7 +84,7 @@ def _validate_ephemeral(container: Object, path: Path, targets: Collection[str])
     yield from forbid(container, path, ["ports"], _NOT_FOR_EPHEMERAL)
     if container.get("resources"):
         yield forbidden(path / "resources", _NOT_FOR_EPHEMERAL)
-    yield from forbid(container, path, ("resizePolicy", *PROBES, "lifecycle"), _NOT_FOR_EPHEMERAL)
+    yield from forbid(container, path, ("resizePolicy", "restartPolicy", *PROBES, "lifecycle"), _NOT_FOR_EPHEMERAL)
     for index, mount in enumerate(container.get("volumeMounts", ())):
         yield from forbid(mount, (path / "volumeMounts")[index], ("subPath", "subPathExpr"), _NOT_FOR_EPHEMERAL)
 

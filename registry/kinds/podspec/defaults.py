@@ -9,6 +9,7 @@ from ...helpers.resource_names import is_huge_pages
 from ...meta.objects import Object, dig
 from ...meta.quantity import Quantity
 from ...rest.strategy import set_defaults
+from ...versions.features import Features
 from .claim_spec import default_claim_spec
 from .images import default_pull_policy
 
@@ -57,7 +58,7 @@ def default_template(template: Object) -> None:
     _round_resources(spec)
 
 
-def default_pod(pod: Object) -> None:
+def default_pod(pod: Object, features: Features) -> None:
     default_template(pod)
     spec = pod["spec"]
     for container in (*(spec.get("containers") or ()), *spec.get("initContainers", ())):
@@ -68,7 +69,7 @@ def default_pod(pod: Object) -> None:
             for port in container.get("ports", ()):
                 if port["containerPort"]:
                     port.setdefault("hostPort", port["containerPort"])
-    if spec.get("resources"):
+    if spec.get("resources") and features.on("PodLevelResources"):
         _default_pod_resources(pod, spec["resources"])
     set_defaults(spec, enableServiceLinks=True)
     if spec["terminationGracePeriodSeconds"] < 0:

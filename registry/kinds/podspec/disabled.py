@@ -10,6 +10,7 @@ CONTAINERS = "spec." + "|".join(CONTAINER_LISTS)
 _FIELDS: GatedFields = {
     "ClusterTrustBundleProjection": ("spec.volumes.projected.sources.clusterTrustBundle",),
     "ContainerRestartRules": (f"{CONTAINERS}.restartPolicyRules",),
+    "DynamicResourceAllocation": ("spec.resourceClaims", f"{CONTAINERS}.resources.claims"),
     "EnvFiles": (f"{CONTAINERS}.env.valueFrom.fileKeyRef",),
     "HostnameOverride": ("spec.hostnameOverride",),
     "PodCertificateRequest": ("spec.volumes.projected.sources.podCertificate",),

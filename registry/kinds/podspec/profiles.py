@@ -120,6 +120,16 @@ def copy_app_armor_to_field(container: Object, spec: Object, annotations: dict[s
             container.setdefault("securityContext", {})["appArmorProfile"] = profile
 
 
+def copy_app_armor_to_annotation(container: Object, pod: Object) -> None:
+    """For kubelets that know only the annotation."""
+    profile = _app_armor_field(container) or _app_armor_field(pod["spec"]) or {}
+    words = {"Unconfined": "unconfined", "RuntimeDefault": "runtime/default"}
+    if "localhostProfile" in profile:
+        words["Localhost"] = f"localhost/{profile['localhostProfile']}"
+    if word := words.get(profile.get("type", "")):
+        pod["metadata"].setdefault("annotations", {}).setdefault(APP_ARMOR_PREFIX + container["name"], word)
+
+
 def seccomp_warnings(holder: Object, key: str, annotations: dict[str, str], path: Path) -> Iterator[str]:
     if key in annotations and not dig(holder, "securityContext", "seccompProfile"):
         yield f'{path[key]}: non-functional in v1.27+; use the "seccompProfile" field instead'

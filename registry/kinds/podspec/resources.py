@@ -17,6 +17,7 @@ from ...meta.objects import Object, dig
 from ...meta.quantity import Quantity
 from ...meta.rules import formatted, formatted_if_set, present_and_one_of
 from ...schema.go_structs import go_struct
+from ...versions.features import Features
 from .fields import in_format, validate_fields
 
 _CLAIM_SOURCES = dict.fromkeys(("resourceClaimName", "resourceClaimTemplateName"), in_format(names.dns_subdomain))
@@ -123,15 +124,15 @@ def validate_resize_policy(policies: list[Object], path: Path, restart_policy: s
             yield invalid(path, restart, "must be 'NotRequired' when `restartPolicy` is 'Never'")
 
 
-def validate_pod_resources(spec: Object, path: Path, pod_claims: Collection[str]) -> Errors:
+def validate_pod_resources(spec: Object, path: Path, pod_claims: Collection[str], features: Features) -> Errors:
     """`path` is that of the pod's `resources`."""
-    if is_windows(spec):
+    if is_windows(spec) and features.since("1.34"):
         yield forbidden(path, "may not be set for a windows pod")
         return
     if "claims" in spec["resources"]:
         yield forbidden(path / "claims", "claims may not be set for Resources at pod-level")
     yield from validate_requirements(spec["resources"], path, pod_claims, _validate_pod_resource_name)
-    yield from _validate_covers_containers(spec, path)
+    yield from _validate_covers_containers(spec, path, features)
 
 
 def _validate_pod_resource_name(name: str, path: Path) -> list[FieldError]:
@@ -141,10 +142,12 @@ def _validate_pod_resource_name(name: str, path: Path) -> list[FieldError]:
     return [not_supported(path, name, ("cpu", "hugepages-", "memory"))]
 
 
-def _validate_covers_containers(spec: Object, path: Path) -> Errors:
-    for side in ("requests", "limits"):
+def _validate_covers_containers(spec: Object, path: Path, features: Features) -> Errors:
+    for side in ("requests", "limits") if features.since("1.34") else ("requests",):
         own = parse_amounts(spec["resources"].get(side))
         for name, total in container_totals({"spec": spec}, side).items():
+            if not features.since("1.34"):
+                own.setdefault(name, Quantity.from_int(0))
             if name in own and total > own[name] and (side == "requests" or is_huge_pages(name)):
                 why = f"must be greater than or equal to aggregate container {side} of {total}"
                 yield invalid((path / side)[name], str(own[name]), why)

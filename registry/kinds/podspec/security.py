@@ -7,6 +7,7 @@ from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invali
 from ...meta.objects import Object, dig
 from ...meta.rules import in_range, one_of
 from ...schema.go_structs import go_struct
+from ...versions.features import Features
 from .fields import Rule, among, list_of, validate_fields
 from .operating_system import validate_windows_options
 from .profiles import validate_app_armor, validate_seccomp
@@ -87,12 +88,12 @@ def _validate_sysctls(sysctls: list[Object], path: Path, spec: Object) -> Errors
                 yield invalid(at, name, f"may not be specified when '{field}' is true")
 
 
-def validate_user_namespace(spec: Object, path: Path) -> Errors:
+def validate_user_namespace(spec: Object, path: Path, features: Features) -> Errors:
     """For a pod whose `hostUsers` is false."""
     why = "when `hostUsers` is false"
     for field, spelling in (("hostNetwork", "hostNetwork"), ("hostPID", "HostPID"), ("hostIPC", "HostIPC")):
         if spec.get(field):
             yield forbidden(path / spelling, why)
-    for container, at in containers_with_paths(spec, path):
+    for container, at in containers_with_paths(spec, path) if features.since("1.34") else ():
         if container.get("volumeDevices"):
             yield forbidden(at / "volumeDevices", why)

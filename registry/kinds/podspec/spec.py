@@ -3,7 +3,7 @@
 from ...meta import names
 from ...meta.field import Errors, FieldError, Path, duplicate, forbidden
 from ...meta.metadata import validate_labels
-from ...meta.objects import Object
+from ...meta.objects import Object, dig
 from ...meta.rules import formatted, in_range, present_and_one_of
 from ...versions.features import Features
 from .affinity import validate_affinity, validate_spread
@@ -30,8 +30,8 @@ def validate_spec(
         errors += validate_pod_claims(claims, path / "resourceClaims")
     claim_names = {claim["name"] for claim in claims} - {""}
     errors += validate_containers(Surroundings(spec, volumes, claim_names, features), path)
-    if "resources" in spec:
-        errors += validate_pod_resources(spec, path / "resources", claim_names)
+    if "resources" in spec and features.on("PodLevelResources"):
+        errors += validate_pod_resources(spec, path / "resources", claim_names, features)
     if spec.get("hostNetwork"):
         errors += validate_host_network_ports(spec, path)
     errors += validate_fields(spec, path, _POLICIES)
@@ -39,10 +39,13 @@ def validate_spec(
     if "affinity" in spec:
         errors += validate_affinity(spec["affinity"], path / "affinity")
     errors += validate_dns_config(spec.get("dnsConfig"), path / "dnsConfig", spec["dnsPolicy"])
-    errors += validate_fields(spec, path, _GATES_AND_SPREAD)
+    errors += validate_fields(spec, path, _GATES)
+    if constraints := spec.get("topologySpreadConstraints"):
+        earlier = dig(old_spec, "topologySpreadConstraints") or []
+        errors += validate_spread(constraints, path / "topologySpreadConstraints", earlier, features)
     errors += validate_host_process(spec, path)
     if spec.get("hostUsers") is False:
-        errors += validate_user_namespace(spec, path)
+        errors += validate_user_namespace(spec, path, features)
     errors += validate_fields(spec, path, _PLAIN_FIELDS)
     if "os" in spec:
         errors += validate_os(spec, path)
@@ -67,10 +70,9 @@ _POLICIES: dict[str, Rule] = {
     "dnsPolicy": among("ClusterFirstWithHostNet", "ClusterFirst", "Default", "None"),
     "nodeSelector": validate_labels,
 }
-_GATES_AND_SPREAD: dict[str, Rule] = {
+_GATES: dict[str, Rule] = {
     "readinessGates": list_of(struct(conditionType=in_format(names.qualified_name))),
     "schedulingGates": _validate_scheduling_gates,
-    "topologySpreadConstraints": validate_spread,
 }
 _PLAIN_FIELDS: dict[str, Rule] = {
     "serviceAccountName": in_format(names.dns_subdomain),

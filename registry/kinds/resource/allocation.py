@@ -8,6 +8,7 @@ from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invali
 from ...meta.metadata import validate_conditions
 from ...meta.objects import Object, dig
 from ...meta.rules import at_most_bytes, at_most_items, formatted, present, present_and_one_of, unique_by
+from ...rest.gated_fields import drop_gated_fields, in_use
 from ...rest.informer import InformerFactory
 from ...rest.strategy import StatusStrategy, drop, keep_metadata
 from ...schema.go_structs import immutable_struct
@@ -35,6 +36,10 @@ class ClaimStatusStrategy(StatusStrategy):
 
     def prepare_for_update(self, obj: Object, old: Object) -> None:
         keep_metadata(obj, old)
+        if not in_use(old, "spec.devices.requests.exactly.adminAccess"):
+            drop_gated_fields(
+                {"DRAAdminAccess": ("status.allocation.devices.results.adminAccess",)}, self.features, obj, old
+            )
         status, released = obj["status"], _allocated(old) - _allocated(obj)
         status["devices"] = [device for device in status.get("devices") or () if _identify(device) not in released]
         # The features behind these fields are off.
@@ -45,7 +50,9 @@ class ClaimStatusStrategy(StatusStrategy):
     def validate_status(self, obj: Object, old: Object) -> Errors:
         allocation, before = obj["status"].get("allocation"), old["status"].get("allocation")
         if not any(result.get("adminAccess") for result in results_of(old)):
-            yield from validate_admin_access(self.informer, obj, results_of(obj), _ALLOCATION / "devices" / "results")
+            yield from validate_admin_access(
+                self.informer, self.features, obj, results_of(obj), _ALLOCATION / "devices" / "results"
+            )
         yield from _validate_reservations(obj, old)
         yield from _validate_reports(obj["status"]["devices"], Path("status", "devices"), _allocated(obj))
         if allocation and before:

@@ -5,14 +5,14 @@ from typing import Any
 from ...meta.field import Errors, Path
 from ...meta.objects import Object
 from ...rest.printers import AGE, NAME, age
-from ...rest.strategy import Strategy
+from .beta import V1BETA1, ResourceGroupStrategy
 from .common import limited_list, validate_configuration, validate_selector
 
 
-class DeviceClassStrategy(Strategy):
+class DeviceClassStrategy(ResourceGroupStrategy):
+    alike_versions = (*ResourceGroupStrategy.alike_versions, V1BETA1)
     gated_fields = {"DRAExtendedResource": ("spec.extendedResourceName",)}
     generation_follows = ("spec",)
-    returns_deleted_object = True
     columns = (NAME, AGE)
 
     def validate(self, obj: Object) -> Errors:

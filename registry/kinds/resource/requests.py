@@ -27,9 +27,13 @@ def demands(devices: Object) -> Iterator[Object]:
 
 def default_requests(devices: Object) -> None:
     for demand in demands(devices):
-        if demand.setdefault("allocationMode", "ExactCount") == "ExactCount":
-            set_defaults(demand, count=1)
-        default_tolerations(demand)
+        default_demand(demand)
+
+
+def default_demand(demand: Object) -> None:
+    if demand.setdefault("allocationMode", "ExactCount") == "ExactCount":
+        set_defaults(demand, count=1)
+    default_tolerations(demand)
 
 
 def default_tolerations(holder: Object) -> None:
@@ -99,7 +103,7 @@ def _validate_alternative(alternative: Object, path: Path) -> Errors:
 
 
 def _validate_demand(demand: Object, path: Path) -> Errors:
-    mode, count = demand["allocationMode"], demand.get("count", 0)
+    mode, count = demand.get("allocationMode", ""), demand.get("count", 0)
     yield from present_and_formatted(demand["deviceClassName"], path / "deviceClassName", names.dns_subdomain)
     yield from limited_list(demand.get("selectors"), path / "selectors", validate_selector)
     yield from one_of(mode, path / "allocationMode", ("All", "ExactCount"))

@@ -10,22 +10,25 @@ from ...meta.objects import Object, dig
 from ...rest.gated_fields import drop_gated_fields
 from ...rest.informer import InformerFactory
 from ...rest.printers import AGE, NAME, Column, age
-from ...rest.strategy import Strategy
 from ...schema.go_structs import immutable_struct
 from .admin_access import validate_admin_access
 from .allocation import ClaimStatusStrategy, results_of
+from .beta import V1BETA1, FlatRequests, ResourceGroupStrategy
 from .requests import default_requests, default_tolerations, validate_requests
 
 SPEC = Path("spec")
 
-_GATED_IN_DEVICES = {"DRAConsumableCapacity": ("requests.exactly|firstAvailable.capacity",)}
+_GATED_IN_DEVICES = {
+    "DRAAdminAccess": ("requests.exactly.adminAccess",),
+    "DRAPrioritizedList": ("requests.firstAvailable",),
+    "DRAConsumableCapacity": ("requests.exactly|firstAvailable.capacity",),
+}
 
 
-class ClaimSpecStrategy(Strategy):
+class ClaimSpecStrategy(ResourceGroupStrategy):
     """For a claim and for a template of claims. Neither's spec can change."""
 
     devices_at: tuple[str, ...]
-    returns_deleted_object = True
 
     def __init__(self, resource: Resource, clock: Clock, *, informer: InformerFactory) -> None:
         super().__init__(resource, clock)
@@ -42,7 +45,7 @@ class ClaimSpecStrategy(Strategy):
 
     def validate_create(self, obj: Object) -> Errors:
         exact = [request.get("exactly", {}) for request in self.devices(obj).get("requests") or ()]
-        yield from validate_admin_access(self.informer, obj, exact, SPEC / "devices" / "requests")
+        yield from validate_admin_access(self.informer, self.features, obj, exact, SPEC / "devices" / "requests")
         yield from super().validate_create(obj)
 
     def validate(self, obj: Object) -> Errors:
@@ -58,6 +61,7 @@ class ClaimSpecStrategy(Strategy):
 
 class ClaimStrategy(ClaimSpecStrategy):
     devices_at = ("spec", "devices")
+    conversions = {V1BETA1: FlatRequests(*devices_at)}
     reset_fields = FieldSet.of("status")
     columns = (NAME, Column("State"), AGE)
 

@@ -10,10 +10,10 @@ from ...meta.field import Errors, Path, invalid, required
 from ...meta.objects import Object, same
 from ...meta.rules import at_most_bytes, chosen, formatted, immutable, unique_by
 from ...rest.printers import AGE, NAME, Column, age
-from ...rest.strategy import Strategy
 from ...schema.go_structs import go_struct
 from ..podspec.node_selector import validate_node_selector
 from ..podspec.storage_sources import validate_csi_driver_name
+from .beta import V1BETA1, BasicDevices, ResourceGroupStrategy
 from .common import MAX_ITEMS, limited_list, validate_attribute_name, validate_pool_name
 
 SPEC = Path("spec")
@@ -30,7 +30,8 @@ _is_semver = re.compile(
 ).fullmatch
 
 
-class SliceStrategy(Strategy):
+class SliceStrategy(ResourceGroupStrategy):
+    conversions = {V1BETA1: BasicDevices()}
     gated_fields = {
         "DRAConsumableCapacity": ("spec.devices.allowMultipleAllocations", "spec.devices.capacity.*.requestPolicy"),
         "DRADeviceBindingConditions": ("spec.devices.bindingConditions|bindingFailureConditions|bindsToNode",),
@@ -41,7 +42,6 @@ class SliceStrategy(Strategy):
         ),
     }
     generation_follows = ("spec",)
-    returns_deleted_object = True
     selectable = ("spec.nodeName", "spec.driver")
     columns = (NAME, Column("Node"), Column("Driver"), Column("Pool"), AGE)
 

@@ -11,6 +11,8 @@ from .classes import PARAMETERS, validate_driver_and_parameters, validate_unchan
 
 
 class VolumeAttributesClassStrategy(Strategy):
+    stored_version = "storage.k8s.io/v1"
+    alike_versions = ("storage.k8s.io/v1beta1",)
     returns_deleted_object = True
     columns = (NAME, Column("DriverName"), AGE)
 

@@ -78,7 +78,7 @@ class ServiceStrategy(Strategy):
             obj["status"] = obj["status"] | {"loadBalancer": {}}
 
     def validate(self, obj: Object) -> Errors:
-        return validation.validate_service(obj)
+        return validation.validate_service(obj, self.features)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         yield from self.validate_metadata_update(obj, old)
@@ -86,10 +86,10 @@ class ServiceStrategy(Strategy):
         yield from self.validate(obj)
 
     def warnings_on_create(self, obj: Object) -> Iterator[str]:
-        return validation.service_warnings(obj)
+        return validation.service_warnings(obj, self.features)
 
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
-        return validation.service_warnings(obj)
+        return validation.service_warnings(obj, self.features)
 
     def canonicalize(self, obj: Object) -> None:
         if traits.is_alias(obj["spec"]):

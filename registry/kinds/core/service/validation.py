@@ -6,6 +6,7 @@ from ....meta import addresses, names, rules
 from ....meta.field import Errors, Path, duplicate, forbidden, invalid, required
 from ....meta.metadata import METADATA, validate_labels
 from ....meta.objects import Object, annotations_of
+from ....versions.features import Features
 from ...networking.common import (
     BALANCER_INGRESS,
     PROTOCOLS,
@@ -26,7 +27,7 @@ _DISTRIBUTIONS = ("PreferClose", "PreferSameZone", "PreferSameNode")
 _MAX_AFFINITY_SECONDS = 86400
 
 
-def validate_service(obj: Object) -> Errors:
+def validate_service(obj: Object, features: Features) -> Errors:
     spec, annotations = obj["spec"], annotations_of(obj)
     if _HINTS in annotations and annotations.get(_MODE, annotations[_HINTS]) != annotations[_HINTS]:
         why = f"must match annotations[{_HINTS}] when both are specified"
@@ -45,6 +46,8 @@ def validate_service(obj: Object) -> Errors:
         yield forbidden(SPEC / "allocateLoadBalancerNodePorts", _ONLY_BALANCED)
     yield from _validate_class(spec)
     yield from _validate_traffic(spec)
+    distributions = _DISTRIBUTIONS if features.on("PreferSameTrafficDistribution") else _DISTRIBUTIONS[:1]
+    yield from rules.one_of(spec.get("trafficDistribution"), SPEC / "trafficDistribution", distributions)
 
 
 def validate_service_update(spec: Object, old: Object) -> Errors:
@@ -151,7 +154,6 @@ def _validate_traffic(spec: Object) -> Errors:
     elif port:
         yield from rules.port_number(port, SPEC / "healthCheckNodePort")
     yield from rules.one_of(spec.get("internalTrafficPolicy"), SPEC / "internalTrafficPolicy", _TRAFFIC_POLICIES)
-    yield from rules.one_of(spec.get("trafficDistribution"), SPEC / "trafficDistribution", _DISTRIBUTIONS)
 
 
 def validate_balancer_status(obj: Object) -> Errors:
@@ -173,13 +175,13 @@ def _validate_ingress(entry: Object, path: Path) -> Errors:
     yield from validate_ingress_host(entry.get("hostname"), path / "hostname")
 
 
-def service_warnings(obj: Object) -> Iterator[str]:
+def service_warnings(obj: Object, features: Features) -> Iterator[str]:
     spec = obj["spec"]
     if _HINTS in annotations_of(obj):
         yield f"annotation {_HINTS} is deprecated, please use {_MODE} instead"
     for index, text in enumerate(traits.cluster_ips(spec)):
         yield from addresses.ip_warnings(text, CLUSTER_IPS[index])
-    if is_headless(spec):
+    if is_headless(spec) and features.since("1.34"):
         ignored = [name for name in ("loadBalancerIP", "externalIPs") if spec.get(name)]
         ignored += ["SessionAffinity"] if spec["sessionAffinity"] != "None" else []
         yield from (f"spec.{name} is ignored for headless services" for name in ignored)
