@@ -5,11 +5,15 @@ from facts import Row
 GATES = ("MinimumKubeletVersion", "RouteExternalCertificate", "StoragePerformantSecurityPolicy")
 
 _ROLES = ("system:openshift:public-info-viewer", "system:controller:service-ca-cert-publisher")
-_SUBRESOURCES = ("endpoints/restricted", "endpointslices/restricted")
+_SUBRESOURCES = ("endpoints/restricted", "endpointslices/restricted")  # in the roles about EndpointSlices
 
 
 def upstream_roles(rows: dict[str, Row]) -> dict[str, Row]:
-    return {name: _upstream_role(row) for name, row in rows.items() if not name.endswith(_ROLES)}
+    return {
+        name: _upstream_role(row) if "endpointslice" in name else row
+        for name, row in rows.items()
+        if not name.endswith(_ROLES)
+    }
 
 
 def _upstream_role(row: Row) -> Row:
