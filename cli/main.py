@@ -42,6 +42,7 @@ _COMMANDS = {
     "Work on manifests, with no cluster": {
         "kustomize:kustomize": "Build a kustomization.",
         "mutate:mutate": "Apply Gatekeeper's mutators.",
+        "verify:verify": "Test Gatekeeper's constraints, as `gator verify` does.",
         "merge:merge": "Merge as `kubectl apply` does.",
     },
 }

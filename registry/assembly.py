@@ -1,6 +1,7 @@
 """Builds one cluster's API. This is the only place that knows all the parts, and loads those that can wait."""
 
 from collections.abc import Callable, Iterable
+from contextlib import AsyncExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,7 @@ from .egress.dialer import Dialer
 from .egress.endpoints import ServiceResolver
 from .egress.kubelet_client import KubeletClient
 from .gatekeeper.definitions import definition_of
-from .gatekeeper.kinds import KINDS
+from .gatekeeper.kinds import SERVED
 from .kinds.builtin import served_builtins
 from .meta.callbacks import Callbacks
 from .meta.clock import Clock
@@ -36,6 +37,8 @@ from .rest.informer import InformerFactory
 if TYPE_CHECKING:
     from .admission.quota_ledger import Ledger
     from .crds.lifecycle import Lifecycle
+    from .gatekeeper.constraints.enforcement import Enforcement
+    from .gatekeeper.rulebook import Rulebook
     from .kinds.coordination.lease import NodeLeaseHolder
     from .kinds.core.container_logs import PodLogs
 
@@ -58,6 +61,7 @@ class Registry(Wiring):
         self.callbacks = Callbacks()
         self.tasks = Tasks()
         self.spawn = self.tasks.spawn
+        self.on_close = AsyncExitStack()
         self.informer = InformerFactory(log)
         self.catalog = Catalog(self.features)
         self.client = server_client(self.catalog)
@@ -81,7 +85,7 @@ class Registry(Wiring):
         if self.fresh:
             await self.plant((obj for source in _BOOTSTRAP for obj in self.build(source)), "kube-apiserver")
         EventExpiry(self.log, self.clock, self.spawn)
-        self.crds.add_unstored(map(definition_of, KINDS))
+        self.crds.add_unstored(map(definition_of, SERVED))
         self.crds.follow_log()
 
     async def upgrade_from(self, version: str) -> None:
@@ -98,6 +102,7 @@ class Registry(Wiring):
     async def close(self) -> None:
         self.clock.stop()
         await self.tasks.cancel()
+        await self.on_close.aclose()
         await self.dialer.close()
 
     async def plant(self, templates: Iterable[Object], manager: str) -> None:
@@ -121,6 +126,23 @@ class Registry(Wiring):
         from .kinds.core.container_logs import PodLogs
 
         return PodLogs(self.informer, self.clock)
+
+    @cached_property
+    def gatekeeper_rules(self) -> "Rulebook":
+        from .gatekeeper.rulebook import Rulebook
+
+        return Rulebook(self.informer, self.client, self.dialer, self.spawn)
+
+    def constraints(self) -> "Enforcement":
+        """A method, so that the plugin can be handed it while there is no template."""
+        return self._constraints
+
+    @cached_property
+    def _constraints(self) -> "Enforcement":
+        from .gatekeeper.constraints.controller import Controller
+        from .gatekeeper.constraints.enforcement import Enforcement
+
+        return self.build(Enforcement, self.build(Controller))
 
     def quota_ledger(self) -> "Ledger":
         """A method, so that the plugin can be handed it while there is no quota."""

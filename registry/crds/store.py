@@ -28,4 +28,15 @@ class CustomStore(Store):
         """What an apply, a scale or a webhook has added is pruned here. A conversion prunes by itself."""
         if obj["apiVersion"] == self.scheme.storage_version:
             cast(CustomCodec, self.endpoint.codec).prune(obj)
-        return await super().commit(request, obj, record, old)
+        reply = await super().commit(request, obj, record, old)
+        await _run_sequels(request)
+        return reply
+
+    async def remove(self, request: Request, record: Record) -> None:
+        await super().remove(request, record)
+        await _run_sequels(request)
+
+
+async def _run_sequels(request: Request) -> None:
+    for sequel in request.sequels:
+        await sequel()

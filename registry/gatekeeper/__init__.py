@@ -1,1 +1,1 @@
-"""Gatekeeper's mutators."""
+"""Gatekeeper's mutators and constraints."""

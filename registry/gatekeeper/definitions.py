@@ -1,9 +1,10 @@
 """The definitions that Gatekeeper's kinds are served from. They are never stored."""
 
+from collections.abc import Callable
 from functools import cache
 
 from ..meta.objects import Object
-from .kinds import Kind
+from .kinds import TEMPLATE, Kind
 
 TEXT: Object = {"type": "string"}
 FLAG: Object = {"type": "boolean"}
@@ -50,6 +51,17 @@ ASSIGN = _map(
 )
 LISTED_KINDS = {"groups": _list(), "versions": _list(), "kinds": _list()}
 
+GVK = _map(group=TEXT, version=TEXT, kind=TEXT)
+SCOPED_ACTIONS = _list(_map(action=TEXT, enforcementPoints=_list(_map(name=TEXT))))
+TARGET = _map(
+    target=TEXT,
+    rego=TEXT,
+    libs=_list(),
+    operations=_list(_one_of("*", "CREATE", "DELETE", "UPDATE", "CONNECT")),
+    code=_list(_map("engine", "source", engine=TEXT, source=ANYTHING))
+    | {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["engine"]},
+)
+
 
 def _bound(**parameters: Object) -> Object:
     path_tests = _list(_map(subPath=TEXT, condition=_one_of("MustExist", "MustNotExist")))
@@ -68,31 +80,59 @@ SPECS = {
     "ExpansionTemplate": _map(
         applyTo=_list(_map(**LISTED_KINDS)),
         templateSource=TEXT,
-        generatedGVK=_map(group=TEXT, version=TEXT, kind=TEXT),
+        generatedGVK=GVK,
         enforcementAction=TEXT,
     ),
+    "Config": _map(
+        match=_list(_map(excludedNamespaces=_list(PATTERN), processes=_list())),
+        sync=_map(syncOnly=_list(GVK)),
+        readiness=_map(statsEnabled=FLAG),
+        validation=_map(traces=_list(_map(user=TEXT, kind=GVK, dump=TEXT))),
+    ),
+    "SyncSet": _map(gvks=_list(GVK)),
 }
+
+
+def _template_spec(version: str) -> Object:
+    """Before v1, the schema of the parameters did not have to be structural."""
+    legacy = version != "v1"
+    validation = _map(legacySchema=FLAG | {"default": legacy}, openAPIV3Schema={"type": "object"} | ANYTHING)
+    crd = _map(names=_map(kind=TEXT, shortNames=_list()), validation=validation | {"default": {"legacySchema": legacy}})
+    return _map(crd=_map(spec=crd), targets=_list(TARGET))
+
+
+def _schema(kind: Kind, version: str) -> Object:
+    uid_field, working_field = kind.status_fields
+    fault = _map("message", type=TEXT, message=TEXT)
+    if kind is TEMPLATE:
+        fault = _map("code", "message", code=TEXT, message=TEXT, location=TEXT)
+    entry = _map(
+        id=TEXT,
+        observedGeneration={"type": "integer", "format": "int64"},
+        operations=_list(),
+        errors=_list(fault),
+        **{uid_field: TEXT} | ({working_field: FLAG} if working_field else {}),
+    )
+    if kind is TEMPLATE:
+        spec, status = _template_spec(version), _map(byPod=_list(entry | ANYTHING), created=FLAG)
+    else:
+        spec, status = SPECS[kind.name], _map(byPod=_list(entry))
+    return _map(apiVersion=TEXT, kind=TEXT, metadata={"type": "object"}, spec=spec, status=status)
 
 
 @cache
 def definition_of(kind: Kind) -> Object:
     """A CustomResourceDefinition. All clusters share it, so never change it."""
-    uid_field, working_field = kind.status_fields
-    entry = _map(
-        id=TEXT,
-        observedGeneration={"type": "integer", "format": "int64"},
-        operations=_list(),
-        errors=_list(_map("message", type=TEXT, message=TEXT)),
-        **{uid_field: TEXT} | ({working_field: FLAG} if working_field else {}),
-    )
-    status = _map(byPod=_list(entry))
-    schema = _map(apiVersion=TEXT, kind=TEXT, metadata={"type": "object"}, spec=SPECS[kind.name], status=status)
+    return define(kind, lambda version: _schema(kind, version))
+
+
+def define(kind: Kind, schema_in: Callable[[str], Object]) -> Object:
     versions = [
         {
             "name": version,
             "served": True,
             "storage": version == kind.versions[0],
-            "schema": {"openAPIV3Schema": schema},
+            "schema": {"openAPIV3Schema": schema_in(version)},
             "subresources": {"status": {}},
         }
         for version in kind.versions
@@ -105,7 +145,7 @@ def definition_of(kind: Kind) -> Object:
         "spec": {
             "group": kind.group,
             "names": names,
-            "scope": "Cluster",
+            "scope": kind.scope,
             "versions": versions,
             "conversion": {"strategy": "None"},
         },

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 MUTATIONS = "mutations.gatekeeper.sh"
+CONSTRAINTS = "constraints.gatekeeper.sh"
 
 
 class Kind(NamedTuple):
@@ -11,6 +12,7 @@ class Kind(NamedTuple):
     group: str
     versions: tuple[str, ...]  # the stored one first
     status_fields: tuple[str, str] = ("mutatorUID", "enforced")  # those for its uid, and for whether it works
+    scope: str = "Cluster"
 
     @property
     def storage(self) -> str:
@@ -43,6 +45,17 @@ KINDS = (
         ("templateUID", ""),
     ),
 )
+
+TEMPLATE = Kind(
+    "ConstraintTemplate",
+    "constrainttemplates",
+    "templates.gatekeeper.sh",
+    ("v1", "v1beta1", "v1alpha1"),
+    ("templateUID", ""),
+)
+CONFIG = Kind("Config", "configs", "config.gatekeeper.sh", ("v1alpha1",), ("configUID", ""), "Namespaced")
+SYNC_SET = Kind("SyncSet", "syncsets", "syncset.gatekeeper.sh", ("v1alpha1",), ("syncSetUID", ""))
+SERVED = (*KINDS, TEMPLATE, CONFIG, SYNC_SET)
 
 
 def find_kind(group: str, name: str) -> Kind | None:

@@ -1,4 +1,4 @@
-"""Which objects a mutator or a template is for: `applyTo` and `match`."""
+"""Which objects a mutator, a template or a constraint is for: `applyTo` and `match`."""
 
 from functools import cached_property
 from itertools import product
@@ -9,7 +9,7 @@ import pydantic
 from ..meta.selectors import Selector, SelectorError
 from .errors import MutationError
 from .model import Model
-from .mutable import OPERATIONS, Gvk, Mutable, labels_in, metadata_text
+from .mutable import OPERATIONS, Gvk, Mutable, fits, labels_in, metadata_text
 
 Pattern = Annotated[str, pydantic.Field(pattern=r"^\*?[-:a-z0-9]*\*?$")]
 
@@ -87,10 +87,13 @@ class Match(Model):
     name: Pattern = ""
     source: Literal["All", "Original", "Generated"] = "All"
 
+    def lists(self, gvk: Gvk) -> bool:
+        return not self.kinds or any(entry.lists(gvk) for entry in self.kinds)
+
     def holds(self, mutable: Mutable) -> bool:
         scope = mutable.scope
         return (
-            (not self.kinds or any(entry.lists(mutable.gvk) for entry in self.kinds))
+            self.lists(mutable.gvk)
             and self.scope != ("Cluster" if mutable.namespace else "Namespaced")
             and (scope is None or self._namespace_fits(metadata_text(scope, "name")))
             and (not self.label_selector or self.label_selector.selector.matches(labels_in(mutable.obj)))
@@ -100,12 +103,12 @@ class Match(Model):
         )
 
     def _namespace_fits(self, name: str) -> bool:
-        included = not self.namespaces or any(_fits(pattern, name) for pattern in self.namespaces)
-        return included and not any(_fits(pattern, name) for pattern in self.excluded_namespaces)
+        included = not self.namespaces or any(fits(pattern, name) for pattern in self.namespaces)
+        return included and not any(fits(pattern, name) for pattern in self.excluded_namespaces)
 
     def _name_fits(self, mutable: Mutable) -> bool:
         fields = ("name", "generateName") if self.name.endswith("*") else ("name",)
-        return not self.name or any(_fits(self.name, metadata_text(mutable.obj, field)) for field in fields)
+        return not self.name or any(fits(self.name, metadata_text(mutable.obj, field)) for field in fields)
 
 
 def _selects_namespace(given: LabelSelector, mutable: Mutable) -> bool:
@@ -118,10 +121,3 @@ def _selects_namespace(given: LabelSelector, mutable: Mutable) -> bool:
         name = metadata_text(mutable.scope, "name")
         raise MutationError(f"its namespaceSelector needs the labels of the Namespace {name}; add that to the files")
     return selected
-
-
-def _fits(pattern: str, text: str) -> bool:
-    core = pattern.strip("*")
-    if pattern.startswith("*"):
-        return core in text if pattern.endswith("*") else text.endswith(core)
-    return text.startswith(core) if pattern.endswith("*") else text == core

@@ -1,6 +1,6 @@
 """The base of the specs of Gatekeeper's kinds."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import pydantic
 from pydantic.alias_generators import to_camel
@@ -25,12 +25,16 @@ class Model(pydantic.BaseModel):
         """The checked spec of an object. Unknown fields are an error; a server has pruned them by now."""
         if len(metadata_text(obj, "name")) > MAX_NAME:
             raise MutationError(f"resource cannot have metadata.name larger than {MAX_NAME} char")
+        return cls.parse(obj.get("spec") or {}, "spec", extra="forbid")
+
+    @classmethod
+    def parse(cls, value: Any, path: str, extra: Literal["ignore", "forbid"] = "ignore") -> Self:
         try:
-            return cls.model_validate(obj.get("spec") or {}, extra="forbid")
+            return cls.model_validate(value, extra=extra)
         except pydantic.ValidationError as error:
-            raise MutationError("; ".join(map(_describe, error.errors()))) from error
+            raise MutationError("; ".join(_describe(problem, path) for problem in error.errors())) from error
 
 
-def _describe(problem: Any) -> str:
+def _describe(problem: Any, path: str) -> str:
     cause = problem["ctx"]["error"] if problem["type"] == "value_error" else problem["msg"]
-    return f"{'.'.join(map(str, ['spec', *problem['loc']]))}: {cause}"
+    return f"{'.'.join(map(str, [path, *problem['loc']]))}: {cause}"

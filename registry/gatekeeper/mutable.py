@@ -38,15 +38,22 @@ class Mutable:
     @property
     def exempt(self) -> bool:
         """Gatekeeper leaves alone its own kinds and namespace, and the namespaces that opt out."""
-        return (
-            self.gvk.group.endswith(GROUP_SUFFIX)
-            or metadata_text(self.scope, "name") == OWN_NAMESPACE
-            or IGNORE_LABEL in labels_in(self.scope)
-        )
+        return self.gvk.group.endswith(GROUP_SUFFIX) or opts_out(self.scope)
 
     def __str__(self) -> str:
         name = metadata_text(self.obj, "name") or metadata_text(self.obj, "generateName")
         return f"{self.gvk.kind} {'/'.join(filter(None, [metadata_text(self.namespace, 'name'), name]))}"
+
+
+def opts_out(namespace: Object | None) -> bool:
+    return metadata_text(namespace, "name") == OWN_NAMESPACE or IGNORE_LABEL in labels_in(namespace)
+
+
+def fits(pattern: str, text: str) -> bool:
+    core = pattern.strip("*")
+    if pattern.startswith("*"):
+        return core in text if pattern.endswith("*") else text.endswith(core)
+    return text.startswith(core) if pattern.endswith("*") else text == core
 
 
 # Files and pod templates have passed no schema, so these two trust nothing about the metadata.

@@ -1,27 +1,22 @@
-"""Runs the mutators as admission, where Gatekeeper's two webhooks would stand."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""Runs the mutators as admission, where Gatekeeper's mutating webhook would stand."""
 
 from ..admission.plugin import CREATE, UPDATE, Attributes, Plugin
 from ..catalog.resource import Endpoint
-from ..egress.dialer import Dialer
-from ..meta.errors import ApiError, internal_error
+from ..meta.errors import internal_error
 from ..meta.objects import clone
-from ..meta.tasks import Spawn
-from ..rest.client import Client
 from ..rest.informer import InformerFactory
 from ..schema.errors import DecodeError
-from .errors import MutationError
+from .config import excludes
+from .errors import denying
 from .kinds import find_kind
 from .mutable import GROUP_SUFFIX, Mutable
 from .rulebook import Rulebook
 
 
 class GatekeeperMutation(Plugin):
-    def __init__(self, informer: InformerFactory, *, client: Client, dialer: Dialer, spawn: Spawn) -> None:
+    def __init__(self, informer: InformerFactory, *, gatekeeper_rules: Rulebook) -> None:
         super().__init__(informer)
-        self._rules = Rulebook(informer, client, dialer, spawn)
+        self._rules = gatekeeper_rules
 
     def handles(self, endpoint: Endpoint, operation: str) -> bool:
         return operation in (CREATE, UPDATE) and not endpoint.subresource
@@ -29,7 +24,7 @@ class GatekeeperMutation(Plugin):
     async def mutate(self, attributes: Attributes) -> None:
         if self._rules.empty or attributes.second_pass or not (mutable := await self._mutable(attributes)):
             return
-        with _denying("mutation", 500):
+        with denying("mutation", 500):
             if not await self._rules.system.mutate(mutable):
                 return
         endpoint = attributes.request.endpoint
@@ -46,14 +41,13 @@ class GatekeeperMutation(Plugin):
 
     async def validate(self, attributes: Attributes) -> None:
         resource = attributes.request.endpoint.resource
-        if resource.group.endswith(GROUP_SUFFIX):
-            if attributes.obj and find_kind(resource.group, resource.kind):
-                from .system import read_rule
+        if resource.group.endswith(GROUP_SUFFIX) and find_kind(resource.group, resource.kind):
+            from .system import read_rule
 
-                with _denying("validation", 422):
-                    read_rule(attributes.obj)
+            with denying("validation", 422):
+                read_rule(attributes.new)
         elif not self._rules.empty and self._rules.system.templates and (mutable := await self._mutable(attributes)):
-            with _denying("validation", 500):  # no policy looks at the generated objects, but making them can fail
+            with denying("validation", 500):
                 await self._rules.system.expand(mutable)
 
     async def _mutable(self, attributes: Attributes) -> Mutable | None:
@@ -67,12 +61,4 @@ class GatekeeperMutation(Plugin):
             namespace = stored or {"metadata": {"name": request.namespace}}
         operations = frozenset([attributes.operation])
         mutable = Mutable(clone(endpoint.codec.shape(obj)), namespace, request.user.name, operations=operations)
-        return None if mutable.exempt else mutable
-
-
-@contextmanager
-def _denying(webhook: str, code: int) -> Iterator[None]:
-    try:
-        yield
-    except MutationError as error:
-        raise ApiError(code, "", f'admission webhook "{webhook}.gatekeeper.sh" denied the request: {error}') from error
+        return None if mutable.exempt or excludes(self.informer, "mutation-webhook", attributes.namespace) else mutable

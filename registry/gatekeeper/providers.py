@@ -1,4 +1,4 @@
-"""Asks providers for the values of placeholders."""
+"""Asks providers for the values of placeholders, and for what a Rego policy wants to know."""
 
 import asyncio
 import ssl
@@ -52,22 +52,52 @@ def _placeholders(value: Any) -> Iterator[tuple[Object, str, Placeholder]]:
 async def _ask(name: str, provider: Provider | None, keys: list[str], dialer: Dialer) -> Answer:
     if provider is None:
         return MutationError(f"failed to find external data provider {name}")
-    request = {"apiVersion": "externaldata.gatekeeper.sh/v1beta1", "kind": "ProviderRequest", "request": {"keys": keys}}
-    address = {"url": provider.url, "caBundle": provider.ca_bundle}
-    timeout = min(provider.timeout or DEFAULT_TIMEOUT, MAX_TIMEOUT)
     try:
-        _, body, _ = await dialer.call(address, orjson.dumps(request), timeout, minimum_tls=ssl.TLSVersion.TLSv1_3)
-        response = dig(orjson.loads(body), "response")
+        _, response = await _post(provider, keys, dialer)
     except (DialError, orjson.JSONDecodeError) as error:
         return MutationError(f"failed to send external data request to provider {name}: {error}")
     system_error = str(dig(response, "systemError") or "").strip()
     if system_error or dig(response, "idempotent") is not True:
         why = f"non-empty system error: {system_error}" if system_error else "non-idempotent response"
         return MutationError(f"failed to validate external data response from provider {name}: {why}")
-    items = response["items"] if isinstance(response.get("items"), list) else []
+    return {item.get("key", ""): item for item in _items(response)}
+
+
+async def external_data(provider: Provider | None, keys: list[str], dialer: Dialer) -> Object:
+    """What the Rego function of this name returns."""
+    if not keys:
+        return {"responses": [], "errors": [], "status_code": 0, "system_error": ""}
+    if provider is None:
+        return _failure(400, "key is not found in provider cache")
+    try:
+        code, response = await _post(provider, keys, dialer)
+    except DialError as error:
+        return _failure(500, f"failed to send external data request: {error}")
+    except orjson.JSONDecodeError as error:
+        return _failure(500, f"failed to unmarshal external data response: {error}")
     return {
-        item.get("key", ""): item for item in items if isinstance(item, dict) and isinstance(item.get("key", ""), str)
+        "responses": [[item.get("key", ""), item.get("value")] for item in _items(response) if not item.get("error")],
+        "errors": [[item.get("key", ""), item["error"]] for item in _items(response) if item.get("error")],
+        "status_code": code,
+        "system_error": dig(response, "systemError") or "",
     }
+
+
+def _failure(code: int, why: str) -> Object:
+    return {"responses": None, "errors": None, "status_code": code, "system_error": why}
+
+
+async def _post(provider: Provider, keys: list[str], dialer: Dialer) -> tuple[int, Any]:
+    request = {"apiVersion": "externaldata.gatekeeper.sh/v1beta1", "kind": "ProviderRequest", "request": {"keys": keys}}
+    address = {"url": provider.url, "caBundle": provider.ca_bundle}
+    timeout = min(provider.timeout or DEFAULT_TIMEOUT, MAX_TIMEOUT)
+    code, body, _ = await dialer.call(address, orjson.dumps(request), timeout, minimum_tls=ssl.TLSVersion.TLSv1_3)
+    return code, dig(orjson.loads(body), "response")
+
+
+def _items(response: Any) -> list[Object]:
+    items = given if isinstance(given := dig(response, "items"), list) else []
+    return [item for item in items if isinstance(item, dict) and isinstance(item.get("key", ""), str)]
 
 
 def _value(answer: Answer, placeholder: Placeholder) -> str | MutationError:

@@ -1,22 +1,19 @@
 """The stored mutators, providers and templates of one cluster, and their status."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from ..egress.dialer import Dialer
-from ..meta.errors import ApiError
 from ..meta.objects import Object, dig
 from ..meta.tasks import Spawn
 from ..rest.client import Client
 from ..rest.informer import InformerFactory
-from ..rest.resources import store_of
 from .errors import MutationError
 from .kinds import KINDS, Kind, MutatorId
+from .status import pod_status, write_status
 
 if TYPE_CHECKING:
     from .system import Rule, System
-
-REPLICA = "kubesim"
 
 
 class Rulebook:
@@ -68,23 +65,11 @@ class Rulebook:
         self._report_is_due = False
         for kind, obj in self._stored():
             if obj.get("status") != self._status(kind, obj):
-                await self._write_status(kind, obj["metadata"]["name"])
-
-    async def _write_status(self, kind: Kind, name: str) -> None:
-        async def change(obj: Object) -> None:
-            obj["status"] = self._status(kind, obj)
-
-        request = self._client.request(kind.storage, "", name)
-        try:
-            await store_of(request.endpoint.resource).modify(request, change)
-        except ApiError as error:
-            if error.reason != "NotFound":
-                raise
+                await write_status(self._client, kind.storage, obj, partial(self._status, kind))
 
     def _status(self, kind: Kind, obj: Object) -> Object:
         meta, (uid_field, working_field) = obj["metadata"], kind.status_fields
-        entry = {"id": REPLICA, uid_field: meta["uid"], "observedGeneration": meta.get("generation", 0)}
-        entry["operations"] = ["mutation-webhook"]
+        entry = pod_status(obj, uid_field, "mutation-webhook")
         conflict = self.system.conflicts.get(MutatorId(kind.group, kind.name, "", meta["name"]))
         if isinstance(rule := self._rule(obj), MutationError):
             entry["errors"] = [{"message": str(rule)}]

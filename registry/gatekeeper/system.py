@@ -83,6 +83,11 @@ class System:
             await fill_placeholders(mutable.obj, self.providers, self._dialer())
         return changes
 
+    async def look_up(self, provider: str, keys: list[str]) -> Object:
+        from .providers import external_data
+
+        return await external_data(self.providers.get(provider), keys, self._dialer())
+
     async def expand(self, original: Mutable) -> list[Generated]:
         """The mutated objects that this one will make, level by level."""
         generated: list[Generated] = []

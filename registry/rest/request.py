@@ -1,6 +1,6 @@
 """One call to the API, and its answer, whether it came over HTTP or from inside."""
 
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 
 from ...storage.record import Record, key_of
@@ -25,6 +25,8 @@ class Request:
     warnings: list[str] = field(default_factory=list)
     # Called once with whether the write was stored, to keep or give back what was reserved for it.
     finishers: list[Callable[[bool], None]] = field(default_factory=list)
+    # Awaited once a custom object is stored or removed, before the answer.
+    sequels: tuple[Callable[[], Awaitable[None]], ...] = ()
 
     @property
     def key(self) -> str:

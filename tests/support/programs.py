@@ -14,11 +14,16 @@ KUBESIM = [sys.executable, "-m", "kubesim"]
 
 
 # What tests expect of these programs changes between their releases.
-_VERSIONS = {"kubectl": ("v1.34.", "--client"), "helm": ("v4.", "--short"), "kustomize": ("v5.8.",)}
+_VERSIONS = {
+    "kubectl": ("v1.34.", "--client"),
+    "helm": ("v4.", "--short"),
+    "kustomize": ("v5.8.",),
+    "opa": ("Version: 1.",),
+}
 
 
 def require(program):
-    """The path of kubectl, helm or kustomize. Without the right version the test is skipped, except in CI."""
+    """The path of kubectl, helm, kustomize or opa. Without the right version the test is skipped, except in CI."""
     path = _find(program)
     if path is None:
         stop = pytest.fail if os.environ.get("KUBESIM_NO_SKIPS") else pytest.skip

@@ -17,6 +17,8 @@ from ..plugin import Attributes
 from .answer import BadAnswer, Response, read_answer
 from .client_config import REVIEW_VERSIONS
 
+_GATEKEEPER = ("mutation.gatekeeper.sh", "validation.gatekeeper.sh", "check-ignore-label.gatekeeper.sh")
+
 
 class Question(NamedTuple):
     endpoint: Endpoint  # in the version that the webhook asked for
@@ -92,4 +94,11 @@ def hooks_of(configurations: Collection[Object], lookups: Lookups, dialer: Diale
         Hook(configuration, settings, lookups, dialer)
         for configuration in by_name
         for settings in configuration.get("webhooks", ())
+        if not _is_built_in(settings, dialer)
     ]
+
+
+def _is_built_in(settings: Object, dialer: Dialer) -> bool:
+    """kubesim does the work of Gatekeeper's own webhooks, unless their Service is mapped to a real Gatekeeper."""
+    service = settings["clientConfig"].get("service")
+    return settings["name"] in _GATEKEEPER and bool(service) and not dialer.is_mapped(service)

@@ -1,0 +1,1 @@
+"""gator's Suite files: tests of ConstraintTemplates and their constraints."""

@@ -1,0 +1,1 @@
+"""ConstraintTemplates, their constraints, and what those say of an object."""

@@ -1,0 +1,1 @@
+"""Rego, which the program `opa` compiles and runs."""
