@@ -73,7 +73,8 @@ async def _patch(target: Target, request: Request) -> Reply:
 
 async def set_delete_options(target: Target, request: Request) -> None:
     if body := await target.body():
-        request.options = read_delete_options(body, target.http.headers.get("Content-Type", ""))
+        refusal = errors.bad_request if request.endpoint.resource.features.since("1.35") else errors.unclassified
+        request.options = read_delete_options(body, target.http.headers.get("Content-Type", ""), refusal)
     else:
         request.options = query.delete_options(target.http.query)
     check_delete_options(request.options)

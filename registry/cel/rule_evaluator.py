@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..gocompat.text import quote
-from ..meta.field import FieldError, Path, duplicate, forbidden, invalid, required
+from ..meta.field import OMITTED, FieldError, Path, duplicate, forbidden, invalid, required
 from ..meta.objects import Object
 from .errors import Cancelled, EvalError, OutOfBudget
 from .meter import Meter
@@ -25,7 +25,8 @@ class Exhausted(Exception):
 class RuleEvaluator:
     """One serves a whole object, whose rules share a budget."""
 
-    def __init__(self, warnings: list[str] | None) -> None:
+    def __init__(self, warnings: list[str] | None, *, shows_values: bool) -> None:
+        self._shows_values = shows_values  # or else an error has the type in the value's place
         self.errors: list[FieldError] = []
         self.warnings = warnings
         self._meter = Meter()
@@ -50,7 +51,8 @@ class RuleEvaluator:
             except OutOfBudget as error:
                 raise Exhausted(invalid(path, kind, str(error))) from None
             at = path / rule.field_path if rule.field_path else path
-            fault = _fault(rule, at, kind, self._explain(rule, at, kind))
+            shown = kind if not self._shows_values else OMITTED if kind in ("object", "array") else value
+            fault = _fault(rule, at, shown, self._explain(rule, at, kind))
             if self.warnings is not None and not rule.is_transition and unchanged():
                 self.warnings.append(str(fault))
             else:
@@ -89,15 +91,15 @@ class RuleEvaluator:
         return message or (rule.title if rule.declared.get("message") else f"failed rule: {rule.title}")
 
 
-def _fault(rule: Rule, path: Path, kind: str, message: str) -> FieldError:
+def _fault(rule: Rule, path: Path, shown: Any, message: str) -> FieldError:
     match rule.declared.get("reason"):
         case "FieldValueForbidden":
             return forbidden(path, message)
         case "FieldValueRequired":
             return required(path, message)
         case "FieldValueDuplicate":
-            return duplicate(path, kind)
-    return invalid(path, kind, message)
+            return duplicate(path, shown)
+    return invalid(path, shown, message)
 
 
 def _describe(error: EvalError, rule: Rule) -> str:

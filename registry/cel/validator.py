@@ -8,6 +8,7 @@ from ..meta.field import FieldError, Path
 from ..meta.objects import Object, dig
 from ..schema.structural.correlation import Pair
 from ..schema.structural.structure import LIST_KEYS, RULES, Schema
+from ..versions.features import Features
 from .rule_evaluator import Exhausted, RuleEvaluator
 from .rules import Rule, compile_rules
 from .schemas import values_of, with_identity
@@ -44,10 +45,10 @@ class RuleValidator:
         return bool(self._schema.get(RULES) or self._properties or self._values or self._items)
 
     def validate(
-        self, value: Any, old: Any = None, *, path: Path = _ROOT, warnings: list[str] | None = None
+        self, value: Any, old: Any = None, *, features: Features, path: Path = _ROOT, warnings: list[str] | None = None
     ) -> list[FieldError]:
         """With `warnings`, a broken rule on a value that has not changed is only warned about."""
-        evaluator = RuleEvaluator(warnings)
+        evaluator = RuleEvaluator(warnings, shows_values=features.since("1.35"))
         try:
             self._visit(evaluator, value, old, path, _Change())
         except Exhausted as end:

@@ -91,7 +91,7 @@ class CustomStrategy(Strategy):
             if any(error.reason in _BLOCKING for error in found):
                 yield invalid(_ROOT, None, _RULES_SKIPPED)
             else:
-                yield from rules.validate(obj, old, warnings=self._warnings if old else None)
+                yield from rules.validate(obj, old, features=self.features, warnings=self._warnings if old else None)
 
     def _check_content(self, obj: Object, pair: Pair | None) -> Errors:
         yield from check_value(obj, self._schema.root, _ROOT, pair)

@@ -18,6 +18,22 @@ SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
 _random = random.SystemRandom()  # a test that seeds `random` must not make names collide
 
 
+class Revised(str):
+    """A message that 1.35 words differently or, if `later` is None, no longer gives. The store chooses."""
+
+    later: str | None
+
+    def __new__(cls, earlier: str, later: str | None) -> "Revised":
+        message = super().__new__(cls, earlier)
+        message.later = later
+        return message
+
+
+def in_bytes(fault: str) -> str:
+    """Since 1.35 the limits of labels are said to be of bytes."""
+    return Revised(fault, fault.removesuffix("characters") + "bytes") if fault.endswith(" characters") else fault
+
+
 def explain(rule: str, regex: str, *examples: str) -> str:
     """The message for a text that does not match `regex`."""
     shown = "e.g. " + " or ".join(f"'{example}', " for example in examples) if examples else ""
@@ -68,7 +84,7 @@ dns_1035_label = pattern(
     "abc-123",
     limit=63,
 )
-label_value = pattern(
+_label_value = pattern(
     f"({_WORD})?", f"a valid label must be an empty string or {_WORD_RULE}", "MyValue", "my_value", "12345", limit=63
 )
 c_identifier = pattern(
@@ -108,18 +124,22 @@ def dns_label(text: str) -> list[str]:
     return faults
 
 
+def label_value(text: str) -> list[str]:
+    return [in_bytes(fault) for fault in _label_value(text)]
+
+
 def qualified_name(text: str) -> list[str]:
     """A label key: a word, after an optional `domain/`."""
     prefix, slash, name = text.rpartition("/")
     if "/" in prefix:
-        return [
-            f"a qualified name {_word('')[0]} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')"
-        ]
+        rule = f"{_word('')[0]} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')"
+        return [Revised(f"a qualified name {rule}", f"a valid label key {rule}")]
     faults = _word(name) if name else ["must be non-empty", *_word(name)]
     if not slash and not faults:
         return faults
     in_prefix = dns_subdomain(prefix) if prefix else ["must be non-empty"] if slash else []
-    return [f"prefix part {fault}" for fault in in_prefix] + [f"name part {fault}" for fault in faults]
+    parts = (("prefix", in_prefix), ("name", faults))
+    return [in_bytes(f"{part} part {fault}") for part, found in parts for fault in found]
 
 
 def config_key(text: str) -> list[str]:

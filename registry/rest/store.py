@@ -14,6 +14,7 @@ from .commit import Committer
 from .handler import Update
 from .listing import ListOptions, Page, parse_revision
 from .request import Reply, Request
+from .revised_errors import as_revised
 
 _NAME_ATTEMPTS = 8
 _KEPT_ON_UPDATE = ("creationTimestamp", "deletionTimestamp")
@@ -153,7 +154,7 @@ class Store(Committer):
             from .older_wording import as_before_1_34
 
             found = map(as_before_1_34, found)
-        refuse_invalid(kind, obj["metadata"].get("name", ""), found)
+        refuse_invalid(kind, obj["metadata"].get("name", ""), as_revised(found, self.features))
 
     # Deleting
 

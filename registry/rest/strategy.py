@@ -29,6 +29,7 @@ class Strategy(Printer):
     """One instance serves one version of a resource in one cluster. It sees objects in the stored version."""
 
     name_format: names.Format = staticmethod(names.dns_subdomain)
+    checks_generate_name = True  # or else, since 1.35, only the name that is made from it is checked
     standard_finalizers_only = True
     # Writes here cannot change these fields, and so their managers never own them.
     reset_fields = FieldSet.of()
@@ -94,6 +95,8 @@ class Strategy(Printer):
 
     def validate_metadata(self, obj: Object) -> Errors:
         meta = obj["metadata"]
+        if not self.checks_generate_name and self.features.since("1.35"):
+            meta = meta | {"generateName": ""}
         yield from validate_metadata(meta, self.name_format, namespaced=self.resource.namespaced)
         if self.standard_finalizers_only:
             yield from each(meta.get("finalizers"), METADATA / "finalizers", validate_standard_finalizer)
@@ -106,6 +109,11 @@ class Strategy(Printer):
         """The store checks metadata too. Most real kinds check it again, and so report such a fault twice."""
         yield from self.validate_metadata_update(obj, old)
         yield from self.validate_create(obj)
+
+    def validate_again(self, obj: Object) -> Errors:
+        """For the kinds that, before 1.35, check an update once more as if it were a create."""
+        if not self.features.since("1.35"):
+            yield from self.validate_create(obj)
 
     def validate_metadata_update(self, obj: Object, old: Object) -> Errors:
         meta = obj["metadata"]

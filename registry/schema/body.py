@@ -1,5 +1,6 @@
 """The body of a create, an update or a delete: its format, its kind, and what strict validation says of it."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import orjson
@@ -71,8 +72,8 @@ def read_object(data: bytes, content_type: str, codec: Decoder, validation: str,
     return obj
 
 
-def read_delete_options(data: bytes, content_type: str) -> Object:
-    """DeleteOptions under any group version. The real server does not classify the errors of this body."""
+def read_delete_options(data: bytes, content_type: str, refusal: Callable[[str], ApiError] = unclassified) -> Object:
+    """DeleteOptions under any group version. `refusal` makes the error for a body that cannot be read."""
     media_type, node = media_type_of(content_type), table.named(protobuf.DELETE_OPTIONS)
     try:
         body = _parse(data, media_type, "meta.k8s.io/v1", "DeleteOptions", merge=True)
@@ -80,7 +81,7 @@ def read_delete_options(data: bytes, content_type: str) -> Object:
             raise registered.no_such_kind(body.api_version, body.kind, registered.OPTIONS_SCHEME)
         return decode(node, body.read_as(node), [])
     except DecodeError as error:
-        raise unclassified(str(error)) from None
+        raise refusal(str(error)) from None
 
 
 def media_type_of(content_type: str) -> str:

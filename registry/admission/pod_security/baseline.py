@@ -95,6 +95,11 @@ def privileged(pod: Subject) -> Violations:
 
 
 def proc_mount(pod: Subject) -> Violations:
+    if not pod.is_spared_for_user_namespace:
+        yield from unmasked_proc(pod)
+
+
+def unmasked_proc(pod: Subject) -> Violations:
     if offence := pod.setting("procMount", lambda kind: kind != "Default"):
         yield "procMount", f"{offence.who} must not set securityContext.procMount to {quoted(offence.distinct)}"
 

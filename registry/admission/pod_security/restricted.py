@@ -44,6 +44,8 @@ def volume_types(pod: Subject) -> Violations:
 
 def non_root(pod: Subject) -> Violations:
     reason = "runAsNonRoot != true"
+    if pod.is_spared_for_user_namespace:
+        return
     if offence := pod.setting("runAsNonRoot", lambda value: not value):
         yield reason, f"{offence.who} must not set securityContext.runAsNonRoot=false"
     elif names := pod.leaving_unset("runAsNonRoot"):
@@ -51,7 +53,7 @@ def non_root(pod: Subject) -> Violations:
 
 
 def root_user(pod: Subject) -> Violations:
-    if offence := pod.setting("runAsUser", lambda user: user == 0):
+    if not pod.is_spared_for_user_namespace and (offence := pod.setting("runAsUser", lambda user: user == 0)):
         yield "runAsUser=0", f"{offence.who} must not set runAsUser=0"
 
 

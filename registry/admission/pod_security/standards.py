@@ -28,6 +28,7 @@ _BASELINE: tuple[Check, ...] = (
 _RESTRICTED: tuple[tuple[Check, int, Check | None], ...] = (
     (restricted.privilege_escalation, 8, None),
     (restricted.capabilities, 22, baseline.capabilities),
+    (baseline.unmasked_proc, 35, baseline.proc_mount),
     (restricted.volume_types, 0, baseline.host_paths),
     (restricted.non_root, 0, None),
     (restricted.root_user, 23, None),

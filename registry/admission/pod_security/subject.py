@@ -41,6 +41,11 @@ class Subject:
         self.containers = all_containers(self.spec)
         self.volumes: list[Object] = self.spec.get("volumes") or []
 
+    @property
+    def is_spared_for_user_namespace(self) -> bool:
+        """Root in a user namespace of its own is not the node's root."""
+        return self.minor >= 35 and self.spec.get("hostUsers") is False
+
     def in_containers(self, bad_values: Callable[[Object], Iterable[Any]]) -> Offence:
         found = [(container["name"], list(bad_values(container))) for container in self.containers]
         return Offence(False, [name for name, bad in found if bad], [value for _, bad in found for value in bad])

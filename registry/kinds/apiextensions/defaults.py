@@ -1,5 +1,6 @@
 """A schema's defaults must be values that the schema itself would store."""
 
+from functools import partial
 from typing import Any
 
 from ...gocompat.text import aggregate
@@ -9,20 +10,21 @@ from ...schema.structural.checking import check_value
 from ...schema.structural.extensions import check_embedded, check_identity
 from ...schema.structural.pruning import Pruner
 from ...schema.structural.structure import EMBEDDED, IDENTITY, INT_OR_STRING, RULES, Schema
+from ...versions.features import Features
 from .keywords import all_nodes, children, path_to
 
 # The way from an embedded resource to a node in its apiVersion, kind or metadata. None stands for a list.
 Steps = tuple[str | int | None, ...]
 
 
-def validate_defaults(schema: Object, path: Path) -> list[FieldError]:
+def validate_defaults(schema: Object, path: Path, features: Features) -> list[FieldError]:
     found: list[FieldError] = []
 
     def visit(node: Object, path: Path, steps: Steps) -> None:
         is_resource = node is schema or bool(node.get(EMBEDDED))
         steps = () if is_resource else steps
         if "default" in node:
-            found.extend(_validate_default(node | {EMBEDDED: is_resource}, path / "default", steps))
+            found.extend(_validate_default(node | {EMBEDDED: is_resource}, path / "default", steps, features))
         for keyword, place, child in children(node):
             if keyword in ("items", "properties"):
                 in_identity = place in IDENTITY if is_resource else bool(steps)
@@ -32,7 +34,7 @@ def validate_defaults(schema: Object, path: Path) -> list[FieldError]:
     return found
 
 
-def _validate_default(node: Object, path: Path, steps: Steps) -> Errors:
+def _validate_default(node: Object, path: Path, steps: Steps, features: Features) -> Errors:
     # The real server does not hold a default to int-or-string.
     schema, default = Schema(node | {INT_OR_STRING: False}), node["default"]
     if steps:
@@ -43,7 +45,7 @@ def _validate_default(node: Object, path: Path, steps: Steps) -> Errors:
         if any(".metadata." not in name for name in pruner.unknown):
             yield invalid(path, default, "must not have unknown fields")
         found = list(check_embedded(default, schema, path))
-    yield from found or check_value(default, schema, path) or _validate_by_rules(node, path)
+    yield from found or check_value(default, schema, path) or _validate_by_rules(node, path, features)
 
 
 def _validate_as_identity(default: Any, path: Path, steps: Steps) -> Errors:
@@ -54,11 +56,12 @@ def _validate_as_identity(default: Any, path: Path, steps: Steps) -> Errors:
         yield invalid(path, default, f"must result in valid metadata: {aggregate(map(str, faults))}")
 
 
-def _validate_by_rules(node: Object, path: Path) -> list[FieldError]:
+def _validate_by_rules(node: Object, path: Path, features: Features) -> list[FieldError]:
     """As an update that changes nothing, and as a create."""
     if not any(inner.get(RULES) for inner in all_nodes(node)):
         return []
     from ...cel.validator import RuleValidator
 
     rules, default = RuleValidator(node, root=node[EMBEDDED]), node["default"]
-    return rules.validate(default, default, path=path) or rules.validate(default, path=path)
+    validate = partial(rules.validate, default, path=path, features=features)
+    return validate(default) or validate()

@@ -26,7 +26,7 @@ def validate_schema(schema: Object, path: Path, has_status: bool, old: Object | 
     nodes = all_nodes(schema)
     found = []
     if not any(map(_is_unreadable, nodes)):
-        found = sorted(validate_structure(schema, path), key=str) or list(validate_defaults(schema, path))
+        found = sorted(validate_structure(schema, path), key=str) or list(validate_defaults(schema, path, features))
     found += validate_keywords(schema, path)
     if not found and any(node.get("$schema") for node in nodes):
         found.append(invalid(path, "", "OpenAPIV3Schema 'schema' is not supported"))

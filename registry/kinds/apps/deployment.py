@@ -73,14 +73,12 @@ class DeploymentStrategy(WorkloadStrategy):
 
 class DeploymentStatusStrategy(StatusStrategy):
     reset_fields = FieldSet.of("spec", "metadata.labels")
-
-    def prepare_for_update(self, obj: Object, old: Object) -> None:
-        obj["status"].pop("terminatingReplicas", None)  # its feature is off
+    gated_fields = {"DeploymentReplicaSetTerminatingReplicas": ("status.terminatingReplicas",)}
 
     def validate_status(self, obj: Object, old: Object) -> Errors:
         status, shares = obj["status"], ("updatedReplicas", "readyReplicas", "availableReplicas")
-        counts = ("observedGeneration", "replicas", *shares, "unavailableReplicas", "collisionCount")
-        yield from validate_counts(status, STATUS, *counts)
+        counts = ("observedGeneration", "replicas", *shares, "unavailableReplicas", "terminatingReplicas")
+        yield from validate_counts(status, STATUS, *counts, "collisionCount")
         yield from validate_shares(status, *shares)
         yield from validate_collision_count(status, old["status"])
 

@@ -52,12 +52,13 @@ class ReplicaSetStrategy(WorkloadStrategy):
 
 
 class ReplicaSetStatusStrategy(StatusStrategy):
-    def prepare_for_update(self, obj: Object, old: Object) -> None:
-        obj["status"].pop("terminatingReplicas", None)  # its feature is off
+    gated_fields = {"DeploymentReplicaSetTerminatingReplicas": ("status.terminatingReplicas",)}
 
     def validate_status(self, obj: Object, old: Object) -> Errors:
         shares = ("fullyLabeledReplicas", "readyReplicas", "availableReplicas")
-        yield from validate_counts(obj["status"], STATUS, "replicas", *shares, "observedGeneration")
+        yield from validate_counts(
+            obj["status"], STATUS, "replicas", *shares, "observedGeneration", "terminatingReplicas"
+        )
         yield from validate_shares(obj["status"], *shares)
 
 

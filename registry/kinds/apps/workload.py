@@ -43,7 +43,7 @@ class WorkloadStrategy(Strategy):
 
     def default(self, obj: Object) -> None:
         if template := self.template(obj):
-            default_template(template)
+            default_template(template, self.features)
 
     def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
         super().drop_disabled_fields(obj, old)

@@ -2,7 +2,8 @@
 
 from ...meta.field import Errors, Path, invalid
 from ...meta.objects import Object
-from ...meta.rules import each, one_of, present
+from ...meta.quantity import Quantity
+from ...meta.rules import NON_NEGATIVE, each, one_of, present
 from ...rest.strategy import set_defaults
 
 DIRECTIONS = ("scaleUp", "scaleDown")
@@ -36,6 +37,8 @@ def _validate_rules(rules: Object, path: Path) -> Errors:
     yield from one_of(rules.get("selectPolicy"), path / "selectPolicy", ("Disabled", "Max", "Min"))
     yield from present(rules.get("policies"), path / "policies", "must specify at least one Policy")
     yield from each(rules.get("policies"), path / "policies", _validate_policy)
+    if Quantity.parse(tolerance := rules.get("tolerance", "0")).sign < 0:
+        yield invalid(path / "tolerance", tolerance, NON_NEGATIVE)
 
 
 def _validate_policy(policy: Object, path: Path) -> Errors:

@@ -7,7 +7,7 @@ from ...gocompat.text import aggregate, quote
 from ...helpers.pod_conditions import set_condition
 from ...meta import errors
 from ...meta.field import Errors, Path, not_supported
-from ...meta.objects import Object, Qualified, annotations_of
+from ...meta.objects import Object, Qualified, annotations_of, labels_of
 from ...meta.rules import present
 from ...rest import records
 from ...rest.handler import Handler, Scope
@@ -41,6 +41,10 @@ class BindingHandler(Handler):
                 raise errors.conflict(Qualified("", "pods/binding"), name, f"pod {name} {why}")
             pod["spec"]["nodeName"] = obj["target"]["name"]
             pod["metadata"]["annotations"] = annotations_of(pod) | annotations_of(obj)
+            if self.features.on("PodTopologyLabelsAdmission"):
+                pod["metadata"]["labels"] = labels_of(pod) | labels_of(obj)
+            if self.features.on("ClearingNominatedNodeNameAfterBinding"):
+                pod["status"].pop("nominatedNodeName", None)
             set_condition(pod, self.clock.timestamp(), "PodScheduled", "True")
 
         await store_of(pods).modify(request, bind)

@@ -7,7 +7,7 @@ from ...helpers.pod_conditions import has_finished, is_ready, set_condition
 from ...meta import errors
 from ...meta.errors import ApiError
 from ...meta.field import Path, invalid
-from ...meta.objects import Object, Qualified, clone, labels_of
+from ...meta.objects import Object, Qualified, clone, condition_of, labels_of
 from ...meta.selectors import Selector
 from ...rest import deletion
 from ...rest.client import Client
@@ -16,6 +16,7 @@ from ...rest.informer import InformerFactory
 from ...rest.options import check_delete_options
 from ...rest.request import Reply, Request, success
 from ...rest.resources import store_of
+from ...versions.features import Features
 
 _BUDGETS = "poddisruptionbudgets.policy"
 _MAX_UNCONFIRMED = 2000
@@ -77,7 +78,7 @@ class EvictionHandler(Handler):
         return clone(budgets[0]) if budgets else None
 
     async def _spend(self, request: Request, budget: Object) -> bool:
-        _check_has_room(budget)
+        _check_has_room(budget, self.features)
         if request.dry_run:
             return True
         status, now = budget["status"], self.clock.timestamp()
@@ -122,7 +123,7 @@ def _may_lose_unready(budget: Object, pod: Object) -> bool:
     return bool(always or budget["status"]["currentHealthy"] >= budget["status"]["desiredHealthy"] > 0)
 
 
-def _check_has_room(budget: Object) -> None:
+def _check_has_room(budget: Object, features: Features) -> None:
     name, status = budget["metadata"]["name"], budget["status"]
     if status.get("observedGeneration", 0) < budget["metadata"]["generation"]:
         raise _over_budget(
@@ -132,8 +133,24 @@ def _check_has_room(budget: Object) -> None:
         why = "DisruptedPods map too big - too many evictions not confirmed by PDB controller"
         raise errors.forbidden(Qualified("policy", "poddisruptionbudget"), name, why)
     if not status["disruptionsAllowed"]:
-        counts = f"needs {status['desiredHealthy']} healthy pods and has {status['currentHealthy']} currently"
-        raise _over_budget(f"The disruption budget {name} {counts}")
+        raise _over_budget(f"The disruption budget {name} {_why_no_room(budget, features)}")
+
+
+def _why_no_room(budget: Object, features: Features) -> str:
+    needed, healthy = budget["status"]["desiredHealthy"], budget["status"]["currentHealthy"]
+    counts, refusal = (
+        f"needs {needed} healthy pods and has {healthy} currently",
+        "does not allow evicting pods currently",
+    )
+    if not features.since("1.35"):
+        return counts
+    verdict = condition_of(budget, "DisruptionAllowed") or {}
+    message = verdict.get("status") == "False" and verdict["message"]
+    if message and verdict["reason"] == "SyncFailed":
+        return f"{refusal} because it failed sync: {message}"
+    if healthy <= needed:
+        return counts
+    return f"{refusal} ({verdict['reason']}): {message}" if message else refusal
 
 
 def _over_budget(cause: str, **more: int) -> ApiError:

@@ -26,6 +26,7 @@ _ROLE_PREFIX = "node-role.kubernetes.io/"
 
 class NodeStrategy(Strategy):
     reset_fields = FieldSet.of("status")
+    gated_fields = {"NodeDeclaredFeatures": ("status.declaredFeatures",)}
     selectable = ("spec.unschedulable",)
     columns = (
         *(NAME, Column("Status"), Column("Roles"), AGE, Column("Version")),
@@ -50,6 +51,7 @@ class NodeStrategy(Strategy):
             super().discard_reset_fields(obj, old)
 
     def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
+        super().drop_disabled_fields(obj, old)
         drop(obj["spec"], "configSource")
         drop(obj["status"], "config")
 
@@ -95,7 +97,10 @@ class NodeStrategy(Strategy):
 
 
 class NodeStatusStrategy(StatusStrategy):
+    gated_fields = NodeStrategy.gated_fields
+
     def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
+        super().drop_disabled_fields(obj, old)
         drop(obj["status"], "config")
 
     def validate_status(self, obj: Object, old: Object) -> Errors:

@@ -56,7 +56,7 @@ class ClaimStrategy(Strategy):
     def validate_update(self, obj: Object, old: Object) -> Errors:
         # The name of a source's group is not checked again once the claim has one.
         had_group = any(dig(old, "spec", name, "apiGroup") is not None for name in ("dataSource", "dataSourceRef"))
-        faults = (*self.validate_create(obj), *super().validate_update(obj, old))
+        faults = (*self.validate_again(obj), *super().validate_update(obj, old))
         yield from (fault for fault in faults if not (had_group and str(fault.path).endswith(".apiGroup")))
         yield from validate_claim_changes(obj, old, self.features)
 

@@ -6,11 +6,13 @@ from ...helpers.containers import is_sidecar
 from ...helpers.pod_conditions import has_finished, holds, is_ready
 from ...meta.objects import Object, condition_of, dig
 from ...rest.printers import AGE, NAME, Column, Printer, age, since, wide
+from ...versions.features import Features
 
 _ENDINGS = {"Succeeded": "The pod has completed successfully.", "Failed": "The pod failed."}
 
 
 class PodPrinter(Printer):
+    features: Features
     columns = (
         *(NAME, Column("Ready"), Column("Status"), Column("Restarts"), AGE),
         *(wide("IP"), wide("Node"), wide("Nominated Node"), wide("Readiness Gates")),
@@ -30,8 +32,8 @@ class PodPrinter(Printer):
                 report["ready"] and "running" in report["state"] and not _trouble(report) for report in reports
             )
             ready, summary = ready + running, next(filter(None, map(_trouble, reports)), summary)
-            if summary == "Completed" and running:
-                summary = "Running" if is_ready(obj) else "NotReady"
+            if summary == "Completed":
+                summary = self._after_completion(obj, running)
         gates = [holds(obj, gate["conditionType"]) for gate in spec.get("readinessGates", ())]
         return [
             obj["metadata"]["name"],
@@ -44,6 +46,14 @@ class PodPrinter(Printer):
             status.get("nominatedNodeName", "<none>"),
             f"{sum(gates)}/{len(gates)}" if gates else "<none>",
         ]
+
+    def _after_completion(self, pod: Object, running: int) -> str:
+        """That the first container has completed says little about the others."""
+        if running and is_ready(pod):
+            return "Running"
+        reports = pod["status"].get("containerStatuses", ()) if self.features.since("1.35") else ()
+        failures = (_trouble(report) for report in reports if dig(report, "state", "terminated", "exitCode"))
+        return next(failures, "NotReady" if running else "Completed")
 
     def row_conditions(self, obj: Object) -> list[Object]:
         phase = obj["status"].get("phase")

@@ -6,11 +6,16 @@ from ...meta.field import Errors, Path, forbidden, invalid
 from ...meta.objects import Object, annotations_of, dig
 from ...meta.quantity import Quantity
 from ...rest.strategy import keep_metadata
+from ...versions.features import Features
 from ..podspec.annotations import MIRROR
 from .pod_rules import SPEC, PodWriteStrategy, equivalent
 
 _LISTS = ("containers", "initContainers")
 _RESIZABLE = ("resources", "resizePolicy")
+_POD_LEVEL_IS_OFF = (
+    "resize of pods with pod-level resources is forbidden when InPlacePodLevelResourcesVerticalScalingEnabled "
+    "feature gate is disabled"
+)
 
 
 class ResizeStrategy(PodWriteStrategy):
@@ -25,7 +30,9 @@ class ResizeStrategy(PodWriteStrategy):
             keep_metadata(obj, old)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
-        if why := _obstacle(obj, old):
+        has_own_resources = obj["spec"].get("resources") or old["spec"].get("resources")
+        is_refused_early = has_own_resources and not self.features.since("1.35")
+        if why := "pods with pod-level resources cannot be resized" if is_refused_early else _obstacle(old):
             yield forbidden(Path(""), why)
             return
         yield from super().validate_update(obj, old)
@@ -36,8 +43,11 @@ class ResizeStrategy(PodWriteStrategy):
         running = [report for report in old["status"].get("containerStatuses", ()) if "running" in report["state"]]
         if running and "resources" not in running[0]:
             yield forbidden(SPEC, "Pod running on node without support for resize")
+        if has_own_resources:
+            yield forbidden(Path(""), _POD_LEVEL_IS_OFF)
+            return
         yield from list(_validate_same_containers(obj["spec"], old["spec"])) or _validate_amounts(
-            obj["spec"], old["spec"]
+            obj["spec"], old["spec"], self.features
         )
         if not self.features.since("1.34"):
             yield from _validate_memory_limits_grow(obj["spec"], old["spec"])
@@ -53,9 +63,7 @@ def _resized(sent: list[Object], stored: list[Object]) -> list[Object]:
     ]
 
 
-def _obstacle(obj: Object, old: Object) -> str:
-    if obj["spec"].get("resources") or old["spec"].get("resources"):
-        return "pods with pod-level resources cannot be resized"
+def _obstacle(old: Object) -> str:
     if MIRROR in annotations_of(old):
         return "static pods cannot be resized"
     return "windows pods cannot be resized" if is_windows(old["spec"]) else ""
@@ -71,7 +79,7 @@ def _validate_same_containers(spec: Object, old: Object) -> Errors:
                 yield forbidden((SPEC / field)[index] / "name", f"{field} may not be renamed or reordered on resize")
 
 
-def _validate_amounts(spec: Object, old: Object) -> Errors:
+def _validate_amounts(spec: Object, old: Object, features: Features) -> Errors:
     pairs = {field: list(zip(spec[field], old.get(field, ()), strict=True)) for field in _LISTS}
     for field in reversed(_LISTS):
         for index, (after, before) in enumerate(pairs[field]):
@@ -79,10 +87,10 @@ def _validate_amounts(spec: Object, old: Object) -> Errors:
                 if before["resources"].get(side, {}).keys() - after["resources"].get(side, {}).keys():
                     yield forbidden((SPEC / field)[index] / "resources" / side, f"resource {side} cannot be removed")
     for after, before in pairs["containers"]:
-        if not _only_resized(after, before):
+        if not _only_resized(after, before, features):
             yield forbidden(SPEC, "only cpu and memory resources are mutable")
     for after, before in pairs["initContainers"]:
-        if is_sidecar(before) and not _only_resized(after, before):
+        if is_sidecar(before) and not _only_resized(after, before, features):
             yield forbidden(SPEC, "only cpu and memory resources for sidecar containers are mutable")
         elif not is_sidecar(before) and not equivalent(after, before):
             yield forbidden(SPEC, "resources for non-sidecar init containers are immutable")
@@ -100,12 +108,14 @@ def _validate_memory_limits_grow(spec: Object, old: Object) -> Errors:
                 yield forbidden(((SPEC / field)[index] / "resources" / "limits")["memory"], f"memory limits {why}")
 
 
-def _only_resized(after: Object, before: Object) -> bool:
-    """As on the real server, an empty side may gain anything, and a container with claims never passes."""
+def _only_resized(after: Object, before: Object, features: Features) -> bool:
+    """As on the real server, a container with claims never passes, and before 1.35 an empty side may gain anything."""
+    sides = {"requests": {}, "limits": {}} | before["resources"] if features.since("1.35") else before["resources"]
     restored = {
         side: {name: amount for name, amount in after["resources"].get(side, {}).items() if name not in QOS_RESOURCES}
         | {name: amount for name, amount in amounts.items() if name in QOS_RESOURCES}
-        for side, amounts in before["resources"].items()
+        for side, amounts in sides.items()
         if side != "claims"
     }
+    restored = {side: amounts for side, amounts in restored.items() if amounts}
     return equivalent(after | {"resources": restored}, before)

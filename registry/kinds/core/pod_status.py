@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ...fieldmanager.fieldset import FieldSet
-from ...helpers.containers import STATUS_LISTS, is_sidecar, is_windows
+from ...helpers.containers import STATUS_LISTS, all_containers, is_windows
+from ...helpers.restarts import restarts_after
 from ...meta import names
 from ...meta.addresses import ip_warnings, legacy_ip, parse_ip
 from ...meta.field import Errors, Path, duplicate, forbidden, internal, invalid
@@ -23,7 +24,8 @@ _validate_linux_user = struct(uid=validate_id, gid=validate_id, supplementalGrou
 class PodStatusStrategy(StatusStrategy):
     reset_fields = FieldSet.of("spec", "metadata.deletionTimestamp", "metadata.ownerReferences")
     gated_fields = {
-        "PodObservedGenerationTracking": ("status.observedGeneration", "status.conditions.observedGeneration")
+        "InPlacePodLevelResourcesVerticalScaling": ("status.resources|allocatedResources",),
+        "PodObservedGenerationTracking": ("status.observedGeneration", "status.conditions.observedGeneration"),
     }
 
     def prepare_for_update(self, obj: Object, old: Object) -> None:
@@ -43,7 +45,7 @@ class PodStatusStrategy(StatusStrategy):
         spec, status = obj["spec"], obj["status"]
         yield from validate_annotations_update(obj, old)
         yield from each(status.get("conditions"), STATUS / "conditions", _validate_condition)
-        yield from formatted_if_set(status.get("nominatedNodeName"), STATUS / "nominatedNodeName", names.dns_subdomain)
+        yield from self._validate_nomination(status.get("nominatedNodeName"), old)
         yield from _validate_generation(status, STATUS)
         yield from immutable(status["qosClass"], old["status"]["qosClass"], STATUS / "qosClass")
         for field in STATUS_LISTS:
@@ -58,6 +60,13 @@ class PodStatusStrategy(StatusStrategy):
                 if user := dig(report, "user", "linux"):
                     at = (STATUS / field)[index] / "user" / "linux"
                     yield from [forbidden(at, NOT_ON_WINDOWS)] if is_windows(spec) else _validate_linux_user(user, at)
+
+    def _validate_nomination(self, node: str | None, old: Object) -> Errors:
+        path = STATUS / "nominatedNodeName"
+        yield from formatted_if_set(node, path, names.dns_subdomain)
+        is_new = node and node != old["status"].get("nominatedNodeName")
+        if is_new and old["spec"].get("nodeName") and self.features.on("ClearingNominatedNodeNameAfterBinding"):
+            yield forbidden(path, "may not be set on pods that are already bound to a node")
 
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
         for field in ("podIPs", "hostIPs"):
@@ -89,14 +98,12 @@ def _validate_condition(condition: Object, path: Path) -> Errors:
 
 def _validate_stays_terminated(field: str, status: Object, old: Object) -> Errors:
     policy = "Never" if field == "ephemeralContainerStatuses" else old["spec"]["restartPolicy"]
-    if policy == "Always":
-        return
     alive = {report["name"] for report in status.get(field, ()) if "terminated" not in report["state"]}
-    if field == "initContainerStatuses":
-        alive -= {container["name"] for container in old["spec"].get("initContainers", ()) if is_sidecar(container)}
     for index, report in enumerate(old["status"].get(field, ())):
-        ended = report["state"].get("terminated")
-        if ended and report["name"] in alive and (policy == "Never" or ended["exitCode"] == 0):
+        if report["name"] not in alive or not (ended := report["state"].get("terminated")):
+            continue
+        container = next((found for found in all_containers(old["spec"]) if found["name"] == report["name"]), {})
+        if not restarts_after(container, policy, ended["exitCode"]):
             yield forbidden((STATUS / field)[index] / "state", "may not be transitioned to non-terminated state")
 
 

@@ -7,6 +7,7 @@ from ...gocompat.text import plain
 from ...helpers.containers import all_containers
 from ...meta import errors
 from ...meta.objects import Object
+from ...meta.users import Access
 from ...rest.handler import Connector
 from ...rest.options import flag
 from ...rest.request import Request
@@ -38,7 +39,18 @@ class StreamEndpoint(Connector):
         return await store.read(store.record(replace(request, name=name)))
 
 
-class ContainerStream(StreamEndpoint):
+class PodStream(StreamEndpoint):
+    async def admit(self, request: Request, options: Object) -> None:
+        """A WebSocket begins as a GET, and yet takes the right to create."""
+        await super().admit(request, options)
+        if self.features.on("AuthorizePodWebsocketUpgradeCreatePermission"):
+            where = (self.endpoint.subresource, request.namespace, request.name)
+            decision = self.authorizer.decide(Access(request.user, "create", "", "v1", "pods", *where))
+            if not decision.allowed:
+                raise errors.forbidden(self.resource.qualified, request.name, decision.reason)
+
+
+class ContainerStream(PodStream):
     """`exec` and `attach`."""
 
     async def command(self, request: Request) -> Command:
@@ -52,7 +64,7 @@ class ContainerStream(StreamEndpoint):
         return Command(pod, container, argv, streams, switches["tty"])
 
 
-class PortForward(StreamEndpoint):
+class PortForward(PodStream):
     async def ports(self, request: Request) -> Ports:
         words = [word for value in _values(request, "ports") for word in value.split(",")]
         ports = [port for word in words if (port := parse_port(word))]

@@ -22,7 +22,7 @@ class PodTemplateStrategy(Strategy):
     columns = (NAME, Column("Containers"), Column("Images"), Column("Pod Labels"))
 
     def default(self, obj: Object) -> None:
-        default_template(obj["template"])
+        default_template(obj["template"], self.features)
 
     def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
         drop_disabled_fields(obj["template"], old and old["template"], self.features)

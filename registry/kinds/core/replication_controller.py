@@ -14,6 +14,7 @@ from ..podspec.template import validate_template
 
 
 class ReplicationControllerStrategy(ReplicaSetStrategy):
+    checks_generate_name = False
     default_propagation = "Orphan"
     selectable = ("status.replicas",)
 
@@ -24,9 +25,9 @@ class ReplicationControllerStrategy(ReplicaSetStrategy):
         super().default(obj)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
-        # The real server reports each fault twice: as on a create, and as on an update.
-        yield from self.validate_metadata(obj)
-        yield from self.validate_spec(obj, old)
+        if not self.features.since("1.35"):  # each fault is reported twice: as on a create, and as on an update
+            yield from self.validate_metadata(obj)
+            yield from self.validate_spec(obj, old)
         yield from super().validate_update(obj, old)
 
     def validate_spec(self, obj: Object, old: Object | None) -> Errors:

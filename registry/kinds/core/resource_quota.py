@@ -1,12 +1,13 @@
 """ResourceQuota. What a quota counts and refuses is in `helpers/quota`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from ...fieldmanager.fieldset import FieldSet
 from ...helpers.resource_names import is_quota_resource, validate_resource_amount, validate_resource_name
 from ...meta.field import Errors, Path, invalid
 from ...meta.objects import Object
+from ...meta.quantity import Quantity
 from ...meta.rules import IMMUTABLE, present
 from ...rest.printers import AGE, NAME, Column, age
 from ...rest.strategy import StatusStrategy, Strategy
@@ -58,6 +59,15 @@ class QuotaStrategy(Strategy):
         scopes = obj["spec"].get("scopes")
         if set(scopes or ()) != set(old["spec"].get("scopes", ())):
             yield invalid(_SCOPES, scopes, IMMUTABLE)
+
+    def warnings_on_create(self, obj: Object) -> Iterator[str]:
+        hard = obj["spec"].get("hard", {})
+        for name in ("cpu", "memory", "storage", "ephemeral-storage") if self.features.since("1.35") else ():
+            request, limit = f"requests.{name}", f"limits.{name}"
+            if request not in hard and name in ("cpu", "memory"):
+                request = name
+            if request in hard and limit in hard and Quantity.parse(hard[request]) > Quantity.parse(hard[limit]):
+                yield f"ResourceQuota {request} ({hard[request]}) should be less than {limit} ({hard[limit]})"
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         requests, limits, used = list[str](), list[str](), obj["status"].get("used", {})

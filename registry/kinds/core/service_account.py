@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ...catalog.resource import Resource
+from ...meta.clock import Clock
 from ...meta.objects import Object, annotations_of
 from ...rest.printers import AGE, NAME, Column, age
 from ...rest.strategy import Strategy
@@ -13,7 +15,10 @@ _ENFORCE_MOUNTABLE = "kubernetes.io/enforce-mountable-secrets"
 
 class ServiceAccountStrategy(Strategy):
     returns_deleted_object = True
-    columns = (NAME, Column("Secrets"), AGE)
+
+    def __init__(self, resource: Resource, clock: Clock) -> None:
+        super().__init__(resource, clock)
+        self.columns = (NAME, AGE) if self.features.since("1.35") else (NAME, Column("Secrets"), AGE)
 
     def prepare_for_create(self, obj: Object) -> None:
         if secrets := obj.get("secrets"):
@@ -34,7 +39,8 @@ class ServiceAccountStrategy(Strategy):
             yield from self.warnings_on_create(obj)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
-        return [obj["metadata"]["name"], len(obj.get("secrets", ())), age(obj, now)]
+        secrets = [] if self.features.since("1.35") else [len(obj.get("secrets", ()))]
+        return [obj["metadata"]["name"], *secrets, age(obj, now)]
 
 
 ENDPOINTS = {"": ServiceAccountStrategy, "token": TokenHandler}

@@ -29,7 +29,9 @@ class RuntimeClassStrategy(Strategy):
         yield from formatted(obj["handler"], Path("handler"), names.dns_label)
         yield from validate_overhead(dig(obj, "overhead", "podFixed") or {}, Path("overhead"))
         yield from validate_labels(scheduling.get("nodeSelector"), _NODE_SELECTOR)
-        yield from _validate_tolerations(scheduling.get("tolerations", []), Path("scheduling", "tolerations"))
+        tolerations, path = scheduling.get("tolerations", []), Path("scheduling", "tolerations")
+        yield from validate_tolerations(tolerations, path if self.features.since("1.35") else path / "tolerations")
+        yield from _validate_distinct(tolerations, path)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         yield from super().validate_update(obj, old)
@@ -47,8 +49,7 @@ class RuntimeClassStrategy(Strategy):
         return [obj["metadata"]["name"], obj["handler"], age(obj, now)]
 
 
-def _validate_tolerations(tolerations: list[Object], path: Path) -> Errors:
-    yield from validate_tolerations(tolerations, path / "tolerations")  # the real server's path repeats the word
+def _validate_distinct(tolerations: list[Object], path: Path) -> Errors:
     seen = set()
     for index, toleration in enumerate(tolerations):
         identity = tuple(map(toleration.get, ("key", "operator", "value", "effect")))

@@ -11,10 +11,11 @@ from ...meta.rules import formatted, one_of, port_number, present_and_formatted
 from ...versions.features import Features
 from .defaults import PROBES
 from .environment import validate_env, validate_env_from
-from .fields import Rule, forbid, validate_fields
+from .fields import forbid
 from .mounts import validate_devices, validate_mounts
 from .probes import validate_hooks_and_probes
 from .resources import validate_requirements, validate_resize_policy
+from .restart_rules import validate_init_restarts, validate_restarts
 from .security import validate_container_security
 
 _NOT_FOR_EPHEMERAL = "cannot be set for an Ephemeral Container"
@@ -38,9 +39,8 @@ def validate_containers(pod: Surroundings, path: Path) -> Errors:
     for index, container in enumerate(containers or ()):
         yield from _validate_common(container, at[index], pod)
         yield from _take_name(container, at[index], taken)
-        if not pod.features.since("1.34"):  # later versions drop it
-            yield from forbid(container, at[index], ["restartPolicy"], "may not be set for non-init containers")
         yield from validate_hooks_and_probes(container, at[index], pod.spec["terminationGracePeriodSeconds"])
+        yield from validate_restarts(container, at[index], pod.features)
     yield from _validate_host_ports(containers or [], at)
     for index, container in enumerate(pod.spec.get("initContainers", ())):
         yield from _validate_init(container, path / "initContainers", index, pod, taken)
@@ -66,8 +66,7 @@ def validate_image_padding(container: Object, path: Path) -> list[FieldError]:
 def _validate_init(container: Object, path: Path, index: int, pod: Surroundings, taken: set[str]) -> Errors:
     at = path[index]
     yield from _validate_common(container, at, pod)
-    if not pod.features.since("1.34"):
-        yield from one_of(container.get("restartPolicy"), at / "restartPolicy", ["Always"])
+    yield from validate_init_restarts(container, at, pod.features)
     if container["name"] or "" in taken:
         yield from _take_name(container, at, taken)
     yield from _validate_host_ports([container], path)  # they run one at a time
@@ -84,7 +83,8 @@ def _validate_ephemeral(container: Object, path: Path, targets: Collection[str])
     yield from forbid(container, path, ["ports"], _NOT_FOR_EPHEMERAL)
     if container.get("resources"):
         yield forbidden(path / "resources", _NOT_FOR_EPHEMERAL)
-    yield from forbid(container, path, ("resizePolicy", "restartPolicy", *PROBES, "lifecycle"), _NOT_FOR_EPHEMERAL)
+    fields = ("resizePolicy", "restartPolicy", "restartPolicyRules", *PROBES, "lifecycle")
+    yield from forbid(container, path, fields, _NOT_FOR_EPHEMERAL)
     for index, mount in enumerate(container.get("volumeMounts", ())):
         yield from forbid(mount, (path / "volumeMounts")[index], ("subPath", "subPathExpr"), _NOT_FOR_EPHEMERAL)
 
@@ -102,7 +102,12 @@ def _validate_common(container: Object, path: Path, pod: Surroundings) -> list[F
         errors.append(required(path / "image"))
     policy = container.get("terminationMessagePolicy")
     errors += one_of(policy, path / "terminationMessagePolicy", ("File", "FallbackToLogsOnError"))
-    errors += validate_fields(container, path, _LISTS)
+    if "ports" in container:
+        errors += _validate_ports(container["ports"], path / "ports")
+    if "env" in container:
+        errors += validate_env(container["env"], path / "env", pod.features)
+    if "envFrom" in container:
+        errors += validate_env_from(container["envFrom"], path / "envFrom")
     if "volumeMounts" in container:
         errors += validate_mounts(container, path / "volumeMounts", pod.volumes)
     if "volumeDevices" in container:
@@ -141,6 +146,3 @@ def _validate_host_ports(containers: list[Object], path: Path) -> Errors:
                 if address in seen:
                     yield duplicate((path[index] / "ports")[position] / "hostPort", address)
                 seen.add(address)
-
-
-_LISTS: dict[str, Rule] = {"ports": _validate_ports, "env": validate_env, "envFrom": validate_env_from}

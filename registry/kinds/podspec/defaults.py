@@ -35,7 +35,7 @@ _RETIRED_ANNOTATIONS = frozenset(
 )
 
 
-def default_template(template: Object) -> None:
+def default_template(template: Object, features: Features) -> None:
     if annotations := template["metadata"].get("annotations"):
         for key in _RETIRED_ANNOTATIONS.intersection(annotations):
             del annotations[key]
@@ -52,6 +52,8 @@ def default_template(template: Object) -> None:
         spec["serviceAccountName"] = spec["serviceAccount"] = account
     for volume in spec.get("volumes") or ():
         _default_volume(volume)
+        if (image := volume.get("image")) is not None and features.on("ImageVolume"):
+            set_defaults(image, pullPolicy=default_pull_policy(image.get("reference", "")))
     for container in all_containers(spec):
         _default_container(container)
     round_amounts(spec.get("overhead"))
@@ -59,7 +61,7 @@ def default_template(template: Object) -> None:
 
 
 def default_pod(pod: Object, features: Features) -> None:
-    default_template(pod)
+    default_template(pod, features)
     spec = pod["spec"]
     for container in (*(spec.get("containers") or ()), *spec.get("initContainers", ())):
         resources = container.get("resources")

@@ -12,6 +12,7 @@ _FIELDS: GatedFields = {
     "ContainerRestartRules": (f"{CONTAINERS}.restartPolicyRules",),
     "DynamicResourceAllocation": ("spec.resourceClaims", f"{CONTAINERS}.resources.claims"),
     "EnvFiles": (f"{CONTAINERS}.env.valueFrom.fileKeyRef",),
+    "GenericWorkload": ("spec.workloadRef",),
     "HostnameOverride": ("spec.hostnameOverride",),
     "PodCertificateRequest": ("spec.volumes.projected.sources.podCertificate",),
     "PodLevelResources": ("spec.resources",),
@@ -22,19 +23,23 @@ def drop_disabled_fields(pod: Object, old: Object | None, features: Features) ->
     """From a Pod or a pod template."""
     spec = pod["spec"]
     drop_gated_fields(_FIELDS, features, pod, old)
-    if features.since("1.34") and not features.on("ContainerRestartRules"):
-        _drop_restart_policies(spec)
+    if features.since("1.34") and not features.on("ContainerRestartRules") and not (old and _restarting(old["spec"])):
+        for container in _restarting(spec):
+            del container["restartPolicy"]
     if not features.on("ContainerStopSignals") and not in_use(old, f"{CONTAINERS}.lifecycle.stopSignal"):
         _drop_stop_signals(spec)
     if not features.on("ImageVolume") and not in_use(old, "spec.volumes.image"):
         _drop_image_volumes(spec)
 
 
-def _drop_restart_policies(spec: Object) -> None:
-    for field in CONTAINER_LISTS:
-        for container in spec.get(field) or ():
-            if field != "initContainers" or not is_sidecar(container):
-                container.pop("restartPolicy", None)
+def _restarting(spec: Object) -> list[Object]:
+    """The containers with a restart policy of their own, apart from sidecars."""
+    return [
+        container
+        for field in CONTAINER_LISTS
+        for container in spec.get(field) or ()
+        if "restartPolicy" in container and (field != "initContainers" or not is_sidecar(container))
+    ]
 
 
 def _drop_stop_signals(spec: Object) -> None:

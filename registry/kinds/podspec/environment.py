@@ -2,12 +2,15 @@
 
 from functools import partial
 
+from ...helpers.containers import containers_with_paths
 from ...meta import names
-from ...meta.field import Errors, FieldError, Path, invalid, required
-from ...meta.objects import Object
+from ...meta.field import Errors, FieldError, Path, invalid, not_found, required
+from ...meta.objects import Object, dig
 from ...meta.rules import formatted, formatted_if_set, present_and_formatted
+from ...versions.features import Features
 from .downward import FIELDS_FOR_VARIABLES, validate_field_ref, validate_resource_ref
 from .fields import Rule, validate_fields
+from .file_paths import no_backsteps
 
 _ONLY_ONE = "may not have more than one field specified at a time"
 
@@ -15,6 +18,12 @@ _ONLY_ONE = "may not have more than one field specified at a time"
 def _validate_key_ref(reference: Object, path: Path) -> Errors:
     yield from formatted(reference.get("name", ""), path / "name", names.dns_subdomain)
     yield from present_and_formatted(reference["key"], path / "key", names.config_key)
+
+
+def _validate_file_ref(reference: Object, path: Path) -> Errors:
+    yield from present_and_formatted(reference["key"], path / "key", names.env_var_name)
+    yield from present_and_formatted(reference["volumeName"], path / "volumeName", names.dns_label)
+    yield from no_backsteps(reference["path"], path / "path") if reference["path"] else [required(path / "path")]
 
 
 def _validate_whole_ref(reference: Object, path: Path) -> list[FieldError]:
@@ -28,11 +37,12 @@ _VALUE_SOURCES: dict[str, Rule] = {
     "resourceFieldRef": validate_resource_ref,
     "configMapKeyRef": _validate_key_ref,
     "secretKeyRef": _validate_key_ref,
+    "fileKeyRef": _validate_file_ref,
 }
 _WHOLE_SOURCES: dict[str, Rule] = {"configMapRef": _validate_whole_ref, "secretRef": _validate_whole_ref}
 
 
-def validate_env(variables: list[Object], path: Path) -> Errors:
+def validate_env(variables: list[Object], path: Path, features: Features) -> Errors:
     for index, variable in enumerate(variables):
         yield from present_and_formatted(variable["name"], path[index] / "name", names.env_var_name)
         if (source := variable.get("valueFrom")) is None:
@@ -40,8 +50,8 @@ def validate_env(variables: list[Object], path: Path) -> Errors:
         at = path[index] / "valueFrom"
         yield from validate_fields(source, at, _VALUE_SOURCES)
         if not source:
-            choices = "`fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`"
-            yield invalid(at, "", f"must specify one of: {choices}")
+            *others, last = (f"`{name}`" for name in _VALUE_SOURCES if name != "fileKeyRef" or features.on("EnvFiles"))
+            yield invalid(at, "", f"must specify one of: {', '.join(others)} or {last}")
         elif variable.get("value"):
             yield invalid(at, "", "may not be specified when `value` is not empty")
         elif len(source) > 1:
@@ -54,3 +64,17 @@ def validate_env_from(sources: list[Object], path: Path) -> Errors:
         yield from validate_fields(source, path[index], _WHOLE_SOURCES)
         if (count := len(source.keys() & _WHOLE_SOURCES)) != 1:
             yield invalid(path, "", _ONLY_ONE if count else "must specify one of: `configMapRef` or `secretRef`")
+
+
+def validate_env_file_volumes(spec: Object, path: Path) -> Errors:
+    """A file of variables is read from an emptyDir."""
+    for container, at in containers_with_paths(spec, path):
+        for index, variable in enumerate(container.get("env", ())):
+            if (name := dig(variable, "valueFrom", "fileKeyRef", "volumeName")) is None:
+                continue
+            volume = {volume["name"]: volume for volume in spec.get("volumes", ())}.get(name)
+            place = (at / "env")[index] / "valueFrom" / "fileKeyRef" / "volumeName"
+            if volume is None:
+                yield not_found(place, name)
+            elif "emptyDir" not in volume:
+                yield invalid(place, name, "referenced volume must be of type emptyDir")

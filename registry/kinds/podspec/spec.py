@@ -4,11 +4,12 @@ from ...meta import names
 from ...meta.field import Errors, FieldError, Path, duplicate, forbidden
 from ...meta.metadata import validate_labels
 from ...meta.objects import Object, dig
-from ...meta.rules import formatted, in_range, present_and_one_of
+from ...meta.rules import at_most_bytes, formatted, in_range, present_and_one_of
 from ...versions.features import Features
 from .affinity import validate_affinity, validate_spread
 from .annotations import MIRROR
 from .container_rules import Surroundings, validate_containers
+from .environment import validate_env_file_volumes
 from .fields import Rule, among, in_format, list_of, struct, validate_fields
 from .network import validate_dns_config, validate_host_alias, validate_host_network_ports
 from .operating_system import validate_host_process, validate_os
@@ -46,14 +47,25 @@ def validate_spec(
     errors += validate_host_process(spec, path)
     if spec.get("hostUsers") is False:
         errors += validate_user_namespace(spec, path, features)
+    if "hostnameOverride" in spec:
+        errors += _validate_hostname_override(spec, path / "hostnameOverride")
     errors += validate_fields(spec, path, _PLAIN_FIELDS)
     if "os" in spec:
         errors += validate_os(spec, path)
+    errors += validate_env_file_volumes(spec, path)
     return errors
 
 
 def validate_preemption_policy(policy: str, path: Path) -> list[FieldError]:
     return present_and_one_of(policy, path, ("PreemptLowerPriority", "Never"))
+
+
+def _validate_hostname_override(spec: Object, path: Path) -> Errors:
+    for name in ("setHostnameAsFQDN", "hostNetwork"):
+        if spec.get(name):
+            yield forbidden(path, f"may not be specified when {name} is true")
+    yield from at_most_bytes(spec["hostnameOverride"], path, 64)
+    yield from formatted(spec["hostnameOverride"], path, names.dns_subdomain)
 
 
 def _validate_scheduling_gates(gates: list[Object], path: Path) -> Errors:

@@ -30,7 +30,7 @@ def validate_csi_driver_name(name: str, path: Path) -> Errors:
         yield required(path)
     yield from at_most_bytes(name, path, 63)
     for fault in names.dns_subdomain(name.lower()):
-        yield invalid(path, name, fault)
+        yield invalid(path, name, fault if name else names.Revised(fault, None))
 
 
 def _validate_host_path(source: Object, path: Path) -> list[FieldError]:

@@ -1,11 +1,14 @@
 """Tolerations."""
 
+from dataclasses import replace
+
 from ...meta import names
 from ...meta.field import Errors, FieldError, Path, invalid, not_supported
 from ...meta.objects import Object
 from ...meta.rules import each, formatted_if_set, one_of
 
 TAINT_EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
+_OPERATORS = ("Equal", "Exists", "Lt", "Gt")
 
 
 def validate_tolerations(tolerations: list[Object] | None, path: Path) -> list[FieldError]:
@@ -23,8 +26,11 @@ def _validate_toleration(toleration: Object, path: Path) -> Errors:
     if operator == "Exists":
         if value:
             yield invalid(path / "operator", value, "value must be empty when `operator` is 'Exists'")
+    elif operator in ("Lt", "Gt"):  # since 1.35 they are said to be supported, though their gate is off
+        refusal, later = (not_supported(path / "operator", operator, _OPERATORS[:count]) for count in (2, 4))
+        yield replace(refusal, detail=names.Revised(refusal.detail, later.detail))
     elif operator not in ("Equal", ""):
-        yield not_supported(path / "operator", operator, ("Equal", "Exists"))
+        yield not_supported(path / "operator", operator, _OPERATORS[:2])
     elif faults := names.label_value(value):
         yield invalid(path / "operator", value, ";".join(faults))
     yield from one_of(toleration.get("effect"), path / "effect", TAINT_EFFECTS)

@@ -5,7 +5,7 @@ from ...meta import names
 from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invalid
 from ...meta.objects import Object, dig
 from ...meta.quantity import Quantity
-from ...meta.rules import present_and_formatted
+from ...meta.rules import present_and_formatted, present_and_one_of
 from .claim_template import validate_ephemeral_source
 from .fields import Rule, require, with_fields
 from .file_paths import descending
@@ -17,7 +17,7 @@ _ORDER = (
     *("emptyDir", "hostPath", "gitRepo", "gcePersistentDisk", "awsElasticBlockStore", "secret", "nfs", "iscsi"),
     *("glusterfs", "flocker", "persistentVolumeClaim", "rbd", "cinder", "cephfs", "quobyte", "downwardAPI", "fc"),
     *("flexVolume", "configMap", "azureFile", "vsphereVolume", "photonPersistentDisk", "portworxVolume", "azureDisk"),
-    *("storageos", "projected", "scaleIO", "csi", "ephemeral"),
+    *("storageos", "projected", "scaleIO", "csi", "ephemeral", "image"),
 )
 # How the real server spells a source in the path of a fault: of the first source, and of a further one.
 _AS_FIRST = {"gcePersistentDisk": "persistentDisk"}
@@ -52,6 +52,8 @@ def _validate_sources(volume: Object, path: Path, pod_name: str) -> Errors:
             yield forbidden(path / _AS_FURTHER.get(kind, kind), "may not specify more than 1 volume type")
         if kind == "iscsi" and iscsi_name_too_long(name, volume[kind]):
             yield invalid(path / "name", name, ISCSI_NAME_TOO_LONG)
+    if kinds == ["image"] and pod_name:  # a template may leave it to whatever makes the pod
+        yield from require(volume["image"], path / "image", "reference")
     if kinds == ["ephemeral"] and pod_name and name:
         for fault in names.dns_subdomain(claim := f"{pod_name}-{name}"):
             yield invalid(path / "name", name, f"PVC name {quote(claim)}: {fault}")
@@ -66,11 +68,16 @@ def _validate_git_repo(source: Object, path: Path) -> list[FieldError]:
     return require(source, path, "repository") + descending(source.get("directory", ""), path / "directory")
 
 
+def _validate_image(source: Object, path: Path) -> list[FieldError]:
+    return present_and_one_of(source.get("pullPolicy"), path / "pullPolicy", ("Always", "IfNotPresent", "Never"))
+
+
 _RULES: dict[str, Rule] = {
     **STORAGE_SOURCES,
     **FILE_SOURCES,
     "emptyDir": _validate_empty_dir,
     "ephemeral": validate_ephemeral_source,
     "gitRepo": _validate_git_repo,
+    "image": _validate_image,
     "persistentVolumeClaim": with_fields("claimName"),
 }

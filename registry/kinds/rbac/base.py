@@ -46,7 +46,7 @@ class GrantingStrategy(Strategy, ABC):
             raise errors.forbidden(self.resource.qualified, obj["metadata"].get("name", ""), instead or why)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
-        yield from self.validate_create(obj)  # the real server checks the new object twice
+        yield from self.validate_again(obj)
         yield from super().validate_update(obj, old)
 
 

@@ -1,21 +1,23 @@
 """A claim's status: the devices that it was given, who may use them, and what their drivers report."""
 
 from ...catalog.resource import Resource
+from ...fieldmanager.fieldset import FieldSet
 from ...meta import names
 from ...meta.addresses import canonical, parse_cidr
 from ...meta.clock import Clock
 from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invalid
 from ...meta.metadata import validate_conditions
 from ...meta.objects import Object, dig
-from ...meta.rules import at_most_bytes, at_most_items, formatted, present, present_and_one_of, unique_by
+from ...meta.rules import at_most_bytes, at_most_items, formatted, present, present_and_one_of
 from ...rest.gated_fields import drop_gated_fields, in_use
 from ...rest.informer import InformerFactory
 from ...rest.strategy import StatusStrategy, drop, keep_metadata
 from ...schema.go_structs import immutable_struct
+from ...versions.features import Features
 from ..podspec.node_selector import validate_node_selector
 from ..podspec.storage_sources import validate_csi_driver_name
 from .admin_access import validate_admin_access
-from .common import MAX_ITEMS, limited_list, validate_driver_data, validate_pool_name
+from .common import MAX_ITEMS, limited_list, limited_set, validate_driver_data, validate_pool_name
 from .requests import RequestNames
 
 MAX_CONSUMERS = 256
@@ -33,9 +35,15 @@ class ClaimStatusStrategy(StatusStrategy):
     def __init__(self, resource: Resource, clock: Clock, *, informer: InformerFactory) -> None:
         super().__init__(resource, clock)
         self.informer = informer
+        if self.features.since("1.35"):
+            self.reset_fields = FieldSet.of("metadata", "spec")
+
+    def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
+        if old is not None:
+            obj["spec"] = old["spec"]
+            keep_metadata(obj, old)
 
     def prepare_for_update(self, obj: Object, old: Object) -> None:
-        keep_metadata(obj, old)
         if not in_use(old, "spec.devices.requests.exactly.adminAccess"):
             drop_gated_fields(
                 {"DRAAdminAccess": ("status.allocation.devices.results.adminAccess",)}, self.features, obj, old
@@ -43,7 +51,8 @@ class ClaimStatusStrategy(StatusStrategy):
         status, released = obj["status"], _allocated(old) - _allocated(obj)
         status["devices"] = [device for device in status.get("devices") or () if _identify(device) not in released]
         # The features behind these fields are off.
-        drop(status.get("allocation", {}), "allocationTimestamp")
+        if not self.features.since("1.35"):
+            drop(status.get("allocation", {}), "allocationTimestamp")
         for device in (*results_of(obj), *status["devices"]):
             drop(device, "bindingConditions", "bindingFailureConditions", "shareID", "consumedCapacity")
 
@@ -53,12 +62,14 @@ class ClaimStatusStrategy(StatusStrategy):
             yield from validate_admin_access(
                 self.informer, self.features, obj, results_of(obj), _ALLOCATION / "devices" / "results"
             )
-        yield from _validate_reservations(obj, old)
-        yield from _validate_reports(obj["status"]["devices"], Path("status", "devices"), _allocated(obj))
+        yield from _validate_reservations(obj, old, self.features)
+        yield from _validate_reports(
+            obj["status"]["devices"], Path("status", "devices"), _allocated(obj), self.features
+        )
         if allocation and before:
             yield from immutable_struct("resource.v1.AllocationResult", allocation, before, _ALLOCATION)
         elif allocation:
-            yield from _validate_allocation(allocation, RequestNames(obj["spec"]["devices"]))
+            yield from _validate_allocation(allocation, RequestNames(obj["spec"]["devices"], self.features))
 
 
 def results_of(claim: Object) -> list[Object]:
@@ -89,16 +100,17 @@ def _validate_allocation(allocation: Object, requests: RequestNames) -> Errors:
         yield from requests.validate_configuration(config, path)
 
     devices, path = allocation["devices"], _ALLOCATION / "devices"
-    yield from limited_list(devices.get("results"), path / "results", validate_result)
-    yield from limited_list(devices.get("config"), path / "config", validate_configuration, 2 * MAX_ITEMS)
+    yield from limited_list(devices.get("results"), path / "results", validate_result, requests.features)
+    yield from limited_list(
+        devices.get("config"), path / "config", validate_configuration, requests.features, 2 * MAX_ITEMS
+    )
     if "nodeSelector" in allocation:
         yield from validate_node_selector(allocation["nodeSelector"], _ALLOCATION / "nodeSelector")
 
 
-def _validate_reservations(claim: Object, old: Object) -> Errors:
+def _validate_reservations(claim: Object, old: Object, features: Features) -> Errors:
     consumers, before = claim["status"].get("reservedFor") or [], old["status"].get("reservedFor", ())
-    yield from limited_list(consumers, _RESERVED, _validate_consumer, MAX_CONSUMERS)
-    yield from unique_by(consumers, _RESERVED, "uid")
+    yield from limited_set(consumers, _RESERVED, _validate_consumer, features, MAX_CONSUMERS, key="uid")
     if consumers and "allocation" not in claim["status"]:
         yield forbidden(_RESERVED, "may not be specified when `allocated` is not set")
     elif "deletionTimestamp" in claim["metadata"] and any(consumer not in before for consumer in consumers):
@@ -111,19 +123,19 @@ def _validate_consumer(consumer: Object, path: Path) -> Errors:
         yield from present(consumer[name], path / name)
 
 
-def _validate_reports(reports: list[Object], path: Path, allocated: set[DeviceId]) -> Errors:
+def _validate_reports(reports: list[Object], path: Path, allocated: set[DeviceId], features: Features) -> Errors:
     seen = set()
     for index, report in enumerate(reports):
         device = _identify(report)
         if device not in allocated:
             yield invalid(path[index], _DEVICE_AS_SHOWN, "must be an allocated device in the claim")
         if device in seen:
-            yield duplicate(path[index] / "deviceID", _DEVICE_AS_SHOWN)
+            yield duplicate(path[index] if features.since("1.35") else path[index] / "deviceID", _DEVICE_AS_SHOWN)
         seen.add(device)
-        yield from _validate_report(report, path[index])
+        yield from _validate_report(report, path[index], features)
 
 
-def _validate_report(report: Object, path: Path) -> Errors:
+def _validate_report(report: Object, path: Path, features: Features) -> Errors:
     yield from _validate_device_id(report, path)
     yield from at_most_items(report.get("conditions"), path / "conditions", MAX_CONDITIONS)
     yield from validate_conditions(report.get("conditions"), path / "conditions")
@@ -132,8 +144,7 @@ def _validate_report(report: Object, path: Path) -> Errors:
     network, path = report.get("networkData", {}), path / "networkData"
     yield from at_most_bytes(network.get("interfaceName"), path / "interfaceName", 256)
     yield from at_most_bytes(network.get("hardwareAddress"), path / "hardwareAddress", 128)
-    yield from limited_list(network.get("ips"), path / "ips", _validate_interface_address, MAX_ADDRESSES)
-    yield from unique_by(network.get("ips"), path / "ips")
+    yield from limited_set(network.get("ips"), path / "ips", _validate_interface_address, features, MAX_ADDRESSES)
 
 
 def _validate_interface_address(text: str, path: Path) -> list[FieldError]:

@@ -8,7 +8,8 @@ from ...gocompat.text import dump_json
 from ...meta import names
 from ...meta.field import Errors, FieldError, Path, invalid, required, too_long
 from ...meta.objects import Object
-from ...meta.rules import at_most_bytes, at_most_items, each, formatted, present
+from ...meta.rules import at_most_bytes, at_most_items, each, formatted, present, unique_by
+from ...versions.features import Features
 from ..podspec.storage_sources import validate_csi_driver_name
 
 MAX_ITEMS = 32  # of most lists in this group
@@ -17,10 +18,26 @@ MAX_ID_BYTES = 32
 MAX_EXPRESSION_BYTES = MAX_DATA_BYTES = 10 * 1024
 
 
+ItemRule = Callable[[Any, Path], Iterable[FieldError]]
+
+
 def limited_list(
-    items: list[Any] | None, path: Path, rule: Callable[[Any, Path], Iterable[FieldError]], limit: int = MAX_ITEMS
+    items: list[Any] | None, path: Path, rule: ItemRule, features: Features, limit: int = MAX_ITEMS
 ) -> list[FieldError]:
-    return each(items, path, rule) + at_most_items(items, path, limit)
+    """Since 1.35 the items of a list that is too long are not looked at."""
+    too_many = at_most_items(items, path, limit)
+    return too_many if too_many and features.since("1.35") else each(items, path, rule) + too_many
+
+
+def limited_set(
+    items: list[Any] | None, path: Path, rule: ItemRule, features: Features, limit: int = MAX_ITEMS, *, key: str = ""
+) -> Errors:
+    """A limited list whose items differ, or whose items' keys do. Since 1.35 a repeat is blamed as a whole."""
+    yield from limited_list(items, path, rule, features, limit)
+    if not features.since("1.35"):
+        yield from unique_by(items, path, key or None)
+    elif items and len(items) <= limit:
+        yield from unique_by([item[key] for item in items] if key else items, path)
 
 
 def validate_pool_name(name: str, path: Path) -> Errors:
@@ -30,7 +47,7 @@ def validate_pool_name(name: str, path: Path) -> Errors:
         yield from formatted(part, path, names.dns_subdomain)
 
 
-def validate_attribute_name(name: str, path: Path) -> Errors:
+def validate_attribute_name(name: str, path: Path, features: Features) -> Errors:
     """An identifier, after an optional `domain/`. The real server lets a name with more slashes pass."""
     domain, slash, identifier = name.rpartition("/")
     if "/" in domain:
@@ -38,12 +55,16 @@ def validate_attribute_name(name: str, path: Path) -> Errors:
     if domain:
         yield from validate_csi_driver_name(domain, path)
     elif slash:
-        yield required(path, "the domain must not be empty")
-    if identifier:
+        yield lacking(path, "the domain must not be empty", features)
+    if identifier or (not slash and features.since("1.35")):
         yield from at_most_bytes(identifier, path, MAX_ID_BYTES)
         yield from formatted(identifier, path, names.c_identifier)
     else:
-        yield required(path, "the name must not be empty" if slash else "name required")
+        yield lacking(path, "the name must not be empty" if slash else "name required", features)
+
+
+def lacking(path: Path, why: str, features: Features) -> FieldError:
+    return invalid(path, "", why) if features.since("1.35") else required(path, why)
 
 
 def validate_selector(selector: Object, path: Path) -> list[FieldError]:

@@ -23,6 +23,11 @@ _GATED_IN_DEVICES = {
     "DRAPrioritizedList": ("requests.firstAvailable",),
     "DRAConsumableCapacity": ("requests.exactly|firstAvailable.capacity",),
 }
+# Before 1.35 these stay, though their gates are off.
+_GATED_SINCE_1_35 = {
+    "DRAConsumableCapacity": ("constraints.distinctAttribute",),
+    "DRADeviceTaints": ("requests.exactly|firstAvailable.tolerations",),
+}
 
 
 class ClaimSpecStrategy(ResourceGroupStrategy):
@@ -42,6 +47,8 @@ class ClaimSpecStrategy(ResourceGroupStrategy):
 
     def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
         drop_gated_fields(_GATED_IN_DEVICES, self.features, self.devices(obj), self.devices(old))
+        if self.features.since("1.35"):
+            drop_gated_fields(_GATED_SINCE_1_35, self.features, self.devices(obj), self.devices(old))
 
     def validate_create(self, obj: Object) -> Errors:
         exact = [request.get("exactly", {}) for request in self.devices(obj).get("requests") or ()]
@@ -49,14 +56,17 @@ class ClaimSpecStrategy(ResourceGroupStrategy):
         yield from super().validate_create(obj)
 
     def validate(self, obj: Object) -> Errors:
-        return validate_requests(self.devices(obj), Path(*self.devices_at))
+        return validate_requests(self.devices(obj), Path(*self.devices_at), self.features)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
-        # The real server reports each fault twice: as on a create, and as on an update.
-        yield from super().validate_create(obj)
+        """Before 1.35 each fault is reported twice. Since then a claim's spec is only compared."""
+        is_repeated = not self.features.since("1.35")
+        is_checked = is_repeated or self.resource.kind != "ResourceClaim"
+        yield from super().validate_create(obj) if is_checked else self.validate_metadata(obj)
         yield from self.validate_metadata_update(obj, old)
         yield from immutable_struct(f"resource.v1.{self.resource.kind}Spec", obj["spec"], old["spec"], SPEC)
-        yield from self.validate(obj)
+        if is_repeated:
+            yield from self.validate(obj)
 
 
 class ClaimStrategy(ClaimSpecStrategy):

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
+from ...gocompat.text import quote
 from ...meta import names
 from ...meta.errors import bad_request
 from ...meta.field import Errors, Path, invalid, required
 from ...meta.objects import Object, same
-from ...meta.rules import at_most_bytes, chosen, formatted, immutable, unique_by
+from ...meta.rules import at_most_bytes, chosen, formatted, immutable
 from ...rest.printers import AGE, NAME, Column, age
 from ...schema.go_structs import go_struct
+from ...versions.features import Features
 from ..podspec.node_selector import validate_node_selector
 from ..podspec.storage_sources import validate_csi_driver_name
 from .beta import V1BETA1, BasicDevices, ResourceGroupStrategy
-from .common import MAX_ITEMS, limited_list, validate_attribute_name, validate_pool_name
+from .common import MAX_ITEMS, lacking, limited_set, validate_attribute_name, validate_pool_name
 
 SPEC = Path("spec")
 MAX_DEVICES = 128
@@ -55,8 +58,8 @@ class SliceStrategy(ResourceGroupStrategy):
         yield from validate_csi_driver_name(spec["driver"], SPEC / "driver")
         yield from _validate_pool(spec["pool"], SPEC / "pool")
         yield from _validate_place(spec)
-        yield from limited_list(spec.get("devices"), SPEC / "devices", _validate_device, MAX_DEVICES)
-        yield from unique_by(spec.get("devices"), SPEC / "devices", "name")
+        rule = partial(_validate_device, features=self.features)
+        yield from limited_set(spec.get("devices"), SPEC / "devices", rule, self.features, MAX_DEVICES, key="name")
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         spec, before = obj["spec"], old["spec"]
@@ -65,6 +68,13 @@ class SliceStrategy(ResourceGroupStrategy):
         for name in ("driver", "nodeName"):
             yield from immutable(spec.get(name), before.get(name), SPEC / name)
         yield from self.validate(obj)
+
+    def warnings_on_create(self, obj: Object) -> Iterator[str]:
+        if (driver := obj["spec"]["driver"]) != driver.lower() and self.features.since("1.35"):
+            yield f"spec.driver: driver names should be lowercase; {quote(driver)} contains uppercase characters"
+
+    def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
+        return self.warnings_on_create(obj)
 
     def field_label(self, label: str) -> str:
         if label not in ("metadata.name", *self.selectable):
@@ -105,15 +115,15 @@ def _validate_place(spec: Object) -> Errors:
         yield invalid(SPEC, "{" + ", ".join(given) + "}", f"{_ONE_PLACE}, but multiple fields are set")
 
 
-def _validate_device(device: Object, path: Path) -> Errors:
+def _validate_device(device: Object, path: Path, features: Features) -> Errors:
     yield from formatted(device["name"], path / "name", names.dns_label)
     if (count := len(device.get("attributes", ())) + len(device.get("capacity", ()))) > MAX_ITEMS:
         yield invalid(path, count, f"the total number of attributes and capacities must not exceed {MAX_ITEMS}")
     for name, attribute, at in _entries(device, "attributes", path):
-        yield from validate_attribute_name(name, at)
-        yield from _validate_attribute(attribute, at)
+        yield from validate_attribute_name(name, at, features)
+        yield from _validate_attribute(attribute, at, features)
     for name, _, at in _entries(device, "capacity", path):
-        yield from validate_attribute_name(name, at)
+        yield from validate_attribute_name(name, at, features)
 
 
 def _entries(device: Object, field: str, path: Path) -> Iterator[tuple[str, Object, Path]]:
@@ -122,14 +132,14 @@ def _entries(device: Object, field: str, path: Path) -> Iterator[tuple[str, Obje
         yield name, value, (path / field)[name if len(name) <= 96 else f"{name[:47]}...{name[-46:]}"]
 
 
-def _validate_attribute(attribute: Object, path: Path) -> Errors:
+def _validate_attribute(attribute: Object, path: Path, features: Features) -> Errors:
     for name in ("string", "version"):
         yield from at_most_bytes(attribute.get(name), path / name, MAX_VALUE_BYTES)
     if "version" in attribute and not _is_semver(attribute["version"]):
         yield invalid(path / "version", attribute["version"], "must be a string compatible with semver.org spec 2.0.0")
     values = chosen(attribute, _VALUE_TYPES)
     if not values:
-        yield required(path, "exactly one value must be specified")
+        yield lacking(path, "exactly one value must be specified", features)
     elif len(values) > 1:
         shown = {f"{name.title()}Value": attribute.get(name) for name in _VALUE_TYPES}
         yield invalid(path, shown, "exactly one value must be specified")

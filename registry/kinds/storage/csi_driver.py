@@ -1,5 +1,6 @@
 """CSIDriver."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from ...meta.field import Errors, Path, duplicate, invalid
@@ -10,11 +11,15 @@ from ...rest.strategy import Strategy, set_defaults
 
 _SPEC = Path("spec")
 _MODES = _SPEC / "volumeLifecycleModes"
+_IN_SECRETS, _PERIOD = "serviceAccountTokenInSecrets", "nodeAllocatableUpdatePeriodSeconds"
 _GROUP_POLICIES = ("File", "None", "ReadWriteOnceWithFSType")
 
 
 class CSIDriverStrategy(Strategy):
-    gated_fields = {"MutableCSINodeAllocatableCount": ("spec.nodeAllocatableUpdatePeriodSeconds",)}
+    gated_fields = {
+        "CSIServiceAccountTokenSecrets": (f"spec.{_IN_SECRETS}",),
+        "MutableCSINodeAllocatableCount": (f"spec.{_PERIOD}",),
+    }
     allow_unconditional_update = False
     returns_deleted_object = True
     columns = (
@@ -39,6 +44,11 @@ class CSIDriverStrategy(Strategy):
         yield from _validate_token_requests(spec.get("tokenRequests", []))
         for mode in spec["volumeLifecycleModes"]:
             yield from one_of(mode, _MODES, ("Persistent", "Ephemeral"))
+        if spec.get(_PERIOD, 10) < 10:
+            yield invalid(_SPEC / _PERIOD, spec[_PERIOD], "must be greater than or equal to 10 seconds")
+        if _IN_SECRETS in spec and not spec.get("tokenRequests"):
+            why = f"{_IN_SECRETS} is set but no tokenRequests are specified"
+            yield invalid(_SPEC / _IN_SECRETS, spec[_IN_SECRETS], why)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         spec, before = obj["spec"], old["spec"]
@@ -46,6 +56,18 @@ class CSIDriverStrategy(Strategy):
         yield from self.validate(obj)
         yield from immutable(spec["attachRequired"], before["attachRequired"], _SPEC / "attachedRequired")  # sic
         yield from immutable(spec["volumeLifecycleModes"], before["volumeLifecycleModes"], _MODES)
+
+    def warnings_on_create(self, obj: Object) -> Iterator[str]:
+        spec = obj["spec"]
+        if spec.get("tokenRequests") and _IN_SECRETS not in spec and self.features.on("CSIServiceAccountTokenSecrets"):
+            yield (
+                f"spec.{_IN_SECRETS} is unset; if supported by this CSI driver, set to true to prevent possible "
+                "logging of tokens in volume attributes"
+            )
+
+    def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
+        if obj["spec"].get("tokenRequests") != old["spec"].get("tokenRequests"):
+            yield from self.warnings_on_create(obj)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         spec = obj["spec"]

@@ -27,11 +27,15 @@ class CSINodeStrategy(Strategy):
     def validate_update(self, obj: Object, old: Object) -> Errors:
         """Drivers come and go, but none changes."""
         yield from list(self.validate_create(obj)) * 2  # the real server reports each fault twice
-        before = {driver["name"]: driver for driver in _drivers(old)}
-        for driver in _drivers(obj):
+        before = {driver["name"]: self._fixed_part(driver) for driver in _drivers(old)}
+        for driver in map(self._fixed_part, _drivers(obj)):
             yield from immutable_struct(
                 "storage.v1.CSINodeDriver", driver, before.get(driver["name"], driver), _DRIVERS
             )
+
+    def _fixed_part(self, driver: Object) -> Object:
+        is_mutable = self.features.on("MutableCSINodeAllocatableCount")
+        return {name: value for name, value in driver.items() if name != "allocatable" or not is_mutable}
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         return [obj["metadata"]["name"], len(_drivers(obj)), age(obj, now)]

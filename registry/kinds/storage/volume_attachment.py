@@ -53,9 +53,11 @@ class AttachmentStrategy(Strategy):
         for name in _ERRORS:
             if byte_length(dig(status, name, "message") or "") > _MAX_MESSAGE_BYTES:
                 yield too_long(_STATUS / name / "message", MAX_MAP_BYTES)  # the real server names the wrong limit
+            if (code := dig(status, name, "errorCode") or 0) < 0:
+                yield from rules.in_range(code, _STATUS / name / "errorCode", 0, 2**31 - 1)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
-        yield from list(super().validate_create(obj)) * 2  # the real server reports each fault twice
+        yield from list(super().validate_create(obj)) * (1 if self.features.since("1.35") else 2)
         yield from immutable_struct("storage.v1.VolumeAttachmentSpec", obj["spec"], old["spec"], _SPEC)
 
     def cells(self, obj: Object, now: float) -> list[Any]:

@@ -21,7 +21,7 @@ class VolumeAttributesClassStrategy(Strategy):
         yield from present(obj.get("parameters"), PARAMETERS, "must contain at least one key/value pair")
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
-        yield from self.validate_create(obj)
+        yield from self.validate_again(obj)
         yield from super().validate_update(obj, old)
         yield from validate_unchanged(obj, old, "driverName", "parameters")
 

@@ -86,10 +86,12 @@ class ServiceStrategy(Strategy):
         yield from self.validate(obj)
 
     def warnings_on_create(self, obj: Object) -> Iterator[str]:
-        return validation.service_warnings(obj, self.features)
+        yield from validation.service_warnings(obj, self.features)
+        if obj["spec"].get("trafficDistribution") == "PreferClose" and self.features.since("1.35"):
+            yield 'spec.trafficDistribution: "PreferClose" is deprecated; use "PreferSameZone"'
 
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
-        return validation.service_warnings(obj, self.features)
+        return self.warnings_on_create(obj)
 
     def canonicalize(self, obj: Object) -> None:
         if traits.is_alias(obj["spec"]):
