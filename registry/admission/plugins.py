@@ -32,6 +32,7 @@ _PLUGINS = {
     "CertificateSubjectRestriction": (".certificates", _ON),
     "DefaultIngressClass": (".default_classes", _ON),
     "DenyServiceExternalIPs": (".optional.denials", _OFF),
+    "MutatingAdmissionPolicy": (".policies.plugin", _ON),
     "GatekeeperMutation": ("..gatekeeper.plugin", _ON),
     "PythonHooks": (".hooks", _ON),
     "MutatingAdmissionWebhook": (".webhooks.plugin", _ON),
@@ -41,8 +42,8 @@ _PLUGINS = {
     "ResourceQuota": (".resource_quota", _ON),
     "AlwaysDeny": (".optional.denials", _OFF),
 }
-# These do nothing on the real server either, the last three because their feature gates are off.
-_IDLE = ("AlwaysAdmit", "ClusterTrustBundleAttest", "MutatingAdmissionPolicy", "PodTopologyLabels")
+# These do nothing on the real server either, the last two because their feature gates are off.
+_IDLE = ("AlwaysAdmit", "ClusterTrustBundleAttest", "PodTopologyLabels")
 _NOT_IMPLEMENTED = ("EventRateLimit", "ImagePolicyWebhook", "NodeRestriction", "PodTolerationRestriction")
 
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from .errors import CompileError, Issue
 from .escaping import RESERVED
-from .library import FUNCTIONS
+from .library import FOR_MUTATIONS, FUNCTIONS
 from .literals import check_literals
+from .messages import is_object, message_type
 from .tree import CALL, HAS, LIST, LITERAL, LOOP, MAP, MESSAGE, NAME, SELECT, Node
 from .types import ANY, BOOL, DYN, ERROR, INT, OPTIONAL, Inference, Type, list_of, map_of, more_general, optional_of
 from .values import TypeName, kind_of
@@ -16,9 +17,11 @@ _TYPE_NAMES = {"bool", "int", "uint", "double", "string", "bytes", "list", "map"
 _TYPE_NAMES |= {"google.protobuf.Timestamp", "google.protobuf.Duration", "net.IP", "net.CIDR"}
 
 
-def check(text: str, tree: Node, variables: Scope, withheld: frozenset[str] = frozenset()) -> Node:
+def check(
+    text: str, tree: Node, variables: Scope, withheld: frozenset[str] = frozenset(), *, mutation: bool = False
+) -> Node:
     """A typed copy of the tree. Raises CompileError."""
-    checker = _Checker(withheld)
+    checker = _Checker(withheld, mutation)
     typed = checker.check(tree, variables)
     for node in typed.walk():
         node.type = checker.types.resolve(node.type, finally_=True)
@@ -28,8 +31,9 @@ def check(text: str, tree: Node, variables: Scope, withheld: frozenset[str] = fr
 
 
 class _Checker:
-    def __init__(self, withheld: frozenset[str]) -> None:
-        self.withheld = withheld
+    def __init__(self, withheld: frozenset[str], mutation: bool) -> None:
+        self.withheld = withheld if mutation else withheld | FOR_MUTATIONS
+        self.mutation = mutation
         self.types = Inference()
         self.issues: list[Issue] = []
 
@@ -90,6 +94,8 @@ class _Checker:
         elif holder.fields is not None:
             known = holder.fields.get(name) or (name in RESERVED and holder.fields.get(f"__{name}__"))
             found = known or self._refuse(node, f"undefined field '{name}'")
+        elif is_object(holder.name):
+            found = DYN
         else:
             if not (holder.is_open or holder.is_variable):
                 self._refuse(node, f"type '{holder}' does not support field selection")
@@ -141,17 +147,34 @@ class _Checker:
         return map_of(self._common_type(node, range(0, count, 2)), self._common_type(node, range(1, count, 2)))
 
     def check_message(self, node: Node, scope: Scope) -> Type:
-        node.parts = ()
-        return self._undeclared(node)
+        kind = message_type(node.name.removeprefix(".")) if self.mutation else None
+        if kind is None:
+            node.parts = ()
+            return self._undeclared(node)
+        self._check_parts(node, scope)
+        for index, field in enumerate(node.parts[::2]):
+            given = self._entry_type(node, 2 * index + 1)
+            wanted = DYN if kind.fields is None else kind.fields.get(field.value)
+            if wanted is None:
+                self._refuse(field, f"undefined field '{field.value}'")
+            elif not self.types.fits((wanted,), (given,)):
+                self._refuse(
+                    field, f"expected type of field '{field.value}' is '{wanted}' but provided type is '{given}'"
+                )
+        return kind
+
+    def _entry_type(self, node: Node, index: int) -> Type:
+        kind = node.parts[index].type
+        if index in node.value and kind.name == OPTIONAL:
+            return kind.params[0]
+        if index in node.value and kind not in (DYN, ANY):
+            self._refuse(node.parts[index], f"expected type '{optional_of(kind)}' but found '{kind}'")
+        return kind
 
     def _common_type(self, node: Node, indexes: range) -> Type:
         common = None
         for index in indexes:
-            kind = node.parts[index].type
-            if index in node.value and kind.name == OPTIONAL:
-                kind = kind.params[0]
-            elif index in node.value and kind not in (DYN, ANY):
-                self._refuse(node.parts[index], f"expected type '{optional_of(kind)}' but found '{kind}'")
+            kind = self._entry_type(node, index)
             if common is not None:
                 kind = more_general(common, kind) if self.types.fits((common,), (kind,)) else DYN
             common = kind

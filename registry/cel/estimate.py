@@ -1,13 +1,15 @@
 """The most that an expression can cost, by Kubernetes' reckoning, which decides whether it may be stored."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from .functions import Overload
+from .library import list_building
 from .meter import tenth
 from .planner import LIST_COST, MAP_COST
 from .recursion import however_deep
-from .tree import CALL, HAS, LIST, LITERAL, MAP, NAME, SELECT, Node
+from .tree import CALL, HAS, LIST, LITERAL, MAP, NAME, SELECT, SORT_BY, Node
 from .types import ANY, BOOL, BYTES, DOUBLE, DURATION, INT, OPTIONAL, STRING, TIMESTAMP, UINT, Type
 from .values import size_of
 
@@ -120,6 +122,9 @@ class _Estimator:
             items_size = sizes[0] * self._item_size(parts[0]) if node.parts[0].type.params else 0
             size = min(items_size + sum(sizes[1:]) * max(sizes[0] - 1, 0), UNBOUNDED)
             return tenth(size), size
+        if overload in list_building.OVERLOADS:
+            factor, size = _new_list(node, overload, sizes)
+            return math.ceil(size * factor) + 1 + list_building.NEW_LIST_COST, size
         if node.name == "replace":
             return cost, _replaced_size(sizes[0], sizes[1] if node.parts[1].kind == LITERAL else 0, sizes[2])
         if node.name == "split" and len(parts) == 3 and node.parts[2].kind == LITERAL:
@@ -157,6 +162,21 @@ def _either(left: _Bounds, right: _Bounds) -> tuple[int, int] | None:
     if left.entries is None or right.entries is None:
         return None
     return max(left.entries[0], right.entries[0]), max(left.entries[1], right.entries[1])
+
+
+def _new_list(node: Node, overload: Overload, sizes: list[int]) -> tuple[float, int]:
+    """The cost of each item of the result, and their number. A list that is sorted counts as its pairs."""
+
+    def number(index: int, otherwise: int) -> int:
+        return max(node.parts[index].value, 0) if node.parts[index].kind == LITERAL else otherwise
+
+    if node.name == "slice":
+        return 1, (number(2, sizes[0]) - number(1, 0)) % 2**64
+    if node.name == "lists.range":
+        return 1, number(0, UNBOUNDED)
+    if node.name in ("sort", SORT_BY, "distinct"):
+        return list_building.comparison_factor(overload.params[-1].params[0].name), min(sizes[-1] ** 2, UNBOUNDED)
+    return number(1, UNBOUNDED) if len(sizes) == 2 else 1, sizes[0]
 
 
 def _replaced_size(text: int, shortest_old: int, new: int) -> int:

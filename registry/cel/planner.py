@@ -8,14 +8,15 @@ from . import loops, steps
 from .calls import call
 from .errors import EvalError, PlanError
 from .library.regex import compile_regex
+from .messages import Message
 from .meter import Meter
 from .steps import Step, constant
-from .tree import ACCUMULATOR, CALL, HAS, LIST, LITERAL, LOOP, NAME, SELECT, Node
+from .tree import ACCUMULATOR, CALL, HAS, LIST, LITERAL, LOOP, MESSAGE, NAME, SELECT, Node
 from .values import ABSENT, ORDERED, Maybe, TypeName, kind_of
 
 Slots = Mapping[str, int]  # where the Meter keeps each variable of the loops around a node
 
-LIST_COST, MAP_COST = 10, 30
+LIST_COST, MAP_COST, _MESSAGE_COST = 10, 30, 40
 _CONVERSIONS = ("bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint")
 
 
@@ -34,6 +35,9 @@ def plan(node: Node, slots: Slots) -> Step:
         return Step(steps.select(parts[0].run, node.name), parts[0].cost + 1)
     if node.kind == HAS:
         return Step(steps.has(parts[0].run, node.name), parts[0].cost)
+    if node.kind == MESSAGE:
+        fields, kind = _collection(node, parts).run, node.type.name
+        return Step(lambda meter: Message(kind, fields(meter)), _MESSAGE_COST + sum(part.cost for part in parts))
     return _call(node, parts) if node.kind == CALL else _collection(node, parts)
 
 

@@ -9,7 +9,7 @@ from .meter import CALL_LIMIT, Meter
 from .parser import parse
 from .planner import plan
 from .recursion import however_deep, with_room
-from .tree import NAME
+from .tree import NAME, SORT_BY
 from .types import Type
 
 MAX_MESSAGE_BYTES = 5 * 1024
@@ -25,11 +25,13 @@ class Program:
         variables: Mapping[str, Type],
         *,
         bindings: bool = False,
+        mutation: bool = False,
         withheld: frozenset[str] = frozenset(),
     ) -> None:
-        """The `withheld` functions count as undeclared. Raises CompileError."""
+        """The `withheld` functions count as undeclared. A `mutation` can build messages. Raises CompileError."""
         self.text = text
-        self.tree = however_deep(check)(text, parse(text, bindings=bindings), variables, withheld)
+        parsed = parse(text, bindings=bindings, sorting=SORT_BY not in withheld)
+        self.tree = however_deep(check)(text, parsed, variables, withheld, mutation=mutation)
         self.type = self.tree.type
         self._run, self._cost, _ = however_deep(plan)(self.tree, {})
         if self.tree.height > _SHALLOW:

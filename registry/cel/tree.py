@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 LITERAL, NAME, SELECT, HAS, CALL, LIST, MAP, LOOP = "literal", "name", "select", "has", "call", "list", "map", "loop"
 MESSAGE = "message"  # such as `Name{field: 1}`. Its parts are like a map's, with the fields' names as literals.
 ACCUMULATOR = "@result"
+SORT_BY = "@sortByAssociatedKeys"  # the function that the macro `sortBy` calls
 
 
 @dataclass(slots=True, eq=False)

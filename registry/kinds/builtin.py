@@ -39,6 +39,8 @@ class BuiltinResource(ServedResource):
         self._build = build
         self.storage = _SAME_STORAGE.get(self.storage, self.storage)
         self.warning = _WARNINGS.get((api_version, self.kind), "")
+        if api_version == "admissionregistration.k8s.io/v1alpha1" and self.features.since("1.35"):
+            self.warning = f"{api_version} {self.kind} is deprecated in v1.35+, unavailable in v1.38+"
 
     @cached_property
     def _module(self) -> ModuleType:

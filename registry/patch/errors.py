@@ -9,6 +9,10 @@ class MalformedPatch(PatchError):
     """A patch that could fit no document."""
 
 
+class FailedTest(PatchError):
+    """A JSON patch's `test` found another value."""
+
+
 class NestedLists(PatchError):
     def __init__(self) -> None:
         super().__init__("lists of lists are not supported")

@@ -11,7 +11,7 @@ import orjson
 
 from ..gocompat.text import quote
 from ..schema.json_text import too_deep
-from .errors import PatchError
+from .errors import FailedTest, PatchError
 
 MAX_OPERATIONS = 10_000
 _MAX_COPIED_BYTES = 3 * 1024 * 1024
@@ -96,7 +96,7 @@ class _Editor:
         found = _child(*self._locate("test", path)) if path else self.root
         # Values are compared as text, so 1, 1.0 and true all differ.
         if "value" not in operation or _text(found) != _text(operation["value"]):
-            raise PatchError(f"testing value {path} failed: test failed")
+            raise FailedTest(f"testing value {path} failed: test failed")
 
     def _locate(self, name: str, path: str) -> tuple[_Container, str]:
         """The container that the path ends in, and its last step. What precedes the first slash is ignored."""

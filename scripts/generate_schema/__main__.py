@@ -31,6 +31,7 @@ from reference import control_plane
 REGISTRY = Path(__file__).parents[2] / "registry"
 # The groups whose beta versions are recorded too, for --runtime-config.
 BETA_GROUPS = ("admissionregistration.k8s.io", "networking.k8s.io", "resource.k8s.io", "storage.k8s.io")
+ALPHA_VERSION = "admissionregistration.k8s.io/v1alpha1"  # 1.33 has its mutating policies nowhere else
 API_PACKAGES = ("io.k8s.api.", "io.k8s.apiextensions-apiserver.pkg.apis.", "io.k8s.kube-aggregator.pkg.apis.")
 # Kinds that cross the wire, yet appear in no OpenAPI document.
 UNSERVED_KINDS = {
@@ -112,7 +113,7 @@ def compact(value: Any) -> str:
 
 def record(version: str) -> None:
     server = control_plane(version) / "kube-apiserver"
-    with real_documents(version=version, runtime_config="api/beta=true") as get:
+    with real_documents(version=version, runtime_config=f"api/beta=true,{ALPHA_VERSION}=true") as get:
         roles = fork.upstream_roles(default_roles(get))
         schemas, resources, metrics = served_schemas(get), dict(served_resources(get)), get("/metrics")
     structs = {go_type.name: go_type for go_type in Program(server).named_structs()}

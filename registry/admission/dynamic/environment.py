@@ -58,6 +58,7 @@ _AUTHORIZERS = {"authorizer": Type(Authorizer.kind), "authorizer.requestResource
 class Environment:
     params: bool = False
     authorizer: bool = True
+    mutation: bool = False
     variables: tuple[tuple[str, Type], ...] | None = None  # those of a policy
     written_in: Features | None = None  # for a new expression; one that is stored may call any function
 
@@ -65,7 +66,7 @@ class Environment:
         """With `results`, the expression must have one of those types. Raises CompileError."""
         program = _compile(text, self)
         if results and program.type not in results:
-            names = " ".join(result.name for result in results)
+            names = " ".join(result.full_name for result in results)
             wanted = names if len(results) == 1 else f"one of [{names}]"
             raise CompileError(f"must evaluate to {wanted} but got {program.type.full_name}")
         return program
@@ -84,7 +85,7 @@ def _compile(text: str, environment: Environment) -> Program:
     if environment.variables is not None:
         names["variables"] = Type("kubernetes.variables", fields=dict(environment.variables))
     withheld = withheld_functions(environment.written_in, text) if environment.written_in else frozenset()
-    return Program(text, names, withheld=withheld)
+    return Program(text, names, mutation=environment.mutation, withheld=withheld)
 
 
 def _declarable(kind: Type) -> Type:

@@ -30,6 +30,16 @@ async def describe(attributes: Attributes, endpoint: Endpoint) -> Object:
     }
 
 
+async def replace_object(attributes: Attributes, endpoint: Endpoint, decoded: Object) -> None:
+    """Default what a mutation made of the object in the version of `endpoint`, and go on with that."""
+    endpoint.codec.default(decoded)
+    if attributes.operation == CONNECT:
+        attributes.obj = decoded
+    else:
+        scheme = attributes.request.endpoint.scheme
+        (attributes.obj,) = await scheme.convert_all([endpoint.codec.shape(decoded)], attributes.new["apiVersion"])
+
+
 def _kind(endpoint: Endpoint) -> Object:
     group, version = split_api_version(endpoint.api_version)
     return {"group": group, "version": version, "kind": endpoint.kind}

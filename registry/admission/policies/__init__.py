@@ -1,1 +1,1 @@
-"""ValidatingAdmissionPolicy."""
+"""ValidatingAdmissionPolicy and MutatingAdmissionPolicy."""

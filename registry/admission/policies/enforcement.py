@@ -1,4 +1,4 @@
-"""Which policies a request meets, with which parameters, and what follows from their verdicts."""
+"""Which validating policies a request meets, with which parameters, and what follows from their verdicts."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -7,22 +7,14 @@ from ...meta.errors import ApiError
 from ...meta.objects import Object
 from ..dynamic.conditions import inputs_of
 from ..dynamic.lookups import Lookups
-from ..dynamic.matching import Criteria
 from ..dynamic.review import describe
-from ..namespace_lifecycle import existing_namespace
 from ..plugin import Attributes
+from .base import namespace_of
+from .bindings import Binding
 from .parameters import Misconfigured, find_parameters, parameter_resource
 from .policy import Failure, Policy
 
 _CODES = {"Forbidden": 403, "RequestEntityTooLarge": 413, "Invalid": 422}
-
-
-class Binding:
-    def __init__(self, obj: Object) -> None:
-        self.name: str = obj["metadata"]["name"]
-        self.spec: Object = obj["spec"]
-        match = self.spec.get("matchResources") or {}
-        self.criteria = Criteria(match, match.get("resourceRules"), match.get("excludeResourceRules", ()))
 
 
 class _Denial(NamedTuple):
@@ -32,13 +24,6 @@ class _Denial(NamedTuple):
 
 def policies_of(objects: Collection[Object]) -> list[Policy]:
     return sorted(map(Policy, objects), key=lambda policy: policy.name)
-
-
-def bindings_by_policy(objects: Collection[Object]) -> dict[str, list[Binding]]:
-    bindings: dict[str, list[Binding]] = {}
-    for binding in sorted(map(Binding, objects), key=lambda binding: binding.name):
-        bindings.setdefault(binding.spec["policyName"], []).append(binding)
-    return bindings
 
 
 async def enforce(
@@ -79,7 +64,7 @@ async def _consult(policy: Policy, bindings: list[Binding], attributes: Attribut
             denials += (_Denial(by, failure) for failure in policy.on_error(f"failed to configure binding: {error}"))
             continue
         inputs = inputs or inputs_of(attributes, await describe(attributes, endpoint), lookups.authorizer.decide)
-        actions, namespace = binding.spec["validationActions"], _namespace_of(attributes, lookups)
+        actions, namespace = binding.spec["validationActions"], namespace_of(attributes, lookups)
         for failure in (
             failure for each in parameters for failure in policy.validate(inputs | {"params": each}, namespace)
         ):
@@ -88,7 +73,3 @@ async def _consult(policy: Policy, bindings: list[Binding], attributes: Attribut
             elif "Warn" in actions:
                 attributes.request.warnings.append(f"Validation failed for {by}: {failure.message}")
     return denials
-
-
-def _namespace_of(attributes: Attributes, lookups: Lookups) -> Object | None:
-    return existing_namespace(attributes, lookups.informer) if attributes.request.endpoint.resource.namespaced else None

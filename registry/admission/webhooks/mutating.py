@@ -1,46 +1,29 @@
 """Mutating webhooks run one after another, and some run again if the object changed after their turn."""
 
-from dataclasses import dataclass, field
-
 from ...gocompat.text import quote
 from ...meta import errors
-from ...meta.objects import Object, clone, same
+from ...meta.objects import Object, same
 from ...patch.errors import PatchError
 from ...patch.json_patch import apply_json_patch
 from ...schema.errors import DecodeError
-from ..plugin import CONNECT, Attributes
+from ..dynamic.reinvocation import Turns
+from ..dynamic.review import replace_object
+from ..plugin import Attributes
 from .hook import Hook, Question
 
 
-@dataclass
-class _Turns:
-    """What is kept between the two passes, with hooks by their keys."""
-
-    content: set[tuple[str, str]] = field(default_factory=set)  # they want to see changes, and there has been none
-    due: set[tuple[str, str]] = field(default_factory=set)
-    last_result: Object | None = None
-
-    def note_change(self) -> None:
-        self.due |= self.content
-        self.content.clear()
-
-
 async def call_in_turn(hooks: list[Hook], attributes: Attributes) -> None:
-    turns = attributes.memory.setdefault(__name__, _Turns())
-    if attributes.second_pass and not same(attributes.obj, turns.last_result):
-        turns.note_change()
+    turns = Turns.begin_pass(__name__, attributes)
     for hook in hooks:
-        if attributes.second_pass and hook.key not in turns.due:
+        if turns.skips(hook.key, attributes):
             continue
         if question := await hook.question_for(attributes):
             operations = await hook.ask(attributes, question)
             if operations and await _patch(hook, attributes, question, operations):
-                attributes.run_again = True
-                turns.note_change()
+                turns.note_change(attributes)
             if hook.settings["reinvocationPolicy"] == "IfNeeded":
                 turns.content.add(hook.key)
-    if turns.content and not attributes.second_pass:
-        turns.last_result = clone(attributes.obj)
+    turns.end_pass(attributes)
 
 
 async def _patch(hook: Hook, attributes: Attributes, question: Question, operations: list[Object]) -> bool:
@@ -59,10 +42,5 @@ async def _patch(hook: Hook, attributes: Attributes, question: Question, operati
     except (PatchError, DecodeError) as error:
         raise errors.internal_error(str(error)) from error
     changed = not same(before, codec.shape(after))
-    codec.default(after)
-    if attributes.operation == CONNECT:
-        attributes.obj = after
-    else:
-        scheme = attributes.request.endpoint.scheme
-        (attributes.obj,) = await scheme.convert_all([codec.shape(after)], attributes.new["apiVersion"])
+    await replace_object(attributes, question.endpoint, after)
     return changed

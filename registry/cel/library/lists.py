@@ -11,7 +11,7 @@ from ..meter import Meter
 from ..values import Duration, Uint, checked_int, checked_uint, compare, equal
 from .operators import contains
 
-_COMPARABLE = ("int", "uint", "double", "bool", "duration", "timestamp", "string", "bytes")
+COMPARABLE = ("int", "uint", "double", "bool", "duration", "timestamp", "string", "bytes")
 _ZEROS = {"int": 0, "uint": Uint(0), "double": 0.0, "duration": Duration(0)}
 
 
@@ -68,9 +68,9 @@ def _of_sets(name: str, run: Callable[..., bool], passes: int) -> Overload:
 
 
 OVERLOADS = [
-    *(_traversal(f"list({kind}) .isSorted() -> bool", _is_sorted) for kind in _COMPARABLE),
-    *(_traversal(f"list({kind}) .min() -> {kind}", partial(_extreme, min)) for kind in _COMPARABLE),
-    *(_traversal(f"list({kind}) .max() -> {kind}", partial(_extreme, max)) for kind in _COMPARABLE),
+    *(_traversal(f"list({kind}) .isSorted() -> bool", _is_sorted) for kind in COMPARABLE),
+    *(_traversal(f"list({kind}) .min() -> {kind}", partial(_extreme, min)) for kind in COMPARABLE),
+    *(_traversal(f"list({kind}) .max() -> {kind}", partial(_extreme, max)) for kind in COMPARABLE),
     *(_traversal(f"list({kind}) .sum() -> {kind}", partial(_sum, zero)) for kind, zero in _ZEROS.items()),
     _traversal("list(A) .indexOf(A) -> int", partial(_position, iter)),
     _traversal("list(A) .lastIndexOf(A) -> int", partial(_position, reversed)),

@@ -16,12 +16,15 @@ _MAX_NODES = 10_000
 
 @lru_cache(maxsize=2048)
 @however_deep
-def parse(text: str, *, bindings: bool = False) -> Node:
-    """The tree is shared, so never change it. With `bindings`, `cel.bind` is a macro. Raises CompileError."""
+def parse(text: str, *, bindings: bool = False, sorting: bool = True) -> Node:
+    """The tree is shared, so never change it. The options make macros of `cel.bind` and `sortBy`.
+
+    Raises CompileError.
+    """
     issues = Issues(text)
     if len(text) > MAX_LENGTH:
         issues.give_up(NOWHERE, f"expression code point size exceeds limit: size: {len(text)}, limit {MAX_LENGTH}")
-    tree = Expander(issues, bindings=bindings).expand(Parser(text, issues).parse())
+    tree = Expander(issues, bindings=bindings, sorting=sorting).expand(Parser(text, issues).parse())
     issues.raise_any()
     # Count no further than the limit: each `optMap` in a chain doubles the tree.
     if next(islice(tree.walk(), _MAX_NODES, None), None):

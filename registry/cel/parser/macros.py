@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import NOWHERE
-from ..tree import ACCUMULATOR, CALL, HAS, LIST, LITERAL, LOOP, MAP, NAME, SELECT, Node
+from ..tree import ACCUMULATOR, CALL, HAS, LIST, LITERAL, LOOP, MAP, NAME, SELECT, SORT_BY, Node
 from .grammar import BINARY
 from .issues import MAX_DEPTH, Issues
 
@@ -15,8 +15,8 @@ _INSERT = "cel.@mapInsert"
 
 
 class Expander:
-    def __init__(self, issues: Issues, *, bindings: bool) -> None:
-        self._issues, self._bindings = issues, bindings
+    def __init__(self, issues: Issues, *, bindings: bool, sorting: bool) -> None:
+        self._issues, self._bindings, self._sorting = issues, bindings, sorting
 
     def expand(self, node: Node, depth: int = 0) -> Node:
         depth += node.kind == SELECT or node.member or node.name in _CHAINING
@@ -36,6 +36,8 @@ class Expander:
             return _bind(call)
         if (call.name, count) in (("optMap", 2), ("optFlatMap", 2)):
             return _map_optional(call)
+        if (call.name, count) == ("sortBy", 2) and self._sorting:
+            return _sort_by(call)
         if (call.name, count) in _LOOPS:
             variables, build = _LOOPS[call.name, count]
             return build(_Loop(call, _loop_variables(call, variables)), *call.parts[1 + variables :])
@@ -108,6 +110,17 @@ def _map_optional(call: Node) -> Node:
     mapped = at.binding(name, at.call("value", maybe, member=True), body)
     present = at.call("optional.of", mapped) if call.name == "optMap" else mapped
     return at.call("_?_:_", at.call("hasValue", maybe, member=True), present, at.call("optional.none"))
+
+
+def _sort_by(call: Node) -> Node:
+    at, (items, variable, key) = _At(call), call.parts
+    if items.kind not in (LIST, SELECT, HAS, NAME, LOOP, CALL):
+        why = "sortBy can only be applied to a list, identifier, comprehension, call or select expression"
+        raise _Misuse(items.position, why)
+    bound = at.name("@__sortBy_input__")
+    mapping = at.call("map", bound, variable, key, member=True)
+    keys = _to_list(_Loop(mapping, _loop_variables(mapping, 1)), key)
+    return at.binding(bound.name, items, at.call(SORT_BY, bound, keys, member=True))
 
 
 def _variable(node: Node, otherwise: str) -> str:

@@ -176,4 +176,6 @@ class Operands:
 
     def _field(self, follow: Follow) -> tuple[Node, bool]:
         is_optional = self._cursor.take_if("?")
-        return self._field_name(follow), is_optional
+        name = self._field_name(follow)
+        name.position = self._cursor.token.position  # an error about a field points at its colon
+        return name, is_optional

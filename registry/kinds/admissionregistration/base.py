@@ -1,10 +1,12 @@
-"""What the four kinds have in common."""
+"""What these kinds have in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
 from ...admission.dynamic.lookups import Lookups
 from ...catalog.catalog import Catalog
 from ...catalog.resource import Resource
+from ...gocompat.text import quote
 from ...meta import errors
 from ...meta.clock import Clock
 from ...meta.field import Errors, Path, forbidden
@@ -15,6 +17,8 @@ from ...rest.informer import InformerFactory
 from ...rest.request import Request
 from ...rest.strategy import Strategy
 
+_STATIC_SUFFIX = ".static.k8s.io"
+
 
 class ConfigurationStrategy(Strategy):
     allow_unconditional_update = False
@@ -22,6 +26,14 @@ class ConfigurationStrategy(Strategy):
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         return self.validate_create(obj)
+
+    def warnings_on_create(self, obj: Object) -> Iterator[str]:
+        if self.features.since("1.36") and obj["metadata"]["name"].endswith(_STATIC_SUFFIX):
+            purpose = "static manifest-based configurations and cannot be managed via the API"
+            yield f"metadata.name: names ending with {quote(_STATIC_SUFFIX)} are reserved for {purpose}"
+
+    def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
+        return self.warnings_on_create(obj)
 
 
 class ParameterizedStrategy(ConfigurationStrategy, ABC):

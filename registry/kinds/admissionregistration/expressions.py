@@ -25,18 +25,25 @@ def validate_match_conditions(
     yield from at_most_items(conditions, path, _MAX_CONDITIONS)
     seen = set()
     for index, condition in enumerate(conditions):
-        text, name = condition["expression"].strip(), condition["name"]
-        if text:
-            yield from _compile(text, path[index] / "expression", Environment(params, written_in=features), BOOL)
-        else:
-            yield required(path[index] / "expression")
+        text, name = condition["expression"], condition["name"]
+        yield from validate_expression(text, path[index], Environment(params, written_in=features), BOOL)
         yield from present_and_formatted(name, path[index] / "name", names.qualified_name)
         if name and name in seen:
             yield duplicate(path[index] / "name", name)
         seen.add(name)
 
 
-def validate_expressions(policy_name: str, spec: Object, path: Path, features: Features) -> Errors:
+def validate_expression(text: str, holder: Path, environment: Environment, result: Type) -> Errors:
+    if text.strip():
+        yield from _compile(text.strip(), holder / "expression", environment, result)
+    else:
+        yield required(holder / "expression")
+
+
+def validate_conditions_and_variables(
+    spec: Object, path: Path, features: Features
+) -> Generator[FieldError, None, Environment]:
+    """Returns what the policy's other expressions may use."""
     environment = Environment(params="paramKind" in spec, written_in=features)
     yield from validate_match_conditions(
         spec.get("matchConditions") or [], path / "matchConditions", features, params=environment.params
@@ -46,6 +53,11 @@ def validate_expressions(policy_name: str, spec: Object, path: Path, features: F
         kind = yield from _validate_variable(variable, (path / "variables")[index], environment)
         if variable["expression"].strip():
             environment = environment.with_variable(variable["name"], kind)
+    return environment
+
+
+def validate_expressions(policy_name: str, spec: Object, path: Path, features: Features) -> Errors:
+    environment = yield from validate_conditions_and_variables(spec, path, features)
     validations, annotations = spec.get("validations") or [], spec.get("auditAnnotations") or []
     for name in () if validations or annotations else ("validations", "auditAnnotations"):
         yield required(path / name, "validations or auditAnnotations must contain at least one item")

@@ -1,7 +1,6 @@
 """A policy's messages can reveal its parameters, so whoever points it at some must be able to read them."""
 
 from ...admission.dynamic.lookups import Lookups
-from ...admission.policies.plugin import POLICIES
 from ...gocompat.text import plain
 from ...meta.objects import Object, dig, split_api_version
 from ...meta.users import Access, User
@@ -15,9 +14,9 @@ def policy_refusal(lookups: Lookups, user: User, kind: Object) -> str:
     return f'user {_shown(user)} must have "get" permission on all objects of the referenced paramKind {named}'
 
 
-def binding_refusal(lookups: Lookups, user: User, spec: Object) -> str:
-    """The same for a paramRef."""
-    policy, reference = lookups.informer(POLICIES).get("", spec["policyName"]), spec["paramRef"]
+def binding_refusal(lookups: Lookups, user: User, spec: Object, policies: str) -> str:
+    """The same for a paramRef. `policies` is the resource that has its policy."""
+    policy, reference = lookups.informer(policies).get("", spec["policyName"]), spec["paramRef"]
     kind, verb = dig(policy, "spec", "paramKind"), "get" if reference.get("name") else "list"
     where = _locate(lookups, kind) if kind else ("*", "*", "*")
     if lookups.authorizer.allows(
