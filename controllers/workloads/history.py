@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterable
 
+import orjson
+
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, annotations_of, dig, labels_of
 from ...registry.schema.errors import DecodeError
@@ -31,7 +33,7 @@ class Historian(PodOwner):
         """The one that has the owner's template, made or renumbered to be the last; and the collision count."""
         await self.claim(owner, REVISIONS)
         revisions = self.revisions(owner)
-        data = {"spec": {"template": owner["spec"]["template"] | {"$patch": "replace"}}}
+        data = _patch_of(owner)
         number, collisions = _number(revisions[-1]) + 1 if revisions else 1, owner["status"].get("collisionCount")
         if equal := [revision for revision in revisions if revision.get("data") == data]:
             if equal[-1] is revisions[-1]:
@@ -86,6 +88,13 @@ class Historian(PodOwner):
     async def delete_oldest(self, revisions: list[Object], count: int) -> None:
         for revision in revisions[: max(count, 0)]:
             await self.delete(REVISIONS, revision)
+
+
+def _patch_of(owner: Object) -> Object:
+    """With its keys in order, since clients find the current revision by comparing bytes."""
+    patch = {"spec": {"template": owner["spec"]["template"] | {"$patch": "replace"}}}
+    ordered: Object = orjson.loads(orjson.dumps(patch, option=orjson.OPT_SORT_KEYS))
+    return ordered
 
 
 def _order(revision: Object) -> tuple[int, str, str]:

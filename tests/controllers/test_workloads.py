@@ -1,5 +1,7 @@
 """What the recorded scenarios cannot show: the order of steps, several nodes, and long times."""
 
+import json
+
 import pytest
 
 from support.http import Api
@@ -183,3 +185,12 @@ def test_finished_job_lives_for_its_time(kube):
     assert names(kube.list("jobs")) == ["web"]
     kube.clock.advance(100)
     assert kube.list("jobs") == kube.list("pods") == []
+
+
+@pytest.mark.parametrize("kind", ["DaemonSet", "StatefulSet"])
+def test_a_revision_has_the_bytes_that_clients_compare(kube, kind):
+    run(kube, workload(kind))
+    patch = {"spec": {"template": kube.get(kind, "web")["spec"]["template"] | {"$patch": "replace"}}}
+    with Api(kube.kubeconfig) as api:
+        [revision] = api.get("/apis/apps/v1/controllerrevisions").ok()["items"]
+    assert json.dumps(revision["data"]) == json.dumps(patch, sort_keys=True)
