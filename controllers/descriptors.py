@@ -78,6 +78,11 @@ DESCRIPTORS = (
     Descriptor(
         "disruption", "housekeeping.stale_disruption:StaleDisruptionController", ("pods",), (b'"DisruptionTarget"',)
     ),
+    Descriptor(
+        "validatingadmissionpolicy-status-controller",
+        "housekeeping.policy_status:PolicyStatusController",
+        ("validatingadmissionpolicies.admissionregistration.k8s.io",),
+    ),
     Descriptor("csrapproving", "certificates.approver:Approver", _REQUESTS),
     Descriptor("csrsigning", "certificates.signer:Signer", _REQUESTS),
     Descriptor("csrcleaner", "certificates.cleaner:Cleaner", _REQUESTS),

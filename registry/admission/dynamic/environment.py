@@ -62,6 +62,13 @@ class Environment:
     variables: tuple[tuple[str, Type], ...] | None = None  # those of a policy
     written_in: Features | None = None  # for a new expression; one that is stored may call any function
 
+    @property
+    def names(self) -> dict[str, Type]:
+        names = _ALWAYS | (_AUTHORIZERS if self.authorizer else {}) | ({"params": DYN} if self.params else {})
+        if self.variables is not None:
+            names["variables"] = Type("kubernetes.variables", fields=dict(self.variables))
+        return names
+
     def compile(self, text: str, *results: Type) -> Program:
         """With `results`, the expression must have one of those types. Raises CompileError."""
         program = _compile(text, self)
@@ -81,11 +88,8 @@ class Environment:
 
 @lru_cache(maxsize=1024)
 def _compile(text: str, environment: Environment) -> Program:
-    names = _ALWAYS | (_AUTHORIZERS if environment.authorizer else {}) | ({"params": DYN} if environment.params else {})
-    if environment.variables is not None:
-        names["variables"] = Type("kubernetes.variables", fields=dict(environment.variables))
     withheld = withheld_functions(environment.written_in, text) if environment.written_in else frozenset()
-    return Program(text, names, mutation=environment.mutation, withheld=withheld)
+    return Program(text, environment.names, mutation=environment.mutation, withheld=withheld)
 
 
 def _declarable(kind: Type) -> Type:
