@@ -63,7 +63,8 @@ class ControllerParts(Wiring):
         from ..containers.functions.host import FunctionHost
 
         if self.functions is None:
-            self.functions = FunctionHost(self._registry.clock.call_later, self.spawn, self.port_listeners)
+            clock, callbacks = self._registry.clock, self._registry.callbacks
+            self.functions = FunctionHost(clock.call_later, self.spawn, self.port_listeners, callbacks.keep)
             self.cleanup.push_async_callback(self.functions.close)
         return self.functions
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from ..registry.gocompat.times import parse_time
-from ..registry.helpers.containers import is_sidecar
+from ..registry.helpers.containers import all_containers, is_sidecar
 from ..registry.helpers.pod_conditions import has_finished, set_condition
 from ..registry.meta.objects import Object, clone, labels_of
 from ..registry.meta.selector_syntax import parse_label_selector
@@ -26,8 +26,11 @@ class PodFilter:
 
     @classmethod
     def parse(cls, namespace: str | None, name: str | None, labels: str) -> "PodFilter":
-        """Raises ValueError."""
-        return cls(namespace, name, parse_label_selector(labels))
+        """Raises ValueError, also if no labels could ever match."""
+        selector = parse_label_selector(labels)
+        if not selector.is_satisfiable():
+            raise ValueError(f"labels={labels!r} can never match, since it contradicts itself")
+        return cls(namespace, name, selector)
 
     def matches(self, obj: Object) -> bool:
         meta = obj["metadata"]
@@ -71,6 +74,15 @@ def disrupted(pod: Object, now: str, reason: str, message: str) -> Object:
 def lasting_containers(pod: Object) -> list[Object]:
     """Those that run for as long as the pod does."""
     return [*pod["spec"]["containers"], *filter(is_sidecar, pod["spec"].get("initContainers", ()))]
+
+
+def used_volumes(pod: Object) -> list[Object]:
+    """A node ignores those that no container mounts."""
+    containers = all_containers(pod["spec"])
+    used = {
+        use["name"] for each in containers for field in ("volumeMounts", "volumeDevices") for use in each.get(field, ())
+    }
+    return [volume for volume in pod["spec"].get("volumes", ()) if volume["name"] in used]
 
 
 def container_statuses(pod: Object) -> list[Object]:

@@ -18,6 +18,7 @@ from ..registry.gocompat.text import quote
 from ..registry.meta import errors
 from ..registry.meta.errors import ApiError
 from ..registry.meta.users import MASTERS, Access
+from ..registry.rest.options import flag
 from . import health, query
 from .aggregator.aggregation import Aggregation
 from .authentication import Authenticator
@@ -29,6 +30,7 @@ from .discovery import Discovery
 from .negotiation import JSON, error_media_type, require_one_of
 from .resource_api import ResourceApi, name_in_body
 from .responses import add_warnings, error_response, indent, object_response, text_response, wants_indentation
+from .streams.limit import StreamLimit
 from .target import Target
 
 if TYPE_CHECKING:
@@ -51,6 +53,7 @@ class Routes:
         self._discovery = Discovery(registry.catalog)
         self.aggregation = Aggregation(registry, self._discovery, credentials.front_proxy_authority)
         self.resources = ResourceApi(registry.catalog)
+        self._stream_limit = StreamLimit()
         self.faults = Faults()
         self.requests = RequestLog()
 
@@ -70,7 +73,7 @@ class Routes:
     def _streams(self) -> "StreamApi":
         from .streams.api import StreamApi
 
-        return self._registry.build(StreamApi)
+        return self._registry.build(StreamApi, self._stream_limit)
 
     async def handle(self, http: web.BaseRequest) -> web.StreamResponse:
         target = Target(http)
@@ -134,11 +137,17 @@ class Routes:
     async def _serve(self, target: Target, endpoint: Endpoint, entry: LoggedRequest) -> web.StreamResponse:
         access = target.access
         serve = self._streams.serve if access.subresource in _STREAMS else self.resources.serve
+        if access.subresource == "log" and flag(target.http.query, "follow"):
+            serve = self._follow_log
         if not self.faults.by_number:
             return await serve(target, endpoint)
         if access.verb == "create" and not (access.name or endpoint.subresource):
             entry.name = access.name = await name_in_body(target, endpoint)
         return await self._unless_struck(target, entry, partial(serve, target, endpoint))
+
+    async def _follow_log(self, target: Target, endpoint: Endpoint) -> web.StreamResponse:
+        with self._stream_limit.slot():
+            return await self.resources.serve(target, endpoint)
 
     async def _unless_struck(
         self, target: Target, entry: LoggedRequest, serve: Callable[[], Awaitable[web.StreamResponse]]

@@ -1,7 +1,7 @@
 """What one cluster's functions share: its clock, their ports, and the exceptions that the test has yet to see."""
 
 import asyncio
-import logging
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,7 +11,6 @@ from .activity import Activity, Spawn
 from .ports import PortListener, Ports
 
 MAX_RUNNING = 500
-_logger = logging.getLogger("kubesim")
 
 # Set on a function's thread. Its calls to the cluster carry it to the event loop.
 caller: ContextVar[Activity | None] = ContextVar("caller", default=None)
@@ -34,12 +33,15 @@ class FunctionHost:
         call_later: Callable[[float, Callable[[], object]], Timer],
         spawn: Spawn,
         port_listeners: list[PortListener],
+        report_at_close: Callable[[BaseException], None],
     ) -> None:
         self.call_later, self.spawn = call_later, spawn
         self.ports = Ports(port_listeners)
         self.running: set[Running] = set()  # until its thread ends
         self._alarms: list[Callable[[], None]] = []
         self._failure: BaseException | None = None
+        self._seen: set[object] = set()  # the origins of those that were taken
+        self._report_at_close = report_at_close
 
     def busy(self) -> list[str]:
         return sorted(run.title for run in self.running if run.activity.is_busy)
@@ -64,9 +66,16 @@ class FunctionHost:
 
     def take_failure(self) -> BaseException | None:
         failure, self._failure = self._failure, None
+        if failure is not None:
+            self._seen.add(_origin(failure))
         return failure
 
     async def close(self) -> None:
         await asyncio.gather(*(run.stop() for run in self.running))
-        if (failure := self.take_failure()) is not None:
-            _logger.error("a container's function failed, and nothing waited for it", exc_info=failure)
+        if self._failure is not None and _origin(self._failure) not in self._seen:
+            self._report_at_close(self._failure)
+
+
+def _origin(error: BaseException) -> object:
+    """The same for the exception that a function raises again after each restart."""
+    return type(error), *[(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)][-1:]

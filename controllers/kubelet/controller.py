@@ -30,7 +30,7 @@ from .needs import SOURCES
 from .pod_context import Note, PodContext
 from .pod_worker import PodWorker, reports_of
 from .rejections import RejectionPace
-from .resize import resize
+from .resize import complete_resize, grant_resize
 from .running_pods import RunningPods
 from .status import pod_status
 
@@ -54,6 +54,7 @@ class Kubelet(Controller[str]):
         spawn: Spawn,
         kubelet_client: KubeletClient,
         cleanup: AsyncExitStack,
+        enabled: frozenset[str],
     ) -> None:
         running = kubelet_client.connected = RunningPods()
         wall_clock, wall_tasks = Clock(), Tasks()
@@ -68,7 +69,17 @@ class Kubelet(Controller[str]):
             return loaded
 
         paces = Pace(context.clock, spawn), Pace(wall_clock, wall_tasks.spawn)
-        self._host = Host(context.informer, outcomes, pod_logs, volumes, service_ranges, *paces, running.dial_address)
+        self._host = Host(
+            context.informer,
+            outcomes,
+            pod_logs,
+            volumes,
+            service_ranges,
+            *paces,
+            running.dial_address,
+            version=context.catalog.features.version,
+            has_attacher="attachdetach" in enabled,
+        )
         self._pod_workers = running.workers
         super().__init__(context, name)
 
@@ -169,8 +180,9 @@ class Kubelet(Controller[str]):
     async def _advance(self, key: str, worker: PodWorker, pod: Object, node: Object) -> None:
         context = worker.context
         worker.update(pod, node)
-        if not worker.is_stopping:
-            resize(worker, self._admission)
+        if not worker.is_stopping and grant_resize(worker, self._admission):
+            await self._report(worker)
+            complete_resize(worker)
         if worker.mount_volumes() and not context.addresses:
             on_host = pod["spec"].get("hostNetwork")
             context.addresses = context.host_addresses if on_host else self._addresses.take(pod, node)

@@ -34,6 +34,8 @@ class Host:
     cluster: Pace
     wall: Pace
     dial: Callable[[str, int], Awaitable[socket.socket]]  # the pod that has this address
+    version: str  # of Kubernetes, such as 1.34
+    has_attacher: bool  # whether any controller would attach a volume
     # Who is to be woken when an object changes, by its kind and key.
     held_back: defaultdict[tuple[str, str], set[Callable[[], None]]] = field(default_factory=lambda: defaultdict(set))
 

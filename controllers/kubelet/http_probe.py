@@ -34,7 +34,7 @@ async def get(dial: Dial, url: str, headers: Iterable[Object], agent: str) -> tu
     """The status and the body. Redirects are followed as long as they stay on the host. Raises OSError."""
     given = [(header["name"], header["value"]) for header in headers]
     session = aiohttp.ClientSession(
-        connector=_Connector(dial), headers={"User-Agent": f"{agent}/1.34"}, skip_auto_headers=["Accept-Encoding"]
+        connector=_Connector(dial), headers={"User-Agent": agent}, skip_auto_headers=["Accept-Encoding"]
     )
     try:
         async with session:

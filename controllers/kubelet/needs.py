@@ -2,6 +2,7 @@
 
 from ...registry.meta.objects import Object
 from ...registry.rest.informer import InformerFactory
+from ..pods import used_volumes
 from .environment import environment_of, sub_path
 from .sources import SOURCES, Lack, Source, name_in, projections_of, reference_in
 
@@ -12,7 +13,7 @@ ROOT_CA = "kube-root-ca.crt"  # every pod mounts it, and pods run even where its
 
 def volume_lack(informer: InformerFactory, pod: Object) -> Lack | None:
     try:
-        for volume in pod["spec"].get("volumes", ()):
+        for volume in used_volumes(pod):
             for projection in projections_of(volume):
                 if (found := reference_in(projection)) and name_in(found[1]) != ROOT_CA:
                     source = Source(informer, pod, *found, volume["name"])

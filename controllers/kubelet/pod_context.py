@@ -9,6 +9,7 @@ from ...containers.runtime import Runtime, Sandbox
 from ...registry.meta.clock import Timer
 from ...registry.meta.objects import Object
 from ...storage.record import key_of
+from ..volumes.attachments import lacks_attachment
 from .addresses import address_fields, addresses_of
 from .configs import pod_config
 from .host import Host, Pace
@@ -50,6 +51,13 @@ class PodContext:
     def wait_for(self, lack: Lack) -> None:
         if lack.kind:
             self.host.held_back[lack.kind, key_of(self.pod["metadata"]["namespace"], lack.name)].add(self.wake)
+
+    def awaits_attachment(self) -> bool:
+        """If so, it is woken when its node changes."""
+        if self.host.has_attacher and lacks_attachment(self.host.informer, self.pod, self.node):
+            self.host.held_back["Node", self.pod["spec"]["nodeName"]].add(self.wake)
+            return True
+        return False
 
     def call_later(self, pace: Pace, seconds: float, callback: Callable[[], object] = lambda: None) -> Timer:
         """A sync follows the callback."""

@@ -31,7 +31,7 @@ class PodWorker:
         self.reported = reports_of(context.pod)  # as this worker found them or wrote them
         self.by_name: dict[str, Container] = {}
         self.is_stopping = self.is_overdue = False
-        self.resize_condition: Object | None = None
+        self.resize_conditions: dict[str, Object] = {}
         self._follow_spec()
         self.init, self.regular = self.containers("initContainers"), self.containers("containers")
         self.has_volumes = any(container.record.has_run for container in self.by_name.values())
@@ -80,7 +80,7 @@ class PodWorker:
 
     def mount_volumes(self) -> bool:
         """Whether they are there."""
-        if not self.has_volumes and not self.is_stopping:
+        if not self.has_volumes and not self.is_stopping and not self.context.awaits_attachment():
             lack = volume_lack(self.context.host.informer, self.context.pod)
             self.has_volumes = lack is None
             if lack:

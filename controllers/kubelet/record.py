@@ -4,6 +4,7 @@ import hashlib
 from typing import NamedTuple
 
 from ...registry.meta.objects import Object
+from .configs import security_context
 from .pod_context import Note, PodContext
 
 
@@ -14,6 +15,7 @@ class Exit(NamedTuple):
 
 
 COMPLETED = Exit(0, "Completed")
+_NON_ROOT = 65532  # there is no image to ask for its user, and this is the usual one that is not root
 
 
 def unlocated(when: str) -> Exit:
@@ -29,7 +31,9 @@ class Record:
         self._path = f"spec.{field}{{{self.name}}}"
         self._creating = "PodInitializing" if "initContainers" in context.pod["spec"] else "ContainerCreating"
         blank = {"name": self.name, "ready": False, "started": False, "restartCount": 0, "image": spec["image"]}
-        self.status: Object = blank | (reported or {})
+        mounts = [_mount_status(mount) for mount in spec.get("volumeMounts", ())]
+        self.status: Object = blank | (reported or {}) | {"volumeMounts": mounts}
+        self._security = security_context(context.pod, spec)
         self.resources: Object = self.status.get("resources", spec.get("resources")) or {}  # that the node has granted
         self.started_at = self.status.get("state", {}).get("running", {}).get("startedAt")
         if not self.status.get("state"):
@@ -81,6 +85,7 @@ class Record:
             "image": image,
             "imageID": image if "@" in image else f"sha256:{_digest(image)}",
             "containerID": f"kubesim://{_digest(self._context.pod['metadata']['uid'], self.name, str(restarts))}",
+            "user": _user(self._security),
         }
         self.allocate(self.resources)
         self.note("Pulled", f'Container image "{image}" already present on machine')
@@ -114,6 +119,23 @@ class Record:
     def _enter(self, state: Object) -> None:
         last = {"lastState": self.status["state"]} if "terminated" in self.status.get("state", ()) else {}
         self.status = self.status | last | {"state": state, "ready": False, "started": False}
+
+
+def _mount_status(mount: Object) -> Object:
+    status = {"name": mount["name"], "mountPath": mount["mountPath"]}
+    if not mount.get("readOnly"):
+        return status
+    is_recursive = mount.get("recursiveReadOnly", "Disabled") != "Disabled"
+    return status | {"readOnly": True, "recursiveReadOnly": "Enabled" if is_recursive else "Disabled"}
+
+
+def _user(security: Object) -> Object:
+    uid, gid = (
+        security.get("runAsUser", _NON_ROOT if security.get("runAsNonRoot") else 0),
+        security.get("runAsGroup", 0),
+    )
+    groups = {gid, security.get("fsGroup", gid), *security.get("supplementalGroups", ())}
+    return {"linux": {"uid": uid, "gid": gid, "supplementalGroups": sorted(groups)}}
 
 
 def _digest(*words: str) -> str:

@@ -7,19 +7,37 @@ from .container import Container
 from .pod_context import Note
 from .pod_worker import PodWorker
 
+RESIZE_PENDING, RESIZE_IN_PROGRESS = "PodResizePending", "PodResizeInProgress"
 
-def resize(worker: PodWorker, admission: Admission) -> None:
-    changed = [container for container in worker.by_name.values() if container.record.resources != _wanted(container)]
-    rejection = admission.resize(worker.context.pod, worker.context.node) if changed else None
-    worker.resize_condition = rejection and {"status": "True", **rejection._asdict()}
-    if rejection:
+
+def grant_resize(worker: PodWorker, admission: Admission) -> bool:
+    """Whether one is now in progress: the node has set the room aside, and the containers have yet to get it."""
+    changed = _changed(worker)
+    worker.resize_conditions = {}
+    if not changed:
+        return False
+    if rejection := admission.resize(worker.context.pod, worker.context.node):
+        worker.resize_conditions = {RESIZE_PENDING: {"status": "True", **rejection._asdict()}}
         worker.context.host.held_back["Node", worker.context.pod["spec"]["nodeName"]].add(worker.context.wake)
-    elif changed:
-        for container in changed:
-            if _needs_restart(container):
-                container.replace("resize requires restart")
-            container.record.allocate(_wanted(container))
-        worker.context.notes.append(Note(False, "ResizeCompleted", f"Pod resize completed: {_summary(worker)}"))
+        return False
+    worker.resize_conditions = {RESIZE_IN_PROGRESS: {"status": "True"}}
+    for container in changed:
+        if "containerID" in container.record.status:
+            container.record.update(allocatedResources=_wanted(container).get("requests"))
+    return True
+
+
+def complete_resize(worker: PodWorker) -> None:
+    for container in _changed(worker):
+        if _needs_restart(container):
+            container.replace("resize requires restart")
+        container.record.allocate(_wanted(container))
+    worker.resize_conditions = {}
+    worker.context.notes.append(Note(False, "ResizeCompleted", f"Pod resize completed: {_summary(worker)}"))
+
+
+def _changed(worker: PodWorker) -> list[Container]:
+    return [container for container in worker.by_name.values() if container.record.resources != _wanted(container)]
 
 
 def _wanted(container: Container) -> Object:

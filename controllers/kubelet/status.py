@@ -4,8 +4,7 @@ from ...registry.meta.objects import Object, condition_of
 from ..runtime.conditions import with_condition
 from .container import Container
 from .pod_worker import DEADLINE_EXCEEDED, STATUS_FIELDS, PodWorker
-
-_RESIZE_PENDING = "PodResizePending"
+from .resize import RESIZE_IN_PROGRESS, RESIZE_PENDING
 
 
 def pod_status(worker: PodWorker) -> Object:
@@ -33,7 +32,8 @@ def _container_statuses(worker: PodWorker) -> Object:
 def _merged(pod: Object, own: dict[str, Object], now: str) -> list[Object]:
     """Others' conditions come first, as on a node."""
     reported = {condition["type"]: condition for condition in pod["status"].get("conditions", ())}
-    conditions = [condition for kind, condition in reported.items() if kind not in own and kind != _RESIZE_PENDING]
+    owned = (*own, RESIZE_PENDING, RESIZE_IN_PROGRESS)
+    conditions = [condition for kind, condition in reported.items() if kind not in owned]
     for kind, verdict in own.items():
         condition = {"type": kind, "observedGeneration": pod["metadata"].get("generation"), "lastTransitionTime": now}
         conditions += with_condition([reported[kind]] if kind in reported else [], condition | verdict)
@@ -49,9 +49,7 @@ def _conditions(worker: PodWorker, phase: str) -> dict[str, Object]:
         initialized["reason"], containers_ready = "PodCompleted", {"status": "False", "reason": "PodCompleted"}
     elif phase == "Failed":
         containers_ready = {"status": "False", "reason": "PodFailed"}
-    return (
-        {_RESIZE_PENDING: worker.resize_condition} if worker.resize_condition and not worker.has_finished else {}
-    ) | {
+    return ({} if worker.has_finished else worker.resize_conditions) | {
         "PodReadyToStartContainers": {"status": str(worker.has_volumes and not worker.has_finished)},
         "Initialized": initialized,
         "Ready": _gates(worker.context.pod) if containers_ready["status"] == "True" else containers_ready,

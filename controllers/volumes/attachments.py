@@ -6,11 +6,12 @@ from collections.abc import Hashable, Iterator
 from ...registry.gocompat.text import quote
 from ...registry.helpers.pod_conditions import has_finished
 from ...registry.meta.objects import Object, annotations_of, dig
+from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
-from ..pods import by_node
+from ..pods import by_node, used_volumes
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
-from .matching import ATTACHMENTS, CLAIMS, VOLUMES, by_attached_node, by_claim, claims_of
+from .matching import ATTACHMENTS, CLAIMS, VOLUMES, by_attached_node, by_claim, claim_name, claims_of
 from .provisioner import NAME
 
 _MANAGED = "volumes.kubernetes.io/controller-managed-attach-detach"
@@ -25,6 +26,26 @@ def _by_volume(attachment: Object) -> Iterator[Hashable]:
 def _attachment_name(volume: Object, node: str) -> str:
     source = volume["spec"]["csi"]
     return f"csi-{hashlib.sha256((source['volumeHandle'] + source['driver'] + node).encode()).hexdigest()}"
+
+
+def _needs_attaching(informer: InformerFactory, volume: Object) -> bool:
+    driver = dig(volume, "spec", "csi", "driver")
+    return driver not in (None, NAME) and dig(informer(_DRIVERS).get("", driver), "spec", "attachRequired") is not False
+
+
+def _entry(volume: Object) -> Object:
+    """In a node's `volumesAttached`."""
+    return {"name": "kubernetes.io/csi/{driver}^{volumeHandle}".format_map(volume["spec"]["csi"]), "devicePath": ""}
+
+
+def lacks_attachment(informer: InformerFactory, pod: Object, node: Object) -> bool:
+    if _MANAGED not in annotations_of(node):
+        return False
+    names = filter(None, (claim_name(pod, volume) for volume in used_volumes(pod)))
+    claims = filter(None, (informer(CLAIMS).get(pod["metadata"]["namespace"], name) for name in names))
+    volumes = filter(None, (informer(VOLUMES).get("", claim["spec"].get("volumeName", "")) for claim in claims))
+    attached = node["status"].get("volumesAttached", ())
+    return any(_needs_attaching(informer, volume) and _entry(volume) not in attached for volume in volumes)
 
 
 class AttachDetach(Controller[str]):
@@ -75,8 +96,8 @@ class AttachDetach(Controller[str]):
 
     def _users(self, volume: Object) -> dict[str, list[Object]]:
         """By node, the pods that need it attached."""
-        driver, users = volume["spec"]["csi"]["driver"], dict[str, list[Object]]()
-        if driver == NAME or dig(self.informer(_DRIVERS).get("", driver), "spec", "attachRequired") is False:
+        users: dict[str, list[Object]] = {}
+        if not _needs_attaching(self.informer, volume):
             return users
         for claim in filter(None, map(self._claims.objects.get, by_claim(volume))):
             is_bound = claim["spec"].get("volumeName") == key_for(volume)
@@ -95,11 +116,7 @@ class AttachDetach(Controller[str]):
 
     async def _publish(self, volume: Object, name: str, pods: list[Object]) -> None:
         """List the volume in the node's status, or without pods strike it off."""
-        node = self._nodes.get("", name)
-        entry = {
-            "name": "kubernetes.io/csi/{driver}^{volumeHandle}".format_map(volume["spec"]["csi"]),
-            "devicePath": "",
-        }
+        node, entry = self._nodes.get("", name), _entry(volume)
         listed = dig(node, "status", "volumesAttached") or []
         if node and (entry in listed) != bool(pods):
             wanted = [*listed, entry] if pods else [other for other in listed if other != entry]

@@ -74,6 +74,10 @@ class Callbacks:
         if source not in self._heard and (isinstance(error, AssertionError) or not isinstance(error, Exception)):
             self._unheard.setdefault(source, error)
 
+    def keep(self, error: BaseException) -> None:
+        """One of any type, which has no other way to reach the test."""
+        self._unheard[id(error)] = error
+
     def forget(self, error: BaseException | None) -> None:
         """It has reached the test in another way."""
         self._unheard = {source: kept for source, kept in self._unheard.items() if kept is not error}

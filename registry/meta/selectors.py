@@ -97,6 +97,18 @@ class Selector:
                 return False
         return True
 
+    def is_satisfiable(self) -> bool:
+        """Only the values that it names, the numbers next to those, and a value that it does not name can differ."""
+        named = {value for requirement in self.requirements for value in requirement.values}
+        near = {str(int(value) + step) for value in named if _INTEGER(value) for step in (-1, 1)}
+        return all(
+            any(
+                all(found.holds(value) for found in self.requirements if found.key == key)
+                for value in (None, "?", *named, *near)
+            )
+            for key in {requirement.key for requirement in self.requirements}
+        )
+
     def exact(self) -> dict[str, str]:
         """The pairs that everything it matches must have."""
         wanted = (found for found in self.requirements if found.operator in ("=", "==", "in"))

@@ -22,10 +22,10 @@ from .upgrade import is_upgrade
 
 
 class StreamApi:
-    def __init__(self, *, dialer: Dialer, kubelet_client: KubeletClient) -> None:
+    def __init__(self, limit: StreamLimit, *, dialer: Dialer, kubelet_client: KubeletClient) -> None:
         self._dialer = dialer
         self._kubelet_client = kubelet_client
-        self._limit = StreamLimit()
+        self._limit = limit
 
     async def serve(self, target: Target, endpoint: Endpoint) -> web.StreamResponse:
         http, handler = target.http, handler_of(endpoint)

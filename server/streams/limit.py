@@ -19,7 +19,7 @@ class StreamLimit:
                 429,
                 "TooManyRequests",
                 f"{MAX_OPEN_STREAMS} streams are open, which is kubesim's limit: close an exec, an attach, "
-                "a port-forward or a forwarded connection",
+                "a followed log, a port-forward or a forwarded connection",
             )
         self._open += 1
         try:

@@ -195,6 +195,7 @@ def test_open_streams_are_limited(kube, api):
             sockets.enter_context(open_websocket(api, attach, V5))
 
         code, message = refusal(api, attach, V5)
+        assert refusal(api, f"{PODS}/web/log?follow=1", "binary.k8s.io") == (code, message)
 
     assert (code, message.startswith("256 streams are open")) == (429, True)
     with open_websocket(api, attach, V5) as socket:
