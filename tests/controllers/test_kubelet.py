@@ -1,5 +1,6 @@
 import pytest
 
+from support.functions import mounting
 from support.objects import config_map
 from support.workloads import conditions, events, pod, pod_names, requesting, run, status, template, workload
 
@@ -87,7 +88,10 @@ def test_failed_replica_is_replaced_once_and_then_crash_loops(kube):
     ("options", "reason"),
     [
         (
-            {"volumes": [{"name": "v", "configMap": {"name": "conf", "items": [{"key": "a", "path": "a"}]}}]},
+            {
+                "volumes": [{"name": "v", "configMap": {"name": "conf", "items": [{"key": "a", "path": "a"}]}}],
+                "container": {"volumeMounts": [{"name": "v", "mountPath": "/v"}]},
+            },
             "ContainerCreating",
         ),
         (
@@ -107,7 +111,7 @@ def test_pod_waits_for_its_config_map_and_the_key_in_it(kube, options, reason):
 
 
 def test_only_a_secret_that_is_not_optional_holds_a_pod_back(kube):
-    run(kube, pod(volumes=[{"name": "v", "secret": {"secretName": "tls"}}]))
+    run(kube, mounting({"name": "v", "secret": {"secretName": "tls"}}))
     run(kube, pod("lax", container={"envFrom": [{"secretRef": {"name": "tls", "optional": True}}]}))
     assert events(kube, "FailedMount") == ['MountVolume.SetUp failed for volume "v" : secret "tls" not found']
     assert status(kube, "pod", "lax")["phase"] == "Running"
