@@ -37,6 +37,7 @@ _PLUGINS = {
     "PythonHooks": (".hooks", _ON),
     "MutatingAdmissionWebhook": (".webhooks.plugin", _ON),
     "ValidatingAdmissionPolicy": (".policies.plugin", _ON),
+    "GatekeeperValidation": ("..gatekeeper.validation", _ON),
     "ValidatingAdmissionWebhook": (".webhooks.plugin", _ON),
     "ObjectLimit": (".object_limit", _ON),
     "ResourceQuota": (".resource_quota", _ON),

@@ -46,9 +46,6 @@ class GatekeeperMutation(Plugin):
 
             with denying("validation", 422):
                 read_rule(attributes.new)
-        elif not self._rules.empty and self._rules.system.templates and (mutable := await self._mutable(attributes)):
-            with denying("validation", 500):
-                await self._rules.system.expand(mutable)
 
     async def _mutable(self, attributes: Attributes) -> Mutable | None:
         """A copy of the object in the version that it was sent in, unless it is exempt."""

@@ -1,13 +1,14 @@
 """The stored templates and constraints of one cluster, compiled."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from ...catalog.catalog import Catalog
 from ...meta.objects import Object
 from ...rest.informer import InformerFactory
-from ..errors import RuleError
+from ..errors import NoEngine, RuleError
 from ..kinds import CONSTRAINTS, TEMPLATE
 from .constraint import Constraint, Policy
 from .template import Languages, Template
@@ -79,6 +80,8 @@ class Library:
         try:
             return Entry(obj, (template, await template.compile(self._languages)))
         except RuleError as error:
+            if isinstance(error, NoEngine):  # it came in a data file or a snapshot, so nobody was refused
+                logging.getLogger("kubesim").warning("%s is not enforced: %s", template.kind, error)
             return Entry(obj, last.working, {"code": "ingest_error", "message": f"Could not ingest Rego: {error}"})
 
     def _watched(self, resource: str) -> Collection[Object]:

@@ -1,6 +1,7 @@
 """Finds `opa`, and has it check a bundle without the built-in functions that reach out."""
 
 import asyncio
+import os
 import shutil
 import sys
 import tempfile
@@ -24,6 +25,11 @@ def find_opa() -> str:
     if not (found := shutil.which("opa")):
         raise NoEngine(f"a Rego template needs the program `opa`, 1.0 or later, on the PATH: install it with {INSTALL}")
     return str(Path(found).absolute())
+
+
+def bare_environment() -> dict[str, str]:
+    """A policy can read it, so it has only what a version manager's stand-in for `opa` needs."""
+    return {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
 
 
 class Compiler:
@@ -59,7 +65,7 @@ async def _run(*arguments: str, cwd: str | None = None) -> tuple[int | None, byt
     opa = find_opa()
     try:
         process = await asyncio.create_subprocess_exec(
-            opa, *arguments, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, cwd=cwd, env={}
+            opa, *arguments, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, cwd=cwd, env=bare_environment()
         )
     except OSError as error:
         raise NoEngine(f"{opa} cannot be run: {error.strerror}") from error

@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+import time
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
@@ -14,7 +15,7 @@ from yarl import URL
 from ...meta.objects import Object
 from ..errors import RuleError
 from .bundle import Bundle
-from .compiler import START_SECONDS, describe_error, find_opa
+from .compiler import START_SECONDS, bare_environment, describe_error, find_opa
 
 Inventory = Mapping[tuple[str, ...], Object]  # by their paths below data.inventory
 
@@ -42,12 +43,12 @@ class Server:
             stdout=DEVNULL,
             stderr=DEVNULL,
             cwd=folder,
-            env={},
+            env=bare_environment(),
             start_new_session=True,
         )
         server = cls(process, folder / "socket", bundles)
         try:
-            await asyncio.wait_for(server._become_ready(), START_SECONDS)
+            await server._become_ready()
         except BaseException:
             await server.stop()
             raise
@@ -75,13 +76,16 @@ class Server:
         self._inventory = inventory
 
     async def _become_ready(self) -> None:
-        while self._process.returncode is None:
+        deadline = time.monotonic() + START_SECONDS
+        while self._process.returncode is None and time.monotonic() < deadline:
             try:
                 await self._call("PUT", "inventory", {})
                 return
-            except aiohttp.ClientConnectionError:
+            except aiohttp.ClientConnectorError as error:
+                if not isinstance(error.os_error, FileNotFoundError | ConnectionRefusedError):
+                    raise
                 await asyncio.sleep(0.005)
-        raise RuleError(f"opa ended with the status {self._process.returncode} as it started")
+        raise RuleError("opa did not start")
 
     async def _call(self, method: str, path: str, body: Object) -> Object:
         url = URL(f"http://opa/v1/data/{path}", encoded=True)
