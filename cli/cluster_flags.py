@@ -1,4 +1,4 @@
-"""The flags that `serve` and `run` share, and the cluster that they describe."""
+"""The flags that `serve`, `run` and `check` share, and the cluster that they describe."""
 
 import tempfile
 from collections.abc import AsyncIterator
@@ -38,6 +38,8 @@ class ClusterFlags:
         Keep the cluster in this SQLite file instead of in memory.
     load
         Apply this file, folder or kustomization at the start. May be repeated.
+    imports
+        Start from this dump of a real cluster, a file or a folder. May be repeated.
     controllers
         all, none, a list such as deployment,replicaset, or all,-kubelet.
     nodes
@@ -60,6 +62,8 @@ class ClusterFlags:
         API versions to serve besides the default ones, such as autoscaling/v2beta2=true.
     service
         NAMESPACE/NAME=URL: where the Service of a webhook or an APIService really listens. May be repeated.
+    unmapped_webhooks
+        allow: skip, with a warning, a webhook whose Service has nothing behind it. fail: it fails, as on a cluster.
     program
         IMAGE=COMMAND: run this command for the containers of that image. May be repeated.
     programs
@@ -75,6 +79,7 @@ class ClusterFlags:
     kubeconfig: Path | None = None
     data: Path | None = None
     load: Annotated[Repeated, Parameter(allow_leading_hyphen=True)] = ()
+    imports: Annotated[Repeated, Parameter(name="--import", allow_leading_hyphen=True)] = ()
     controllers: Annotated[str, Parameter(allow_leading_hyphen=True)] = "all"
     nodes: int | None = None
     default_outcome: str | None = None
@@ -86,6 +91,7 @@ class ClusterFlags:
     disable_admission_plugins: Repeated = ()
     runtime_config: Repeated = ()
     service: Repeated = ()
+    unmapped_webhooks: str | None = None
     program: Repeated = ()
     programs: Repeated = ()
     sandbox: str = "auto"
@@ -111,20 +117,26 @@ class ClusterFlags:
             programs=dict(mapping.partition("=")[::2] for mapping in self.program),
             program_files=tuple(map(Path, self.programs)),
             sandbox=self.sandbox,
+            imports=tuple(map(Path, self.imports)),
+            unmapped_webhooks=self.unmapped_webhooks or "fail",
         )
 
 
 @asynccontextmanager
-async def running(flags: ClusterFlags) -> AsyncIterator[tuple["Instance", Path]]:
+async def running(
+    flags: ClusterFlags, settings: ClusterSettings | None = None, manager: str = "kubesim"
+) -> AsyncIterator[tuple["Instance", Path]]:
     """A cluster that is ready and has its manifests, and the path of its kubeconfig."""
     from ..server.instance import Instance
 
-    instance = Instance(flags.settings())
+    instance = Instance(settings or flags.settings())
     async with AsyncExitStack() as cleanup:
         await instance.start()
         cleanup.push_async_callback(instance.stop)
+        for line in instance.not_imported:
+            tell(f"warning: {line}")
         if flags.load:
-            await _load(instance, flags.load)
+            await _load(instance, flags.load, manager)
         path = flags.kubeconfig or Path(
             cleanup.enter_context(tempfile.TemporaryDirectory(prefix="kubesim-")), "kubeconfig"
         )
@@ -135,7 +147,7 @@ async def running(flags: ClusterFlags) -> AsyncIterator[tuple["Instance", Path]]
         yield instance, path.absolute()
 
 
-async def _load(instance: "Instance", sources: tuple[str, ...]) -> None:
+async def _load(instance: "Instance", sources: tuple[str, ...], manager: str) -> None:
     from ..manifests.loader import load
     from ..registry.meta.errors import ApiError
     from ..server.applying import apply_all
@@ -145,6 +157,6 @@ async def _load(instance: "Instance", sources: tuple[str, ...]) -> None:
         if len(objects) >= 100:
             tell(f"applying {len(objects)} objects from {source}")
         try:
-            await apply_all(instance, objects, force=True)
+            await apply_all(instance, objects, manager=manager, force=True)
         except ApiError as error:
             raise CommandError(f"{source}: {' '.join(getattr(error, '__notes__', ()))}: {error}") from None

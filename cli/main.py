@@ -21,6 +21,7 @@ _COMMANDS = {
     "Run a cluster": {
         "serve:serve": "Run a cluster until Ctrl-C.",
         "run:run": "Run a command against a new cluster.",
+        "check:check": "Report what would keep manifests from deploying.",
         "envtest:envtest": "Write stand-ins for Go's envtest.",
     },
     "Control a running cluster": {

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,12 @@ from ..registry.schema.errors import DecodeError
 from ..registry.schema.json_text import parse_json
 from ..registry.schema.yaml_text import Styled, parse_yaml_documents, plain_scalar
 from .errors import ManifestError, located
+from .field_paths import Steps
 
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _NOT_SPACE = re.compile(r"\S")
 _LIKE_JSON = re.compile(r'\s*\{\s*"')
+_DOCUMENT_START = re.compile(r"\n(?:%.*\n)*---(?!\S)")
 _SLIPS = (
     (r" *\t", "is indented with a tab"),
     (r".*\xa0", "holds a no-break space"),
@@ -61,8 +63,8 @@ def as_text(data: bytes) -> str:
 def documents_in(text: str, dialect: Dialect = SETTINGS) -> Iterator[tuple[int, Any]]:
     """The documents that are not empty, each with its number."""
     repeats: list[str] = []
-    if pieces := _json_pieces(text) if _LIKE_JSON.match(text) else None:
-        documents: Iterator[Any] = map(parse_json, pieces)
+    if spans := _json_spans(text):
+        documents: Iterator[Any] = (parse_json(text[span].encode(errors="surrogatepass")) for span in spans)
     else:
         documents = parse_yaml_documents(text, dialect.resolve, repeats, dialect.own_keys_win, dialect.styled)
     for number in count(1):
@@ -99,16 +101,30 @@ def _check_repeats(repeats: list[str], dialect: Dialect, merges: bool) -> None:
         raise ManifestError(repeats[0])
 
 
-def _json_pieces(text: str) -> list[bytes] | None:
+def split_documents(text: str) -> Iterator[tuple[int, str]]:
+    """The text of each document, with the number of its first line, so that each can be read on its own."""
+    starts = [span.start for span in _json_spans(text) or ()]
+    starts = starts or [0, *(found.start() + 1 for found in _DOCUMENT_START.finditer(text))]
+    if text.startswith("%"):  # a directive belongs to the document after it
+        del starts[1:2]
+    line = 1 + text.count("\n", 0, starts[0])
+    for start, end in pairwise([*starts, len(text)]):
+        yield line, text[start:end]
+        line += text.count("\n", start, end)
+
+
+def _json_spans(text: str) -> list[slice] | None:
     """JSON values one after another, as `jq` prints them; None for other text, which is then read as YAML."""
-    pieces, position, decoder = [], 0, json.JSONDecoder()
+    if not _LIKE_JSON.match(text):
+        return None
+    spans, position, decoder = [], 0, json.JSONDecoder()
     try:
         while start := _NOT_SPACE.search(text, position):
             position = decoder.raw_decode(text, start.start())[1]
-            pieces.append(text[start.start() : position].encode(errors="surrogatepass"))
+            spans.append(slice(start.start(), position))
     except (ValueError, RecursionError):
         return None
-    return pieces
+    return spans
 
 
 def objects_in(text: str, required: tuple[str, ...], dialect: Dialect = KUBECTL) -> list[Object]:
@@ -116,17 +132,18 @@ def objects_in(text: str, required: tuple[str, ...], dialect: Dialect = KUBECTL)
     objects: list[Object] = []
     for number, document in documents_in(text.removeprefix("\ufeff"), dialect):
         with located(f"document {number}"):
-            objects += _unpack(document, required)
+            objects += (obj for _, obj in unpack(document, required))
     return objects
 
 
-def _unpack(document: Any, required: tuple[str, ...]) -> Iterator[Object]:
+def unpack(document: Any, required: tuple[str, ...], position: Steps = ()) -> Iterator[tuple[Steps, Object]]:
+    """Each object, with its position in the document."""
     if not isinstance(document, dict):
         found = "a list" if isinstance(document, list) else "plain text"
         raise ManifestError(f"expected an object with apiVersion and kind, found {found}")
     kind = document.get("kind")
     if isinstance(kind, str) and kind.endswith("List") and "items" in document:
-        yield from _items(document, required)
+        yield from _items(document, required, position)
         return
     if not isinstance(document.get("metadata") or {}, dict):
         raise ManifestError("metadata must be a map")
@@ -134,10 +151,10 @@ def _unpack(document: Any, required: tuple[str, ...]) -> Iterator[Object]:
         value = dig(document, *path.split("."))
         if not value or not isinstance(value, str):
             raise ManifestError(f"{path} must be text" if value else f"{path} is not set")
-    yield document
+    yield position, document
 
 
-def _items(listing: Object, required: tuple[str, ...]) -> Iterator[Object]:
+def _items(listing: Object, required: tuple[str, ...], position: Steps) -> Iterator[tuple[Steps, Object]]:
     items = listing["items"] or []
     if not isinstance(items, list):
         raise ManifestError("items must be a list")
@@ -145,4 +162,5 @@ def _items(listing: Object, required: tuple[str, ...]) -> Iterator[Object]:
     implied = {"apiVersion": listing.get("apiVersion"), "kind": listing["kind"].removesuffix("List")}
     for index, item in enumerate(items):
         with located(f"items[{index}]"):
-            yield from _unpack(implied | item if isinstance(item, dict) and implied["kind"] else item, required)
+            whole = implied | item if isinstance(item, dict) and implied["kind"] else item
+            yield from unpack(whole, required, (*position, "items", index))

@@ -9,9 +9,10 @@ from ..registry.meta.objects import Object
 from .documents import KUSTOMIZATION_NAMES, as_text, objects_in, read_bytes
 from .errors import ManifestError, located
 
-__all__ = ["ManifestError", "load", "load_text"]
+__all__ = ["REQUIRED", "ManifestError", "files_in", "load", "load_text"]
 
 EXTENSIONS = (".json", ".yaml", ".yml")
+REQUIRED = ("apiVersion", "kind")
 
 
 def load(sources: Iterable[str | os.PathLike[str]]) -> list[Object]:
@@ -28,7 +29,7 @@ def load(sources: Iterable[str | os.PathLike[str]]) -> list[Object]:
 def load_text(text: str, origin: str = "text") -> list[Object]:
     """The objects in YAML or JSON text. `origin` names the text in errors."""
     with located(origin):
-        return objects_in(text, required=("apiVersion", "kind"))
+        return objects_in(text, REQUIRED)
 
 
 def _load_source(source: str) -> list[Object]:
@@ -36,6 +37,10 @@ def _load_source(source: str) -> list[Object]:
         with located("standard input"):
             text = as_text(sys.stdin.buffer.read())
         return load_text(text, "standard input")
+    return [obj for path in files_in(source) for obj in _load_file(path)]
+
+
+def files_in(source: str) -> list[Path]:
     if "://" in source:
         raise ManifestError(f"{source}: URLs are not supported; download the file first")
     if not source:
@@ -43,7 +48,7 @@ def _load_source(source: str) -> list[Object]:
     paths = list(_find(Path(source))) if os.path.isdir(source) else [Path(source)]
     if not paths:
         raise ManifestError(f"{source}: the folder holds no {', '.join(EXTENSIONS)} files")
-    return [obj for path in paths for obj in _load_file(path)]
+    return paths
 
 
 def _find(folder: Path) -> Iterator[Path]:

@@ -46,7 +46,7 @@ async def apply_all(
             elif server_side:
                 results[index] = await client.apply(resource, obj, force=force)
             else:
-                results[index] = await _apply_client_side(client, resource, obj)
+                results[index] = await apply_client_side(client, resource, obj)
         except ApiError as error:
             error.add_note(f"applying {obj.get('kind')} {quote(str((obj.get('metadata') or {}).get('name') or ''))}")
             raise
@@ -73,7 +73,7 @@ def locate(registry: Registry, obj: Object, namespace: str) -> tuple[Resource, O
     return resource, obj | {"metadata": meta}
 
 
-async def _apply_client_side(client: Client, resource: Resource, obj: Object) -> Object:
+async def apply_client_side(client: Client, resource: Resource, obj: Object) -> Object:
     from ..manifests.merge.apply import client_side_apply
 
     read_object(orjson.dumps(obj), JSON, resource.endpoints[""].codec, "Strict", [])  # kubectl refuses unknown fields

@@ -27,6 +27,7 @@ from .settings import ClusterSettings
 if TYPE_CHECKING:
     from .control.api import ControlApi
     from .control.snapshot import Snapshot
+    from .importing.dump import Dump
 
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 _SERVICE_NAMES = ("kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local")
@@ -53,6 +54,9 @@ class Instance:
 
             settings = with_its_defaults(settings)
         self._origin = origin
+        self.not_imported: list[str] = []  # a line for each group of objects
+        self._dump = _read_dump(settings) if settings.imports else None
+        settings = self._dump.settings if self._dump else settings
         self._controller_names = choose(settings.controllers)
         # Nothing but its controller creates the account that the plugin demands of every pod.
         if "serviceaccount" not in self._controller_names and "ServiceAccount" not in settings.enable_admission_plugins:
@@ -90,6 +94,8 @@ class Instance:
         self._cleanup.push_async_callback(log.close)
         stored_version = await self._open(log)
         settings = self.settings
+        self.registry.dialer.skips_unmapped = settings.unmapped_webhooks == "allow"
+        self.registry.dialer.dials_urls = settings.dials_urls
         listener = self._cleanup.enter_context(self._listen(int(log.settings.get("port", 0))))
         self.credentials = Credentials(log.settings)
         await log.save_settings(self.credentials.to_store() | {"port": str(listener.getsockname()[1])})
@@ -114,6 +120,11 @@ class Instance:
             from .profiles.kind import furnish
 
             await furnish(self.registry, self.controllers, authority)
+        if self._dump:
+            from .importing.importer import import_dump
+
+            self.not_imported = await import_dump(self._dump, self.registry, self.controllers)
+            self._dump = None
         await self._serve(listener, host)
 
     async def _open(self, log: Log) -> str:
@@ -172,3 +183,9 @@ class Instance:
             await protocol.shutdown(timeout=1)
 
         self._cleanup.push_async_callback(hang_up)
+
+
+def _read_dump(settings: ClusterSettings) -> "Dump":
+    from .importing.dump import Dump
+
+    return Dump(settings)

@@ -30,7 +30,9 @@ class Container:
         self.was_lost = False  # it ran in a process that has gone
         self._context = context
         self._choice: Choice | None = None  # of its last start
-        self._image: str = self.record.status["image"]
+        # A real runtime reports the image under its full name, which would pass for a new one.
+        is_ours = self.record.status.get("containerID", "kubesim:").startswith("kubesim:")
+        self._image: str = self.record.status["image"] if is_ours else spec["image"]
         self._back_off = BackOff(context.wake)
         self._is_replaced = False
         self._was_struck_running = False

@@ -39,13 +39,13 @@ async def add_nodes(registry: Registry, count: int) -> None:
         raise SettingError(f"the number of nodes must be from 0 to {MAX_NODES}, and not {count}")
     names = [_name(number, registry.settings.profile) for number in range(count)]
     missing = [(number, name) for number, name in enumerate(names) if not registry.log.get("nodes", name)]
-    ranges, versions = registry.service_ranges, _versions(registry.features.version)
     if registry.fresh:
-        await registry.plant([_node(*node, ranges, versions, NOW) for node in missing], "kubelet")
+        await registry.plant([node_named(*node, registry, NOW) for node in missing], "kubelet")
         return
     client = Client(registry.catalog, KUBELET, "kubelet")
     for node in missing:
-        await client.create("nodes", _node(*node, ranges, versions, registry.clock.timestamp()))
+        await client.create("nodes", node_named(*node, registry, registry.clock.timestamp()))
+    versions = _versions(registry.features.version)
     for name, stored in list(registry.informer("nodes").objects.items()):
         runtime = stored["status"]["nodeInfo"]["containerRuntimeVersion"]
         if runtime.startswith(_RUNTIME) and runtime != versions["containerRuntimeVersion"]:  # after an upgrade
@@ -80,7 +80,8 @@ def _name(number: int, profile: str) -> str:
     return f"node-{number}"
 
 
-def _node(number: int, name: str, service_ranges: Sequence[Network], versions: Object, now: str) -> Object:
+def node_named(number: int, name: str, registry: Registry, now: str) -> Object:
+    service_ranges, versions = registry.service_ranges, _versions(registry.features.version)
     platform = {"kubernetes.io/arch": "amd64", "kubernetes.io/os": "linux"}
     labels = {f"beta.{key}": value for key, value in platform.items()} | platform | {"kubernetes.io/hostname": name}
     times = {"lastHeartbeatTime": now, "lastTransitionTime": now}

@@ -30,6 +30,10 @@ TRANSFORMATIONS = "alpha.config.kubernetes.io/transformations"
 
 def build(path: str | os.PathLike[str], options: Options | None = None) -> list[Object]:
     """What `kustomize build` prints for this folder."""
+    return [obj for obj, _ in build_with_origins(path, options)]
+
+
+def build_with_origins(path: str | os.PathLike[str], options: Options | None = None) -> list[tuple[Object, Resource]]:
     with located(os.fspath(path)):
         if "://" in os.fspath(path):
             raise ManifestError("remote resources are not supported; download it and name the local copy")
@@ -42,7 +46,7 @@ def build(path: str | os.PathLike[str], options: Options | None = None) -> list[
         variables.substitute(work)
         kept = [resource for resource in work.resources if resource.annotations.get(LOCAL_CONFIG, "false") == "false"]
         refuse_twins(kept)
-        return [_finished(resource, kustomization) for resource in kustomization.sort_options.sort(kept)]
+        return [(_finished(resource, kustomization), resource) for resource in kustomization.sort_options.sort(kept)]
 
 
 def _read(folder: Folder) -> Kustomization:

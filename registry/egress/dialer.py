@@ -20,6 +20,7 @@ from .pod_connector import PodConnector
 from .tls import trusting_context
 
 MAX_ANSWER_BYTES = 16 * 2**20
+SKIPPED = "kubesim skipped the webhook"  # how the warning begins
 _KEPT_CONTEXTS = 64
 _NOTHING_LISTENS = " (in kubesim, only a container that runs as a function or a program listens)"
 _JSON_HEADERS = {"Content-Type": "application/json", "Accept": "application/json, */*"}

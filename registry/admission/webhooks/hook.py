@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ...catalog.resource import Endpoint
-from ...egress.dialer import Dialer, DialError
+from ...egress.dialer import SKIPPED, Dialer, DialError
 from ...egress.webhook import post
 from ...gocompat.text import dump_json, quote
 from ...meta import errors
@@ -64,6 +64,9 @@ class Hook:
 
     async def ask(self, attributes: Attributes, question: Question) -> list[Object]:
         """The operations of its patch, if it allows the request. Raises ApiError."""
+        if why := self._dialer.reason_to_skip(f"webhook {quote(self.name)}", self.settings["clientConfig"]):
+            attributes.request.warnings.append(f"{SKIPPED} {quote(self.name)}: {why}")
+            return []
         try:
             response = await self._exchange(question)
             attributes.request.warnings += filter(None, response.warnings or ())

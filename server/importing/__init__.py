@@ -1,0 +1,1 @@
+"""Starts a cluster from a dump of a real one."""
