@@ -96,18 +96,14 @@ class ServiceProxy:
         return backend
 
     def _usable(self, spec: Object, backends: list[Backend], frontend: Frontend, client: str) -> list[Backend]:
-        """A node port is served by its node, and any other address by the client's.
-
-        External traffic is what comes to a node port from another node's own address, since pods are exempt.
-        """
-        entered, origin = self._node_at(frontend.inside or frontend.address), self._node_at(client)
+        """A node port is served by its node, to which other nodes are external. The client's serves the rest."""
+        origin = self._node_at(client) or self._node_of_pod(client)
+        node = self._node_at(frontend.inside or frontend.address) or origin
         if frontend.address in spec["clusterIPs"]:
             is_local = spec.get("internalTrafficPolicy") == "Local"
         else:
-            is_external = entered is not None and origin is not None and origin is not entered
-            is_local = is_external and spec.get("externalTrafficPolicy") == "Local"
-        node = entered or origin or self._node_of_pod(client) or {"metadata": {}}
-        return (local_backends if is_local else cluster_backends)(backends, node)
+            is_local = spec.get("externalTrafficPolicy") == "Local" and origin is not None and origin is not node
+        return (local_backends if is_local else cluster_backends)(backends, node or {"metadata": {}})
 
     def _node_at(self, address: str) -> Object | None:
         return next(iter(self._nodes.lookup(by_node_address, address)), None)

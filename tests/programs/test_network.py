@@ -119,8 +119,8 @@ def test_node_ports_and_host_ports(boxed, web, host_network):
 def test_traffic_from_another_node_keeps_to_the_node_that_it_enters(boxed, web):
     spec = service(boxed, "balanced", type="LoadBalancer", externalTrafficPolicy="Local")
     calls = f"{{tcp('{web[1]['hostIP']}', {spec['ports'][0]['nodePort']})[:5] for _ in range(30)}}"
-    assert ask(boxed, calls, hostNetwork=True, nodeName="node-0")[0] == {"web-1"}
-    assert ask(boxed, calls, nodeName="node-0")[0] == {"web-0", "web-1"}
+    assert ask(boxed, calls, nodeName="node-0")[0] == {"web-1"}
+    assert ask(boxed, calls, nodeName="node-1")[0] == {"web-0", "web-1"}
 
 
 def test_the_health_check_port_tells_whether_a_node_has_endpoints(boxed, web):
