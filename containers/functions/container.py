@@ -27,7 +27,8 @@ class Container:
         self.stdout = cast(BinaryIO, Output(run.bridge, run.stdio.stdout))
         self.stderr = cast(BinaryIO, Output(run.bridge, run.stdio.stdout if run.stdio.tty else run.stdio.stderr))
         self.tty = run.stdio.tty
-        hostname = config.pod["spec"].get("hostname") or config.pod["metadata"]["name"]
+        spec = config.pod["spec"]
+        hostname = spec.get("hostnameOverride") or spec.get("hostname") or config.pod["metadata"]["name"]
         self.env = {"HOSTNAME": hostname, **config.env}
 
     @cached_property

@@ -31,8 +31,9 @@ class Proposal(NamedTuple):
     about: str
 
 
-def _is_close(ratio: float) -> bool:
-    return 1 - _TOLERANCE <= ratio <= 1 + _TOLERANCE
+def _tolerance(hpa: Object, direction: str) -> float:
+    text = dig(hpa, "spec", "behavior", direction, "tolerance")
+    return _TOLERANCE if text is None else Quantity.parse(text).milli_value / 1000
 
 
 def _amount(text: str) -> int:
@@ -46,7 +47,8 @@ def _text(amount: int, resource: str = "") -> str:
 
 
 class Calculator:
-    def __init__(self, usage: Usage, scale: Object, pods: list[Object], now: float) -> None:
+    def __init__(self, usage: Usage, hpa: Object, scale: Object, pods: list[Object], now: float) -> None:
+        self._tolerated = 1 - _tolerance(hpa, "scaleDown"), 1 + _tolerance(hpa, "scaleUp")
         self._usage, self._pods, self._now = usage, pods, now
         self._namespace = scale["metadata"]["namespace"]
         self._replicas: int = scale["spec"].get("replicas", 0)
@@ -63,6 +65,9 @@ class Calculator:
         except NoMetric as error:
             measure = "usage" if "averageValue" in source["target"] else "utilization"
             raise NoMetric(f"failed to get {source['name']} {measure}: {error}") from None
+
+    def _is_close(self, ratio: float) -> bool:
+        return self._tolerated[0] <= ratio <= self._tolerated[1]
 
     def _for_resource(self, resource: str, container: str | None, target: Object) -> Proposal:
         values = {}
@@ -127,7 +132,7 @@ class Calculator:
         ratio = ratio_of(ready | assumed)
         replicas = math.ceil(ratio * (len(ready) + len(assumed)))
         backfires = (first - 1) * (ratio - 1) < 0 or (bool(assumed) and (ratio - 1) * (replicas - self._replicas) < 0)
-        return self._replicas if _is_close(ratio) or backfires else replicas
+        return self._replicas if self._is_close(ratio) or backfires else replicas
 
     def _sort_pods(
         self, values: dict[str, int], *, is_cpu: bool = False
@@ -170,10 +175,10 @@ class Calculator:
         about = f"external metric {metric['name']}({_printed(metric.get('selector'))})"
         if field == "averageValue":
             exact, running = value / _amount(target["averageValue"]), max(self._running, 1)
-            replicas = running if _is_close(exact / running) else math.ceil(exact)
+            replicas = running if self._is_close(exact / running) else math.ceil(exact)
             return Proposal(replicas, {"averageValue": _text(-(-value // running))}, about)
         ratio = value / _amount(target["value"])
-        replicas = self._replicas if _is_close(ratio) else math.ceil(ratio * sum(map(is_ready, self._pods)))
+        replicas = self._replicas if self._is_close(ratio) else math.ceil(ratio * sum(map(is_ready, self._pods)))
         about = f"{subject['kind']} metric {metric['name']}" if subject else about
         return Proposal(replicas, {"value": _text(value)}, about)
 

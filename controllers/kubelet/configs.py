@@ -32,6 +32,8 @@ def pod_config(pod: Object, addresses: list[str], service_range: Network) -> Pod
 def _host_names(pod: Object) -> list[str]:
     """The longest first."""
     meta, spec = pod["metadata"], pod["spec"]
+    if override := spec.get("hostnameOverride"):
+        return [override[:63].rstrip("-.")]
     short = spec.get("hostname") or meta["name"][:63].rstrip("-.")
     return [f"{short}.{spec['subdomain']}.{meta['namespace']}.svc.{_DOMAIN}", short] if "subdomain" in spec else [short]
 

@@ -4,22 +4,34 @@ import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 
+from ...registry.gocompat.text import quote
 from ...registry.meta.objects import Object
 from ...registry.rest.informer import InformerFactory
 from .downward import field_value, resource_value
+from .env_files import value_in
 from .sources import Lack, Source, reference_in
 
 _REFERENCE = re.compile(r"\$(?:\$|\(([^)]*)(\)|\Z))")
 # Variables that each repeat the one before would double in size without end. Linux passes on less than this.
 _MAX_EXPANSION = 2**20
 
+FileReader = Callable[[str, str], str]  # from a volume's name and a path in it. Raises Lack.
 
-def environment_of(informer: InformerFactory, pod: Object, container: Object) -> dict[str, str]:
-    """`env` overrides `envFrom`, which overrides the Services' variables. Raises Lack."""
+
+def environment_of(
+    informer: InformerFactory, pod: Object, container: Object, read: FileReader | None = None
+) -> dict[str, str]:
+    """`env` overrides `envFrom`, which overrides the Services' variables. Raises Lack.
+
+    Without `read`, a variable from a file has its key for a value.
+    """
     own, links = dict(_imported(informer, pod, container)), dict(_service_variables(informer, pod))
     for variable in container.get("env", ()):
         if "value" in variable or not variable.get("valueFrom"):
             own[variable["name"]] = expand(variable.get("value", ""), ChainMap(own, links))
+        elif reference := variable["valueFrom"].get("fileKeyRef"):
+            if found := _from_file(reference, read) if read else reference["key"]:
+                own[variable["name"]] = found
         elif (value := _referred(informer, pod, container, variable["valueFrom"])) is not None:
             own[variable["name"]] = value
     return links | own
@@ -79,6 +91,14 @@ def _referred(informer: InformerFactory, pod: Object, container: Object, origin:
     if "resourceFieldRef" in origin:
         return resource_value(informer, pod, origin["resourceFieldRef"], container["name"])
     return field_value(pod, origin["fieldRef"]) if "fieldRef" in origin else ""
+
+
+def _from_file(reference: Object, read: FileReader) -> str:
+    key, path = reference["key"], reference["path"]
+    value = value_in(read(reference["volumeName"], path), key)
+    if not value and not reference.get("optional"):
+        raise Lack(f"environment variable key {quote(key)} not found in file {quote(path)}")
+    return value
 
 
 def _text(source: Source, key: str) -> str:

@@ -77,7 +77,11 @@ class Run:
     def config(self) -> ContainerConfig:
         """A script needs none until there is an exec in it. Raises Lack."""
         pod = self.context.addressed_pod
-        return container_config(pod, self.spec, environment_of(self.context.host.informer, pod, self.spec), self._mount)
+        env = environment_of(self.context.host.informer, pod, self.spec, self._read_env_file)
+        return container_config(pod, self.spec, env, self._mount)
+
+    def _read_env_file(self, volume: str, path: str) -> str:
+        return self.context.host.volumes().env_file(self.context.pod, volume, path)
 
     async def _mount(self) -> Files:
         if self._files is None:

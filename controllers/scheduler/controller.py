@@ -146,6 +146,8 @@ class Scheduler(Controller[str]):
             return
         deadline = earlier.deadline if earlier else self.clock.now() + _BINDING_SECONDS
         self._set_aside.add(pod)
+        if self.features.on("NominatedNodeNameForExpectation") and pod["status"].get("nominatedNodeName") != node:
+            await self._nominate(key_for(pod), node)
         with self._view.free_volumes.withheld(volume for _, volume in bindings.static):
             for claim, volume in bindings.static:
                 await self.client.update(VOLUMES, reserved_for(volume, claim))
@@ -173,9 +175,12 @@ class Scheduler(Controller[str]):
     async def _revoke_nomination(self, uid: str) -> None:
         if key := self._nominees.get(uid):
             self._free_room(uid)
-            cleared = {"status": {"nominatedNodeName": None}}
             with unless_gone():
-                await self.client.patch("pods", *key.partition("/")[::2], cleared, subresource="status")
+                await self._nominate(key, None)
+
+    async def _nominate(self, key: str, node: str | None) -> None:
+        patch = {"status": {"nominatedNodeName": node}}
+        await self.client.patch("pods", *key.partition("/")[::2], patch, subresource="status")
 
     async def _preempt(self, pod: Object, node: str, victim: Object) -> None:
         why = f"{self.component}: preempting to accommodate a higher priority pod"

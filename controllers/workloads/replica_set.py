@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable
 from functools import partial
 from operator import attrgetter
 
+from ...registry.helpers.pod_conditions import has_finished
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, condition_of, controller_of, labels_of
 from ...registry.meta.selectors import Selector
@@ -17,6 +18,7 @@ from .ranking import most_expendable, standing_of
 from .roster import ACTIVE, READY
 
 REPLICA_FAILURE = "ReplicaFailure"
+_TERMINATING = "terminating"
 
 
 class ReplicaSets(PodOwner):
@@ -30,6 +32,8 @@ class ReplicaSets(PodOwner):
         yield from super().groups_of(pod)
         if is_active(pod):
             yield frozenset(labels_of(pod).items())
+        elif not has_finished(pod):
+            yield _TERMINATING
 
     async def reconcile(self, owner: Object) -> None:
         await self.claim(owner)
@@ -70,6 +74,8 @@ class ReplicaSets(PodOwner):
             "observedGeneration": owner["metadata"]["generation"],
             "conditions": conditions,
         }
+        if self.kind == "ReplicaSet" and self.features.on("DeploymentReplicaSetTerminatingReplicas"):
+            status["terminatingReplicas"] = len(roster[_TERMINATING])
         await self.report(owner, status)
 
 

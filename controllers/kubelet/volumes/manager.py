@@ -17,10 +17,12 @@ from ...nodes.machines import KUBELET
 from ..sources import SOURCES, Lack
 from .container_files import ContainerFiles, mounted_volumes
 from .contents import Contents, tokens_in
-from .folders import Folders
+from .folders import Folders, inside
 from .pod_volumes import PodVolumes
 from .storage import Storage
 from .tokens import PodTokens, Wanted
+
+_MAX_ENV_FILE_BYTES = 2**20
 
 
 class Volumes:
@@ -61,6 +63,15 @@ class Volumes:
         except (OSError, ValueError) as error:  # the latter for a NUL in a path
             raise CreateError(f"failed to set up the container's volumes: {error}") from None
         return Files(run.mounts, lambda: run.root, partial(self._kubeconfig, volumes, run))
+
+    def env_file(self, pod: Object, volume_name: str, path: str) -> str:
+        """The text of a plain file in an emptyDir. Raises Lack."""
+        volume = next(volume for volume in pod["spec"]["volumes"] if volume["name"] == volume_name)
+        with suppress(OSError, ValueError):  # the latter for a NUL in the path
+            found = inside(self._volumes_of(pod).path(volume), path)
+            if found.is_file() and found.stat().st_size <= _MAX_ENV_FILE_BYTES:
+                return found.read_bytes().decode(errors="surrogateescape")
+        raise Lack("couldn't parse env file")
 
     def termination_message(self, pod: Object, container: str) -> str:
         run = self._runs.get(pod["metadata"]["uid"], {}).get(container)

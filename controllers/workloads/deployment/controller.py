@@ -44,7 +44,7 @@ class Deployments(Owner):
     async def reconcile(self, deployment: Object) -> None:
         await self.claim(deployment, _SETS)
         rollout = Rollout(deployment, self.owned(deployment, _SETS), self.catalog.table)
-        status = Status(deployment, self.clock.now())
+        status = Status(deployment, self.clock.now(), self.features)
         paused = deployment["spec"].get("paused")
         if (revision := noted(deployment, ROLLBACK_TO)) is not None and not (is_leaving(deployment) or paused):
             await self._roll_back(rollout, status, revision)

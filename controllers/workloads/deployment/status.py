@@ -2,12 +2,13 @@
 
 from ....registry.gocompat.times import format_time, parse_time
 from ....registry.meta.objects import Object, condition_of
+from ....registry.versions.features import Features
 from ...pods import MAX_COUNT
 from ...runtime.conditions import without_condition
 from ..replica_set import REPLICA_FAILURE
 from .rollout import Rollout, counted
 
-_PROGRESSING = "Progressing"
+_PROGRESSING, _TERMINATING = "Progressing", "terminatingReplicas"
 _COMPLETE, _TIMED_OUT, _PAUSED = "NewReplicaSetAvailable", "ProgressDeadlineExceeded", "DeploymentPaused"
 _NO_DEADLINE = 2**31 - 1
 
@@ -15,8 +16,9 @@ _NO_DEADLINE = 2**31 - 1
 class Status:
     """What one sync has to report, gathered as it goes."""
 
-    def __init__(self, deployment: Object, now: float) -> None:
+    def __init__(self, deployment: Object, now: float, features: Features) -> None:
         self._deployment = deployment
+        self._counts_terminating = features.on("DeploymentReplicaSetTerminatingReplicas")
         self._now = now
         self._before: Object = deployment["status"]
         self._deadline: int = deployment["spec"]["progressDeadlineSeconds"]
@@ -48,12 +50,21 @@ class Status:
             "availableReplicas": available,
             "unavailableReplicas": min(max(rollout.total - available, 0), MAX_COUNT),
         }
+        self._count_terminating(rollout)
         if available >= rollout.min_available:
             self._set("Available", "True", "MinimumReplicasAvailable", "Deployment has minimum availability.")
         else:
             self._set(
                 "Available", "False", "MinimumReplicasUnavailable", "Deployment does not have minimum availability."
             )
+
+    def _count_terminating(self, rollout: Rollout) -> None:
+        """There is no sum while a ReplicaSet has reported without its share."""
+        reports = [found["status"] for found in rollout.sets if "observedGeneration" in found["status"]]
+        if self._counts_terminating and all(_TERMINATING in report for report in reports):
+            self.fields[_TERMINATING] = counted(rollout.sets, _TERMINATING)
+        else:
+            self.fields.pop(_TERMINATING, None)
 
     @property
     def is_complete(self) -> bool:

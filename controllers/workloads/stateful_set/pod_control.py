@@ -66,10 +66,11 @@ class PodControl:
         try:
             await self._client.create(CLAIMS, claim)
         except ApiError as error:
-            why = f"create Claim {name} for Pod {pod} {self._where} failed error: {error}"
+            why = f"{self._doing('create')} Claim {name} for Pod {pod} {self._where} failed error: {error}"
             self._events.warning(self._owner, "FailedCreate", why)
             return f"failed to create PVC {name}: {error}"
-        self._events.normal(self._owner, "SuccessfulCreate", f"create Claim {name} Pod {pod} {self._where} success")
+        what = f"{self._doing('create')} Claim {name} Pod {pod} {self._where} success"
+        self._events.normal(self._owner, "SuccessfulCreate", what)
         return ""
 
     async def apply_retention(self, ordinal: int, pod: Object) -> None:
@@ -98,9 +99,13 @@ class PodControl:
         wanted = claims.new_claims(self._owner, ordinal).values()
         return [found for claim in wanted if (found := self._claims.get(key_for(claim)))]
 
+    def _doing(self, verb: str) -> str:
+        """The first word of an Event."""
+        return verb.title() if self._controller.features.since("1.35") else verb
+
     @contextmanager
     def _telling(self, verb: str, pod: str) -> Iterator[None]:
-        what = f"{verb} Pod {pod} {self._where}"
+        what = f"{self._doing(verb)} Pod {pod} {self._where}"
         try:
             yield
         except ApiError as error:
