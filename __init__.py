@@ -1,4 +1,4 @@
-"""A Kubernetes 1.34 API server in one Python process."""
+"""A Kubernetes API server in one Python process."""
 
 import importlib
 from typing import TYPE_CHECKING

@@ -4,7 +4,7 @@ from support.docs import run_page
 from support.programs import require
 
 
-@pytest.mark.parametrize("page", ["docs/testing.md", "docs/operators.md"])
+@pytest.mark.parametrize("page", ["docs/testing.md", "docs/operators.md", "docs/versions.md"])
 def test_the_examples_pass(page, tmp_path):
     run_page(page, tmp_path)
 

@@ -17,7 +17,7 @@ def unpacked(name):
     return lzma.decompress((FORMATS / f"{name}.xz").read_bytes())
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("sort", ["data", "snapshot"])
 def test_a_file_of_every_format_opens_whole(version, sort, tmp_path):
     (tmp_path / sort).write_bytes(unpacked(f"{version}.{sort}"))
