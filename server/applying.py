@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MANAGER = "kubesim"
 # What other objects cannot be created without goes first, wherever it stands in the files.
 _AWAITED = ("Namespace", "CustomResourceDefinition")  # until it has its service account, or is established
-_FOUNDATIONS = (*_AWAITED, "PriorityClass", "RuntimeClass", "ServiceAccount")
+_FOUNDATIONS = (*_AWAITED, "PriorityClass", "RuntimeClass", "ServiceAccount", "ConstraintTemplate")
 
 
 async def apply_all(

@@ -37,7 +37,7 @@ def test_statuses_say_what_is_enforced(bare):
 
 
 def test_a_changed_template_changes_the_schema_and_the_policy(bare):
-    bare.apply([LABELLED, constraint()])
+    bare.apply([constraint(), LABELLED])  # the template is applied first
     schema = {"type": "object", "properties": {"why": {"type": "string"}}}
 
     bare.apply(template("Labelled", schema, code=cel("false", "string(variables.params.why)")))
