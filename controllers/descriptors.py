@@ -18,6 +18,7 @@ class Descriptor(NamedTuple):
 
 _CLAIMS, _VOLUMES = "persistentvolumeclaims", "persistentvolumes"
 _REQUESTS = ("certificatesigningrequests.certificates.k8s.io",)
+_TOKEN = b'"kubernetes.io/service-account-token"'
 _NAMESPACE = b'"kind":"Namespace"'
 
 DESCRIPTORS = (
@@ -25,6 +26,7 @@ DESCRIPTORS = (
     Descriptor("kubelet", "kubelet.controller:Kubelet", ("pods",)),
     Descriptor("nodeipam", "nodes.ipam:NodeIpam", ("nodes",), profile="kind"),
     Descriptor("nodelifecycle", "nodes.lifecycle:NodeLifecycle", ("nodes",)),
+    Descriptor("ttl", "nodes.ttl:NodeTtl", ("nodes",)),
     Descriptor("taint-eviction-controller", "nodes.removal:TaintEviction", ("nodes",), (b'"NoExecute"',)),
     Descriptor("podgc", "nodes.removal:PodCollector", ("pods",)),
     Descriptor("deployment", "workloads.deployment.controller:Deployments", ("deployments.apps",)),
@@ -58,7 +60,10 @@ DESCRIPTORS = (
         "serviceaccount-token",
         "housekeeping.service_account_token:TokenController",
         ("secrets",),
-        (b'"kubernetes.io/service-account-token"',),
+        (_TOKEN,),
+    ),
+    Descriptor(
+        "legacy-serviceaccount-token-cleaner", "housekeeping.token_cleaner:TokenCleaner", ("secrets",), (_TOKEN,)
     ),
     Descriptor(
         "root-ca-cert-publisher",
@@ -94,7 +99,12 @@ DESCRIPTORS = (
     ),
     Descriptor("endpointslice", "network.endpoint_slice:EndpointSliceController", ("services",), (b'"selector"',)),
     Descriptor("endpointslicemirroring", "network.mirroring:MirroringController", ("endpoints",)),
-    Descriptor("service", "network.load_balancer:LoadBalancerController", ("services",), (b'"LoadBalancer"',)),
+    Descriptor(
+        "service",
+        "network.load_balancer:LoadBalancerController",
+        ("services",),
+        (b'"LoadBalancer"', b"/load-balancer-cleanup"),
+    ),
     Descriptor(
         "service-cidr-controller", "network.service_cidr:ServiceCIDRController", ("servicecidrs.networking.k8s.io",)
     ),

@@ -10,13 +10,13 @@ from ...storage.record import key_of
 from ..runtime.context import ControllerContext
 from ..runtime.controller import Controller
 
-_TYPE = "kubernetes.io/service-account-token"
-_NAME, _UID = "kubernetes.io/service-account.name", "kubernetes.io/service-account.uid"
+TOKEN_TYPE = "kubernetes.io/service-account-token"
+ACCOUNT_NAME, _UID = "kubernetes.io/service-account.name", "kubernetes.io/service-account.uid"
 
 
-def _by_account(secret: Object) -> Iterator[Hashable]:
-    if secret.get("type") == _TYPE:
-        yield key_of(secret["metadata"]["namespace"], annotations_of(secret).get(_NAME, ""))
+def by_account(secret: Object) -> Iterator[Hashable]:
+    if secret.get("type") == TOKEN_TYPE:
+        yield key_of(secret["metadata"]["namespace"], annotations_of(secret).get(ACCOUNT_NAME, ""))
 
 
 class TokenController(Controller[str]):
@@ -33,25 +33,25 @@ class TokenController(Controller[str]):
         self._accounts = self.observe("serviceaccounts", self._account_changed)
 
     def _secret_changed(self, old: Object | None, new: Object | None) -> None:
-        if (secret := new or old) and secret.get("type") == _TYPE:
+        if (secret := new or old) and secret.get("type") == TOKEN_TYPE:
             if new is None:
                 self._deleted[key_for(secret)] = secret
             self.enqueue(key_for(secret))
 
     def _account_changed(self, old: Object | None, new: Object | None) -> None:
-        for secret in self._secrets.lookup(_by_account, key_for(old)) if old else ():
+        for secret in self._secrets.lookup(by_account, key_for(old)) if old else ():
             self.enqueue(key_for(secret))
 
     def _account_of(self, secret: Object) -> Object | None:
         annotations = annotations_of(secret)
-        account = self._accounts.get(secret["metadata"]["namespace"], annotations.get(_NAME, ""))
+        account = self._accounts.get(secret["metadata"]["namespace"], annotations.get(ACCOUNT_NAME, ""))
         return account if account and annotations.get(_UID, "") in ("", account["metadata"]["uid"]) else None
 
     async def sync(self, key: str) -> None:
         secret = self._secrets.objects.get(key)
         if secret is None and key in self._deleted:
             await self._unlist(self._deleted[key])
-        elif secret and secret.get("type") == _TYPE:
+        elif secret and secret.get("type") == TOKEN_TYPE:
             account = self._account_of(secret)
             await (self._fill(secret, account) if account else self.delete("secrets", secret))
         self._deleted.pop(key, None)

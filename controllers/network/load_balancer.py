@@ -6,7 +6,10 @@ from ipaddress import ip_network
 
 from ...registry.meta.addresses import parse_ip
 from ...registry.meta.objects import Object, dig
-from ..runtime.controller import Controller
+from ..runtime.controller import Controller, unless_gone
+from ..runtime.owners import is_leaving
+
+_FINALIZER = "service.kubernetes.io/load-balancer-cleanup"
 
 # Set aside for benchmarks, and so not routed.
 _POOLS = {"IPv4": ip_network("198.19.0.0/16"), "IPv6": ip_network("2001:2::/112")}
@@ -26,8 +29,22 @@ class LoadBalancerController(Controller[str]):
 
     async def sync(self, key: str) -> None:
         service = self._services.objects.get(key)
-        if service is None or not _needs_address(service):
+        if service is None:
             return
+        finalizers = service["metadata"].get("finalizers", [])
+        with unless_gone():
+            if _FINALIZER in finalizers and (is_leaving(service) or service["spec"]["type"] != "LoadBalancer"):
+                self.events.normal(service, "DeletingLoadBalancer", "Deleting load balancer")
+                await self._set_finalizers(service, [name for name in finalizers if name != _FINALIZER])
+                self.events.normal(service, "DeletedLoadBalancer", "Deleted load balancer")
+            elif _needs_address(service) and not is_leaving(service):
+                await self._ensure(await self._set_finalizers(service, [*dict.fromkeys([*finalizers, _FINALIZER])]))
+
+    async def _set_finalizers(self, service: Object, finalizers: list[str]) -> Object:
+        changed = service | {"metadata": service["metadata"] | {"finalizers": finalizers}}
+        return await self.client.update("services", changed)
+
+    async def _ensure(self, service: Object) -> None:
         spec = service["spec"]
         self.events.normal(service, "EnsuringLoadBalancer", "Ensuring load balancer")
         asked = parse_ip(spec.get("loadBalancerIP", ""))

@@ -14,6 +14,7 @@ from ...registry.rest.backend import Backend
 from ...registry.rest.client import Client
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.watch import Watch
+from .machines import is_simulated
 
 _LEASES, _NAMESPACE = "leases.coordination.k8s.io", "kube-node-lease"
 _DURATION_SECONDS, _RENEWAL_SECONDS = 40, 10
@@ -71,7 +72,7 @@ class Heartbeats:
 def _sends_heartbeats(node: Object) -> bool:
     """A kubelet that reports itself as not ready is still alive."""
     is_alive = dig(condition_of(node, "Ready"), "status") in ("True", "False")
-    return is_alive and dig(node, "status", "nodeInfo", "osImage") == "kubesim"
+    return is_alive and is_simulated(node)
 
 
 def _new_lease(node: Object) -> Object:

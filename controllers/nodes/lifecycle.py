@@ -4,6 +4,7 @@ from ...registry.helpers.pod_conditions import is_ready, set_condition
 from ...registry.meta.objects import Object, clone, condition_of, labels_of
 from ..pods import by_node
 from ..runtime.controller import Controller, unless_gone
+from .machines import is_simulated
 from .placement import is_node_ready, taints_of
 
 _PREFIX = "node.kubernetes.io/"
@@ -26,12 +27,18 @@ class NodeLifecycle(Controller[str]):
 
     def watch(self) -> None:
         self._nodes = self.follow("nodes")
+        self._registered = {key: node for key, node in self._nodes.objects.items() if is_simulated(node)}
+
+    def resume(self) -> None:
+        self._registered = dict(self._nodes.objects)
+        super().resume()
 
     def size(self, key: str) -> int:
         return len(self.informer("pods").lookup(by_node, key))
 
     async def sync(self, key: str) -> None:
         node = self._nodes.objects.get(key)
+        self._announce(key, node)
         if node is None:
             return
         if labels := _outdated_labels(node):
@@ -44,6 +51,13 @@ class NodeLifecycle(Controller[str]):
         if not is_node_ready(node):
             pods = self.informer("pods").lookup(by_node, key)
             await self.each(filter(is_ready, pods), self._mark_not_ready)
+
+    def _announce(self, name: str, node: Object | None) -> None:
+        if node and name not in self._registered:
+            self._registered[name] = node
+            self.events.normal(node, "RegisteredNode", f"Node {name} event: Registered Node {name} in Controller")
+        elif node is None and (gone := self._registered.pop(name, None)):
+            self.events.normal(gone, "RemovingNode", f"Node {name} event: Removing Node {name} from Controller")
 
     async def _taint(self, node: Object, wanted: set[tuple[str, str]]) -> None:
         kept = [taint for taint in taints_of(node) if _identity(taint) in wanted or _identity(taint) not in _MANAGED]

@@ -11,7 +11,7 @@ from ...registry.assembly import Registry
 from ...registry.bootstrap.placeholder import NOW
 from ...registry.catalog.settings import SettingError
 from ...registry.meta.addresses import Network
-from ...registry.meta.objects import Object
+from ...registry.meta.objects import Object, dig
 from ...registry.meta.users import AUTHENTICATED, User
 from ...registry.rest.client import Client
 from ...registry.versions.releases import RELEASES
@@ -21,9 +21,11 @@ if TYPE_CHECKING:
 
 KUBELET = User("system:node:kubesim", groups=("system:nodes", AUTHENTICATED))
 MAX_NODES = 5000
+TTL = "node.alpha.kubernetes.io/ttl"
 
 _RANGES_UPWARD = 12 * 256  # from 10.244.0.0 to the end of 10.0.0.0/8. The rest go downward.
 _RUNTIME = "kubesim://"
+_TTL_STEPS = {100: 0, 500: 15, 1000: 30, 2000: 60}  # the most nodes, and the seconds
 _ROOM = {"cpu": "32", "ephemeral-storage": "1Ti", "memory": "128Gi", "pods": "1k"}
 _CONDITIONS = (
     ("MemoryPressure", "False", "KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
@@ -40,11 +42,11 @@ async def add_nodes(registry: Registry, count: int) -> None:
     names = [_name(number, registry.settings.profile) for number in range(count)]
     missing = [(number, name) for number, name in enumerate(names) if not registry.log.get("nodes", name)]
     if registry.fresh:
-        await registry.plant([node_named(*node, registry, NOW) for node in missing], "kubelet")
+        await registry.plant([node_named(*node, registry, NOW, count) for node in missing], "kubelet")
         return
     client = Client(registry.catalog, KUBELET, "kubelet")
     for node in missing:
-        await client.create("nodes", node_named(*node, registry, registry.clock.timestamp()))
+        await client.create("nodes", node_named(*node, registry, registry.clock.timestamp(), count))
     versions = _versions(registry.features.version)
     for name, stored in list(registry.informer("nodes").objects.items()):
         runtime = stored["status"]["nodeInfo"]["containerRuntimeVersion"]
@@ -54,6 +56,14 @@ async def add_nodes(registry: Registry, count: int) -> None:
 
 def _versions(version: str) -> Object:
     return {"containerRuntimeVersion": f"{_RUNTIME}{version}.0", "kubeletVersion": f"v{RELEASES[version]}"}
+
+
+def ttl_for(nodes: float) -> int:
+    return next((seconds for most, seconds in _TTL_STEPS.items() if nodes <= most), 300)
+
+
+def is_simulated(node: Object) -> bool:
+    return bool(dig(node, "status", "nodeInfo", "osImage") == "kubesim")
 
 
 def hold_leases(registry: Registry, cleanup: AsyncExitStack) -> None:
@@ -80,7 +90,7 @@ def _name(number: int, profile: str) -> str:
     return f"node-{number}"
 
 
-def node_named(number: int, name: str, registry: Registry, now: str) -> Object:
+def node_named(number: int, name: str, registry: Registry, now: str, among: int = 1) -> Object:
     service_ranges, versions = registry.service_ranges, _versions(registry.features.version)
     platform = {"kubernetes.io/arch": "amd64", "kubernetes.io/os": "linux"}
     labels = {f"beta.{key}": value for key, value in platform.items()} | platform | {"kubernetes.io/hostname": name}
@@ -90,7 +100,7 @@ def node_named(number: int, name: str, registry: Registry, now: str) -> Object:
     return {
         "apiVersion": "v1",
         "kind": "Node",
-        "metadata": {"name": name, "labels": labels},
+        "metadata": {"name": name, "labels": labels, "annotations": {TTL: str(ttl_for(among))}},
         "spec": pod_ranges(number, service_ranges),
         "status": {
             "capacity": _ROOM,

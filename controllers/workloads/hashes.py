@@ -44,6 +44,7 @@ _ZEROS = {
     "time": "",
     "struct": {},
 }
+_FAST_DIGITS = {"Ki": 11, "Mi": 8, "Gi": 5, "Ti": 2, "Pi": 0, "Ei": 0}  # with more, Go does not trust an int64
 _NO_TIME = "{Time:(time.Time){wall:(uint64)0 ext:(int64)0 loc:(*time.Location)<nil>}}"
 
 
@@ -114,6 +115,8 @@ def _field(go_name: str, field: Field, value: Any) -> str:
 def _quantity(text: str) -> str:
     """Go keeps the digits, a power of ten, and the text if it saw at a glance that this is canonical."""
     quantity, digits = Quantity.parse(text), int(re.split(r"(?<=\d)\D", text)[0])
+    if len(str(digits)) > _FAST_DIGITS.get(text[-2:], 18):
+        return _large_quantity(quantity)
     if quantity.format == "BinarySI":
         amount, scale, kept = quantity.value, 0, digits % 8 != 0
     else:
@@ -122,4 +125,14 @@ def _quantity(text: str) -> str:
         f"{{i:(resource.int64Amount){{value:(int64){amount} scale:(resource.Scale){scale}}} "
         f"d:(resource.infDecAmount){{Dec:(*inf.Dec)<nil>}} "
         f"s:(string){text * kept} Format:(resource.Format){quantity.format}}}"
+    )
+
+
+def _large_quantity(quantity: Quantity) -> str:
+    """Billionths, in words of 64 bits with the lowest first."""
+    words = " ".join(str(quantity.nanos >> shift & 2**64 - 1) for shift in range(0, quantity.nanos.bit_length(), 64))
+    decimal = f"{{unscaled:(big.Int){{neg:(bool)false abs:(big.nat)[{words}]}} scale:(inf.Scale)9}}"
+    return (
+        "{i:(resource.int64Amount){value:(int64)0 scale:(resource.Scale)0} "
+        f"d:(resource.infDecAmount){{Dec:(*inf.Dec){decimal}}} s:(string) Format:(resource.Format){quantity.format}}}"
     )

@@ -72,6 +72,10 @@ def user_of_bound_token(log: Log, clock: Clock, claims: Object) -> User:
     return _user(namespace, account, extra)
 
 
+def secret_key(claims: Object) -> str:
+    return "/".join(claims[_LEGACY + name] for name in ("namespace", "secret.name"))
+
+
 def user_of_secret_token(log: Log, clock: Clock, claims: Object, token: str) -> User:
     namespace = claims[f"{_LEGACY}namespace"]
     account = {field: claims[f"{_LEGACY}service-account.{field}"] for field in ("name", "uid")}

@@ -1,7 +1,7 @@
 """Bearer tokens: fixed ones, such as the administrator's, and those that the cluster signs for service accounts."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...storage.log import Log
@@ -11,7 +11,15 @@ from ..meta.clock import Clock
 from ..meta.memo import remember
 from ..meta.objects import Object
 from ..meta.users import User
-from .claims import SECRET_ISSUER, InvalidToken, bound_claims, secret_claims, user_of_bound_token, user_of_secret_token
+from .claims import (
+    SECRET_ISSUER,
+    InvalidToken,
+    bound_claims,
+    secret_claims,
+    secret_key,
+    user_of_bound_token,
+    user_of_secret_token,
+)
 
 if TYPE_CHECKING:
     from .signing import SigningKey
@@ -36,6 +44,7 @@ class Tokens:
         self.issuer = settings.service_account_issuer
         # A lookup compares a token's text only once its keyed hash has matched, so timing tells nothing of it.
         self.fixed: Mapping[str, User] = {}
+        self.on_secret_use: list[Callable[[str], None]] = []  # given the key of the Secret whose token has passed
         self._key: SigningKey | None = None
         self._making_key = asyncio.Lock()
         self._verified: dict[str, Object] = {}  # checking a signature costs more than most requests
@@ -74,12 +83,18 @@ class Tokens:
                 held, wanted = (plain([quote(audience) for audience in listed]) for listed in (held, wanted))
                 raise InvalidToken(f"token audiences {held} is invalid for the target audiences {wanted}")
             if claims["iss"] == SECRET_ISSUER:
-                return Bearer(user_of_secret_token(self._log, self._clock, claims, token), shared)
+                return Bearer(self._use_secret(claims, token), shared)
             return Bearer(user_of_bound_token(self._log, self._clock, claims), shared)
         except InvalidToken as error:
             raise InvalidToken(f"[{_INVALID}, {error}]") from None
         except (KeyError, TypeError, AttributeError):  # made by someone else who holds the signing key
             raise InvalidToken(f"[{_INVALID}, service account token claims could not be validated]") from None
+
+    def _use_secret(self, claims: Object, token: str) -> User:
+        user = user_of_secret_token(self._log, self._clock, claims, token)
+        for listener in self.on_secret_use:
+            listener(secret_key(claims))
+        return user
 
     def _verify(self, token: str) -> Object:
         key = self._existing_key()

@@ -1,0 +1,46 @@
+"""What controllers add when nodes, load balancers, clones and old tokens come and go."""
+
+import base64
+from datetime import timedelta
+
+from support.consumers import core, service
+from support.objects import names
+from support.workloads import change, events, run
+
+
+def test_added_node_is_announced_and_gets_a_ttl(kube):
+    run(kube, core("Node", "extra"))
+    assert [node["metadata"]["annotations"]["node.alpha.kubernetes.io/ttl"] for node in kube.list("nodes")] == ["0"] * 2
+    kube.delete("node", "extra")
+    kube.settle()
+    assert events(kube, "RegisteredNode") == ["Node extra event: Registered Node extra in Controller"]
+    assert events(kube, "RemovingNode") == ["Node extra event: Removing Node extra from Controller"]
+
+
+def test_load_balancer_has_a_finalizer_for_as_long_as_it_is_one(kube):
+    run(kube, service(type="LoadBalancer"), service("other", type="LoadBalancer"))
+    assert kube.get("service", "web")["metadata"]["finalizers"] == ["service.kubernetes.io/load-balancer-cleanup"]
+    kube.delete("service", "other")
+    change(kube, "service", type="NodePort")
+    assert "finalizers" not in kube.get("service", "web")["metadata"]
+    assert (names(kube.list("services")), len(events(kube, "DeletedLoadBalancer"))) == (["kubernetes", "web"], 2)
+
+
+def test_generated_token_is_voided_after_an_idle_year_and_deleted_after_two(kube):
+    def token(name):
+        meta = {"annotations": {"kubernetes.io/service-account.name": "robot"}}
+        return core("Secret", name, meta, type="kubernetes.io/service-account-token")
+
+    def labels():
+        return [*kube.get("secret", "generated")["metadata"].get("labels", ())]
+
+    run(kube, core("ServiceAccount", "robot", secrets=[{"name": "generated"}]), token("generated"), token("manual"))
+    kube.clock.advance(timedelta(days=300))
+    spec = {"token": base64.b64decode(kube.get("secret", "generated")["data"]["token"]).decode()}
+    kube.create({"apiVersion": "authentication.k8s.io/v1", "kind": "TokenReview", "metadata": {}, "spec": spec})
+    kube.clock.advance(timedelta(days=300))
+    assert labels() == ["kubernetes.io/legacy-token-last-used"]
+    kube.clock.advance(timedelta(days=70))
+    assert "kubernetes.io/legacy-token-invalid-since" in labels()
+    kube.clock.advance(timedelta(days=366))
+    assert names(kube.list("secrets")) == ["manual"]
