@@ -1,5 +1,6 @@
 """`kubesim check`: will these manifests deploy?"""
 
+import gc
 import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -73,4 +74,5 @@ def _conclude(report: "Report", output: str, strict: bool) -> None:
     from .reports import FORMATS, fails
 
     print(FORMATS[output](report, strict))
+    gc.freeze()  # or the exit would spend its time on collecting the cluster
     sys.exit(int(any(fails(finding, strict) for finding in report.findings)))

@@ -12,13 +12,15 @@ __all__ = ["Styled", "dump_yaml", "duplicates_error", "parse_yaml", "parse_yaml_
 # JSON that YAML may read in another way: floats, which turn whole, and some escapes and DEL, which it refuses.
 _FLOAT = re.compile(rb"[.eE](?<=[0-9].)[-+0-9eE]++\s*+[,\]}]")
 _REFUSED = (b"\\ud", b"\\uD", b"\\/", b"\x7f")
+# Beyond ASCII: control characters, line breaks and what is no character, which YAML refuses or folds.
+_SPECIAL = re.compile(rb"\xc2[\x80-\x9f]|\xe2\x80[\xa8\xa9]|\xef(?:\xbb\xbf|\xbf[\xbe\xbf])")
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
 
 
 def parse_yaml(data: bytes | str, duplicates: list[str] | None = None) -> Any:
     """The first document, or None. `duplicates` gets Go's note on each repeated key; the last value wins."""
     text = _encoded(data)
-    plain_json = text.startswith(b"{") and text.isascii() and not any(mark in text for mark in _REFUSED)
-    if plain_json and not _FLOAT.search(text) and (value := parse_clean_json(text)) is not None:
+    if _may_be_plain_json(text) and (value := parse_clean_json(text)) is not None and not _has_floats(text):
         return value
     from .yaml_reader import Reader
 
@@ -27,6 +29,17 @@ def parse_yaml(data: bytes | str, duplicates: list[str] | None = None) -> Any:
     if duplicates is not None:
         duplicates += reader.duplicates
     return value
+
+
+def _may_be_plain_json(text: bytes) -> bool:
+    if not text.startswith(b"{") or any(mark in text for mark in _REFUSED):
+        return False
+    return text.isascii() or not _SPECIAL.search(text)
+
+
+def _has_floats(json_text: bytes) -> bool:
+    """What looks like one is mostly inside a string, such as a CRD's pattern."""
+    return bool(_FLOAT.search(json_text) and _FLOAT.search(_STRING.sub(b"", json_text)))
 
 
 def parse_yaml_documents(

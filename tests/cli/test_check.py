@@ -209,20 +209,21 @@ def test_helm_hooks_and_the_secrets_that_jobs_make(tmp_path):
 
 
 def test_a_webhook_is_called_only_when_asked_for(tmp_path):
-    calls = []
     with WebhookServer() as server:
-        by_url = webhook("url", server.client_config(lambda request: calls.append(request) or deny()))
+        by_url = webhook("url", server.client_config(deny()))
         unmapped = webhook("service", {"service": {"namespace": "default", "name": "hook"}})
         files = {"all.yaml": [thing("v1", "Secret", "a"), by_url, unmapped]}
         report = check(tmp_path, files, "all.yaml", "--strict")
-        assert report["passed"] and len(report["skippedWebhooks"]) == 2 and not calls
+        assert report["passed"] and len(report["skippedWebhooks"]) == 2 and not server.requests
         report = check(tmp_path, files, "all.yaml", "--call-urls")
         assert "denied the request" in report["findings"][0]["message"] and len(report["skippedWebhooks"]) == 1
 
 
 def test_an_import_shows_immutable_fields_and_conflicts(tmp_path, kube):
     kube.apply([workload("Deployment", needing("unseen")), thing("v1", "Secret", "unseen")], manager="kubectl")
-    kube.apply([config_map("owned", size="1"), thing("v1", "Secret", "typed")], manager="operator")
+    kube.apply(
+        [thing("v1", "ConfigMap", "owned", data={"size": "1"}), thing("v1", "Secret", "typed")], manager="operator"
+    )
     kube.settle()
     dumped = [
         *kube.list("deployments"),
@@ -233,7 +234,7 @@ def test_an_import_shows_immutable_fields_and_conflicts(tmp_path, kube):
     write_files(tmp_path, {"dump.yaml": dumped})
     objects = [
         workload("Deployment", needing("unseen", image="web:2")),
-        config_map("owned", size="2"),
+        thing("v1", "ConfigMap", "owned", data={"size": "2"}),
         thing("v1", "Secret", "typed", type="example.com/other"),
     ]
     flags = ("--import", "dump.yaml")
@@ -248,7 +249,7 @@ def test_text_from_manifests_stays_text(tmp_path):
         kubesim("check", file, "-o", form, cwd=tmp_path).stdout for form in ("text", "github", "junit")
     )
     assert text.startswith("./::x") and text.count("\n") == github.count("\n") == 2 and "\x1b" not in text + github
-    assert github.startswith("::error file=%3A%3Ax%2Cline=9.json,line=1,title=Invalid::ConfigMap a%0A::error::b")
+    assert github.startswith("::error file=%3A%3Ax%2Cline=9.json,line=1,title=BadRequest::ConfigMap a%0A::error::b")
     assert "%250A" in github
     assert "</failure>" in ElementTree.fromstring(junit).find("testsuite/testcase/failure").text
 
