@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..registry.assembly import Registry
 from ..registry.catalog.settings import SettingError
+from ..registry.meta.objects import Object
 from ..registry.meta.wiring import Wiring
 
 if TYPE_CHECKING:
@@ -71,6 +72,9 @@ class ControllerParts(Wiring):
     @property
     def pod_logs(self) -> "PodLogs":
         return self._registry.pod_logs
+
+    def clone_volume(self, original: Object, copy: Object) -> None:
+        self.volumes.storage.clone(original, copy)
 
     def load_volumes(self) -> "Volumes":
         """A method, so that the kubelet can be handed it while no container has files."""

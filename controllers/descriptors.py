@@ -120,6 +120,8 @@ DESCRIPTORS = (
         "volumes.protection:AttributesClassProtection",
         ("volumeattributesclasses.storage.k8s.io",),
     ),
+    Descriptor("resourceclaim", "devices.controller:ClaimMaker", ("pods",), (b'"resourceClaims"',)),
+    Descriptor("resourceclaim", "devices.controller:ClaimReleaser", ("resourceclaims.resource.k8s.io",)),
     Descriptor("ephemeral-volume", "volumes.ephemeral:EphemeralVolumeController", ("pods",), (b'"ephemeral"',)),
 )
 

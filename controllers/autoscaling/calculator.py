@@ -187,10 +187,7 @@ class Calculator:
             selector = Selector.of(metric.get("selector") or {})
         except SelectorError as error:
             raise NoMetric(str(error)) from None
-        if subject:
-            value = self._usage.of_object_metric(metric["name"], self._namespace, subject["name"])
-        else:
-            value = self._usage.of_external_metric(metric["name"], self._namespace, selector)
+        value = self._usage.of_series(metric["name"], self._namespace, subject["name"] if subject else "", selector)
         if value is None:
             api = "custom" if subject else "external"
             raise NoMetric(f"unable to get metric {metric['name']}: no metrics returned from {api} metrics API")

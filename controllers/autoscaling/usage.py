@@ -115,13 +115,10 @@ class Usage:
     def of_pod_metric(self, metric: str, pod: Object) -> int | None:
         return next((rule.amount for rule in self._of_metrics if rule.metric == metric and rule.fits(pod)), None)
 
-    def of_object_metric(self, metric: str, namespace: str, name: str) -> int | None:
-        return next((rule.amount for rule in self._rules_for(metric, namespace, name)), None)
-
-    def of_external_metric(self, metric: str, namespace: str, selector: Selector) -> int | None:
+    def of_series(self, metric: str, namespace: str, name: str, selector: Selector) -> int | None:
         """Each set of labels is a series, and the selected ones add up. A later value without labels replaces them."""
         series: dict[frozenset[tuple[str, str]], int] = {}
-        for rule in self._rules_for(metric, namespace, ""):
+        for rule in self._rules_for(metric, namespace, name):
             if not (labels := rule.pods.labels.exact()):
                 return sum(series.values()) if series else rule.amount
             if selector.matches(labels):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...registry.meta.objects import Object, dig
 from ...registry.rest.informer import InformerFactory
@@ -15,6 +15,9 @@ from .claims import Claims
 from .occupancy import ANY_ADDRESS, Demand, Occupancy, Port, allocatable
 from .spreading import NO_DOMAIN, Kinship, Spreading
 from .volume_limits import volume_conflict
+
+if TYPE_CHECKING:
+    from .devices import Devices
 
 _ENOUGH_NODES = 100  # as in a real scheduler, a large cluster is only sampled
 _CORDON = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
@@ -41,10 +44,12 @@ class Choice:
     def __init__(self, view: View, pod: Object, demand: Demand) -> None:
         self.view, self.pod, self.demand = view, pod, demand
         self.claims = Claims(view.informer, view.free_volumes, pod)
+        self.devices = _devices_of(view.informer, pod)
         self.objections: dict[str, Objection] = {}  # by node
         self._spec = pod["spec"]
         self._named = _named_nodes(self._spec)
         self.obstacle = "pod affinity terms conflict" if self._named == set() else self.claims.obstacle  # on any node
+        self.obstacle = self.obstacle or (self.devices.obstacle if self.devices else "")
         self._spreading = Spreading(view.informer, view.occupancy.census, pod)
         self._affinity = Affinity(view.informer, view.occupancy.census, demand)
 
@@ -90,8 +95,9 @@ class Choice:
             return Objection([conflict], False)
         if self.demand.claims and (unreachable := self.claims.obstacles_on(node)):
             return Objection(unreachable, True)
-        misplaced = self._spreading.obstacle(node) or self._affinity.obstacle(node)
-        return Objection([misplaced], misplaced in (NO_COMPANY, NO_DOMAIN)) if misplaced else None
+        if misplaced := self._spreading.obstacle(node) or self._affinity.obstacle(node):
+            return Objection([misplaced], misplaced in (NO_COMPANY, NO_DOMAIN))
+        return Objection([lack], True) if self.devices and (lack := self.devices.obstacle_on(node)) else None
 
     def _fixed_obstacle(self, node: Object) -> str:
         if node["spec"].get("unschedulable") and untolerated(self._spec, [_CORDON]):
@@ -120,6 +126,14 @@ def summarize(reasons_by_node: list[list[str]], count: int, otherwise: str) -> s
     counts[otherwise] += count - len(reasons_by_node)
     listed = ", ".join(sorted(f"{number} {reason}" for reason, number in counts.items() if number))
     return f"0/{count} nodes are available: {listed}."
+
+
+def _devices_of(informer: InformerFactory, pod: Object) -> "Devices | None":
+    if "resourceClaims" not in pod["spec"]:
+        return None
+    from .devices import Devices
+
+    return Devices(informer, pod)
 
 
 def _named_nodes(spec: Object) -> set[str] | None:

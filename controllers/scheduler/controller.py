@@ -1,5 +1,6 @@
 """Binds each waiting pod to a node. One that fits nowhere is set aside until something changes."""
 
+import asyncio
 from collections.abc import Collection, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, clone, labels_of
 from ...registry.meta.users import AUTHENTICATED, User
 from ...registry.rest.records import key_for
+from ..devices.claims import AllocationError, has_its_claims
 from ..pods import container_statuses, disrupted
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
@@ -48,6 +50,7 @@ class Scheduler(Controller[str]):
         self._nominees: dict[str, str] = {}  # with their keys
         self._waits: dict[str, _Wait] = {}
         self._turn = 0
+        self._allocating = asyncio.Lock()  # devices count as taken only once their claims are written
         self._nodes = self.informer("nodes")
         self._pods = self.observe("pods", self._pod_changed)
 
@@ -88,7 +91,20 @@ class Scheduler(Controller[str]):
         pod = self._pods.objects.get(key)
         if pod and self._is_waiting(pod):
             with unless_gone():
+                await (self._schedule_with_devices(key) if "resourceClaims" in pod["spec"] else self._schedule(pod))
+
+    async def _schedule_with_devices(self, key: str) -> None:
+        async with self._allocating:
+            if (pod := self._pods.objects.get(key)) is None or not self._is_waiting(pod):
+                return
+            if not has_its_claims(self.informer, pod):
+                self._set_aside.add(pod)
+                return
+            try:
                 await self._schedule(pod)
+            except AllocationError as error:
+                self._set_aside.add(pod)
+                await self._report(pod, f'running "DynamicResources" filter plugin: {error}', reason="SchedulerError")
 
     def _is_waiting(self, pod: Object) -> bool:
         spec = pod["spec"]
@@ -112,6 +128,8 @@ class Scheduler(Controller[str]):
         if choice.claims.unbound:
             await self._await_volumes(pod, key_for(node), choice.claims.bindings_on(node), wait)
         else:
+            if choice.devices:
+                await choice.devices.reserve(self.client, key_for(node))
             await self._bind(pod, key_for(node))
 
     def _outranked(self, demand: Demand) -> list[str]:
@@ -166,6 +184,8 @@ class Scheduler(Controller[str]):
             self._occupancy.put(pod["metadata"]["uid"], plan.node, choice.demand)
             self._nominees[pod["metadata"]["uid"]] = key_for(pod)
         message = _explain(choice, plan) if self._nodes.objects else "no nodes available to schedule pods"
+        if choice.devices and await choice.devices.free_one(self.client):
+            message = f"{choice.shortfall()} deallocation of ResourceClaim completed"
         await self._report(pod, message, nominated=plan.node)
         if isinstance(plan, Plan):
             rivals = [uid for uid in self._outranked(choice.demand) if self._occupancy.placed[uid][0] == plan.node]
@@ -198,11 +218,12 @@ class Scheduler(Controller[str]):
 
 
 def _explain(choice: Choice, plan: Plan | Refusal) -> str:
-    if choice.obstacle:
+    if choice.obstacle and not (choice.devices and choice.devices.obstacle):
         return f"{choice.shortfall()} not found"  # so the real scheduler ends it
     if isinstance(plan, Plan):
         return choice.shortfall()
-    return f"{choice.shortfall()} no new claims to deallocate, preemption: {plan.why}"
+    devices = "still not schedulable" if choice.devices and not choice.obstacle else "no new claims to deallocate"
+    return f"{choice.shortfall()} {devices}, preemption: {plan.why}"
 
 
 def _facts(pod: Object) -> tuple[object, ...]:
@@ -210,7 +231,8 @@ def _facts(pod: Object) -> tuple[object, ...]:
     meta = pod["metadata"]
     generation = meta.get("generation", 1)
     resized = [(s.get("resources"), s.get("allocatedResources")) for s in container_statuses(pod) if generation > 1]
-    return meta["uid"], generation, pod["spec"].get("nodeName"), labels_of(pod), has_finished(pod), resized
+    claims = pod["status"].get("resourceClaimStatuses")
+    return meta["uid"], generation, pod["spec"].get("nodeName"), labels_of(pod), has_finished(pod), resized, claims
 
 
 def _footprint(node: str, demand: Demand) -> tuple[object, ...]:

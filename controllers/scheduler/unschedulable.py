@@ -6,24 +6,28 @@ from ...registry.helpers.storage_classes import STORAGE_CLASSES
 from ...registry.meta.objects import Object, labels_of
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
+from ..devices.claims import DEVICE_CLASSES, RESOURCE_CLAIMS, SLICES
 from ..volumes.matching import ATTACHMENTS, CLAIMS, VOLUMES, by_claim, claims_of
 from .claims import CAPACITIES, DRIVERS
 from .volume_limits import CSI_NODES
 
 # Groups of them. No pod has such a key.
-ALL, SOCIABLE, CLAIMANTS = "all", "sociable", "claimants"
+ALL, SOCIABLE, CLAIMANTS, DEVICE_USERS = "all", "sociable", "claimants", "device users"
 
 
 class Unschedulable:
     def __init__(self, informer: InformerFactory, enqueue: Callable[[str], None]) -> None:
         """`enqueue` is given the key of a pod or of a group."""
-        self.groups: dict[str, dict[str, int]] = {ALL: {}, SOCIABLE: {}, CLAIMANTS: {}}  # with the pods' priorities
+        # With the pods' priorities.
+        self.groups: dict[str, dict[str, int]] = {group: {} for group in (ALL, SOCIABLE, CLAIMANTS, DEVICE_USERS)}
         self._informer, self._enqueue = informer, enqueue
         informer("nodes").observers.append(self._node_changed)
         informer(CLAIMS).observers.append(lambda old, new: self._claims_changed([key_for(new or old or {})]))
         informer(VOLUMES).observers.append(self._volume_changed)
         for resource in (STORAGE_CLASSES, CSI_NODES, DRIVERS, CAPACITIES, ATTACHMENTS):
             informer(resource).observers.append(lambda *_: self.reconsider(CLAIMANTS))
+        for resource in (RESOURCE_CLAIMS, SLICES, DEVICE_CLASSES):
+            informer(resource).observers.append(lambda *_: self.reconsider(DEVICE_USERS))
 
     def add(self, pod: Object) -> None:
         spec = pod["spec"]
@@ -31,6 +35,7 @@ class Unschedulable:
             ALL: True,
             SOCIABLE: "affinity" in spec or "topologySpreadConstraints" in spec,
             CLAIMANTS: any(claims_of(pod)),
+            DEVICE_USERS: "resourceClaims" in spec,
         }
         for group in filter(belongs.get, belongs):
             self.groups[group][key_for(pod)] = spec.get("priority", 0)

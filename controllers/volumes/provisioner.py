@@ -1,6 +1,7 @@
 """Makes, grows and deletes the volumes of the classes that name it, as a storage driver would."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from ...registry.admission.default_classes import DefaultStorageClass
 from ...registry.helpers.quota.evaluators import attributes_classes
@@ -8,9 +9,11 @@ from ...registry.helpers.storage_classes import STORAGE_CLASSES, storage_class_o
 from ...registry.meta.objects import Object, annotations_of, dig, labels_of
 from ...registry.meta.quantity import Quantity
 from ...registry.rest.records import key_for
+from ..runtime.context import ControllerContext
 from ..runtime.controller import Controller
 from ..runtime.events import reference_to
 from ..runtime.owners import is_leaving
+from .data_sources import SNAPSHOTS, by_data_source, data_source_fault, is_for_a_populator
 from .matching import CLAIMS, PROVISIONED_BY, SELECTED_NODE, STORAGE_PROVISIONER, VOLUMES, by_claim, capacity, requested
 
 NAME = "volumes.kubesim"
@@ -24,10 +27,22 @@ class Provisioner(Controller[str]):
 
     component = manager = "kubesim-provisioner"
 
+    def __init__(
+        self, context: ControllerContext, name: str, *, clone_volume: Callable[[Object, Object], None]
+    ) -> None:
+        self._clone_volume = clone_volume
+        super().__init__(context, name)
+
     def watch(self) -> None:
         self._claims = self.follow(CLAIMS)
         self._volumes = self.observe(VOLUMES, self._volume_changed)
         self._attributes_classes = self.observe(_ATTRIBUTES_CLASSES, self._attributes_class_changed)
+        for resource in (CLAIMS, SNAPSHOTS):
+            self.informer(resource).observers.append(partial(self._data_source_changed, resource))
+
+    def _data_source_changed(self, resource: str, old: Object | None, new: Object | None) -> None:
+        for claim in self._claims.lookup(by_data_source, (resource, key_for(new or old or {}))):
+            self.enqueue(key_for(claim))
 
     def _attributes_class_changed(self, old: Object | None, new: Object | None) -> None:
         for claim in self._claims.lookup(attributes_classes, key_for(new or old or {})):
@@ -53,7 +68,7 @@ class Provisioner(Controller[str]):
     async def _provision(self, claim: Object) -> None:
         name = f"pvc-{claim['metadata']['uid']}"
         storage_class = self.informer(STORAGE_CLASSES).get("", storage_class_of(claim))
-        if storage_class is None or name in self._volumes.objects:
+        if storage_class is None or name in self._volumes.objects or not self._has_its_data(claim):
             return
         self.events.normal(
             claim, "Provisioning", f'External provisioner is provisioning volume for claim "{key_for(claim)}"'
@@ -68,10 +83,27 @@ class Provisioner(Controller[str]):
             "mountOptions": storage_class.get("mountOptions"),
             "nodeAffinity": self._affinity(claim, storage_class),
         }
-        await self.client.create(
+        volume = await self.client.create(
             VOLUMES, {"metadata": {"name": name, "annotations": {PROVISIONED_BY: NAME}}, "spec": spec}
         )
+        self._copy_data(claim, volume)
         self.events.normal(claim, "ProvisioningSucceeded", f"Successfully provisioned volume {name}")
+
+    def _has_its_data(self, claim: Object) -> bool:
+        """If not, an Event says why."""
+        if is_for_a_populator(claim):
+            self.events.normal(claim, "Provisioning", "Assuming an external populator will provision the volume")
+            return False
+        if fault := data_source_fault(self.informer, claim):
+            why = f'failed to provision volume with StorageClass "{storage_class_of(claim)}": {fault}'
+            self.events.warning(claim, "ProvisioningFailed", why)
+        return not fault
+
+    def _copy_data(self, claim: Object, volume: Object) -> None:
+        for resource, key in by_data_source(claim):
+            source = self._claims.objects.get(key) if resource == CLAIMS else None
+            if original := source and self._volumes.get("", source["spec"].get("volumeName", "")):
+                self._clone_volume(original, volume)
 
     def _affinity(self, claim: Object, storage_class: Object) -> Object | None:
         """A volume is in the zone of its first pod's node, or else where its class allows."""

@@ -172,11 +172,14 @@ def test_bad_usage_is_refused(kube, usage):
         kube.set_usage(**usage)
 
 
-def test_selected_series_of_an_external_metric_add_up(kube):
+@pytest.mark.parametrize(
+    ("kind", "subject"), [("External", {}), ("Object", {"describedObject": {"kind": "Service", "name": "broker"}})]
+)
+def test_selected_series_of_a_metric_add_up(kube, kind, subject):
     selector = {"matchExpressions": [{"key": "queue", "operator": "In", "values": ["mail", "print"]}]}
     for queue, length in {"mail": 30, "print": 10, "other": 500}.items():
         kube.set_metric("queue", length, labels=f"queue={queue}")
-    autoscaled(kube, metric("External", {"averageValue": "10"}, metric=QUEUE | {"selector": selector}))
+    autoscaled(kube, metric(kind, {"averageValue": "10"}, metric=QUEUE | {"selector": selector}, **subject))
     assert replicas_after(kube, 60) == [4]
 
 

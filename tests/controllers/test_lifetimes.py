@@ -3,9 +3,10 @@
 import base64
 from datetime import timedelta
 
-from support.consumers import core, service
+from support.consumers import claim, core, service
+from support.functions import entered, mounting
 from support.objects import names
-from support.workloads import change, events, run
+from support.workloads import change, events, run, status
 
 
 def test_added_node_is_announced_and_gets_a_ttl(kube):
@@ -24,6 +25,20 @@ def test_load_balancer_has_a_finalizer_for_as_long_as_it_is_one(kube):
     change(kube, "service", type="NodePort")
     assert "finalizers" not in kube.get("service", "web")["metadata"]
     assert (names(kube.list("services")), len(events(kube, "DeletedLoadBalancer"))) == (["kubernetes", "web"], 2)
+
+
+def test_clone_waits_for_its_source_and_gets_its_data(kube):
+    def using(name):
+        return mounting({"name": "data", "persistentVolumeClaim": {"claimName": name}}, name=name)
+
+    source = {"kind": "PersistentVolumeClaim", "name": "data"}
+    run(kube, claim("early", dataSource=source), claim("small", "1Mi", dataSource=source))
+    assert status(kube, "pvc", "early")["phase"] == "Pending"
+    run(kube, claim())
+    assert [status(kube, "pvc", name)["phase"] for name in ("early", "small")] == ["Bound", "Pending"]
+    entered(kube, using("data")).path("/data/rows").write_text("3")
+    run(kube, claim("copy", dataSource=source))
+    assert entered(kube, using("copy")).path("/data/rows").read_text() == "3"
 
 
 def test_generated_token_is_voided_after_an_idle_year_and_deleted_after_two(kube):

@@ -2,7 +2,10 @@
 
 import errno
 import os
+import shutil
+import stat
 from collections.abc import Hashable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
@@ -20,6 +23,14 @@ class Folders:
             self._made[key] = TemporaryDirectory(prefix="kubesim-", dir=parent, ignore_cleanup_errors=True)
         return Path(self._made[key].name).resolve()
 
+    def copy(self, key: Hashable, new_key: Hashable) -> None:
+        """Containers write there meanwhile, so it goes by descriptors and follows no link."""
+        for folder, subfolders, files, descriptor in os.fwalk(self.get(key)) if key in self._made else ():
+            target = self.get(new_key) / Path(folder).relative_to(self.get(key))
+            for name in (*subfolders, *files):
+                with suppress(FileNotFoundError):
+                    _copy_entry(descriptor, name, target / name)
+
     def remove(self, key: Hashable) -> None:
         if folder := self._made.pop(key, None):
             folder.cleanup()
@@ -27,6 +38,21 @@ class Folders:
     def close(self) -> None:
         for key in list(self._made):
             self.remove(key)
+
+
+def _copy_entry(folder: int, name: str, target: Path) -> None:
+    mode = os.stat(name, dir_fd=folder, follow_symlinks=False).st_mode
+    if target.parent.resolve() != target.parent:  # it was a link a moment ago, and was copied as one
+        return
+    if stat.S_ISLNK(mode):
+        target.symlink_to(os.readlink(name, dir_fd=folder))
+    elif stat.S_ISDIR(mode):
+        make_folder(target, stat.S_IMODE(mode) | stat.S_IRWXU)
+    elif stat.S_ISREG(mode):
+        descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+        with open(descriptor, "rb") as original, target.open("xb") as copy:
+            shutil.copyfileobj(original, copy)
+        target.chmod(mode & 0o777)
 
 
 def new_folder(parent: Path, prefix: str) -> Path:

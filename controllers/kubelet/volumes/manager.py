@@ -39,7 +39,7 @@ class Volumes:
         self._informer, self._spawn = informer, spawn
         self._client = Client(catalog, KUBELET, "kubelet")
         self._folders = Folders()
-        self._storage = Storage(informer, self._folders)
+        self.storage = Storage(informer, self._folders)
         self._contents = Contents(informer, authority_pem)
         self._pods: dict[str, PodVolumes] = {}  # by uid
         self._runs: defaultdict[str, dict[str, ContainerFiles]] = defaultdict(dict)  # by uid and container
@@ -97,7 +97,7 @@ class Volumes:
             raise CreateError(f'pod "{meta["name"]}" has been deleted')
         if uid not in self._pods:
             tokens = PodTokens(current, self._client, self._spawn, partial(self._refresh, uid))
-            self._pods[uid] = PodVolumes(current, self._folders, self._storage, self._contents, tokens)
+            self._pods[uid] = PodVolumes(current, self._folders, self.storage, self._contents, tokens)
         return self._pods[uid]
 
     def _kubeconfig(self, volumes: PodVolumes, run: ContainerFiles) -> Path:

@@ -31,6 +31,10 @@ class Storage:
             return self.host_path(pod, on_node)
         return make_folder(self._folders.get(("data", volume["metadata"]["uid"])) / "data", mode)
 
+    def clone(self, original: Object, copy: Object) -> None:
+        """The data of one PersistentVolume to another."""
+        self._folders.copy(("data", original["metadata"]["uid"]), ("data", copy["metadata"]["uid"]))
+
     def host_path(self, pod: Object, source: Object) -> Path:
         """A node starts all but empty, so what a real one might have had at that path is made."""
         node = self._node_root(pod["spec"]["nodeName"])

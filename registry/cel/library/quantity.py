@@ -25,7 +25,7 @@ class _Amount:
         return self.whole and -(2**63) <= self.exact < 2**63
 
 
-def _quantity(text: str) -> _Amount:
+def parse_quantity(text: str) -> _Amount:
     try:
         quantity = Quantity.parse(text)
     except ValueError as error:
@@ -57,8 +57,8 @@ def _add(amount: _Amount, other: _Amount | int, sign: int = 1) -> _Amount:
 
 _Q = _Amount.kind
 OVERLOADS = [
-    declare(f"quantity(string) -> {_Q}", _quantity, cost=tenth),
-    declare("isQuantity(string) -> bool", succeeds(_quantity), cost=tenth),
+    declare(f"quantity(string) -> {_Q}", parse_quantity, cost=tenth),
+    declare("isQuantity(string) -> bool", succeeds(parse_quantity), cost=tenth),
     declare(f"sign({_Q}) -> int", lambda amount: (amount.exact > 0) - (amount.exact < 0)),
     declare(f"{_Q} .isInteger() -> bool", lambda amount: amount.is_integer),
     declare(f"{_Q} .asInteger() -> int", _as_integer),

@@ -26,7 +26,7 @@ class _Version:
     prerelease: tuple[tuple[bool, int | str], ...]  # numbers come before words
 
 
-def _semver(text: str, normalize: bool = False) -> _Version:
+def parse_semver(text: str, normalize: bool = False) -> _Version:
     parts = _normalized(text) if normalize else text.split(".", 2)
     if len(parts) < 3:
         raise EvalError("No Major.Minor.Patch elements found" if text else "Version string empty")
@@ -74,8 +74,14 @@ def _cost(size: int, *_: int) -> int:
 
 
 OVERLOADS = [
-    *(declare(f"semver({params}) -> {_Version.kind}", _semver, cost=_cost) for params in ("string", "string, bool")),
-    *(declare(f"isSemver({params}) -> bool", succeeds(_semver), cost=_cost) for params in ("string", "string, bool")),
+    *(
+        declare(f"semver({params}) -> {_Version.kind}", parse_semver, cost=_cost)
+        for params in ("string", "string, bool")
+    ),
+    *(
+        declare(f"isSemver({params}) -> bool", succeeds(parse_semver), cost=_cost)
+        for params in ("string", "string, bool")
+    ),
     *(declare(f"{_Version.kind} .{name}() -> int", attrgetter(name)) for name in ("major", "minor", "patch")),
     *comparisons(_Version.kind),
 ]
