@@ -14,7 +14,7 @@ from ...registry.rest.backend import Backend
 from ...registry.rest.client import Client
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.watch import Watch
-from .machines import is_simulated
+from .placement import is_simulated
 
 _LEASES, _NAMESPACE = "leases.coordination.k8s.io", "kube-node-lease"
 _DURATION_SECONDS, _RENEWAL_SECONDS = 40, 10

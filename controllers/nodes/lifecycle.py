@@ -4,8 +4,7 @@ from ...registry.helpers.pod_conditions import is_ready, set_condition
 from ...registry.meta.objects import Object, clone, condition_of, labels_of
 from ..pods import by_node
 from ..runtime.controller import Controller, unless_gone
-from .machines import is_simulated
-from .placement import is_node_ready, taints_of
+from .placement import is_node_ready, is_simulated, taints_of
 
 _PREFIX = "node.kubernetes.io/"
 _CAUSES = {

@@ -11,7 +11,7 @@ from ...registry.assembly import Registry
 from ...registry.bootstrap.placeholder import NOW
 from ...registry.catalog.settings import SettingError
 from ...registry.meta.addresses import Network
-from ...registry.meta.objects import Object, dig
+from ...registry.meta.objects import Object
 from ...registry.meta.users import AUTHENTICATED, User
 from ...registry.rest.client import Client
 from ...registry.versions.releases import RELEASES
@@ -60,10 +60,6 @@ def _versions(version: str) -> Object:
 
 def ttl_for(nodes: float) -> int:
     return next((seconds for most, seconds in _TTL_STEPS.items() if nodes <= most), 300)
-
-
-def is_simulated(node: Object) -> bool:
-    return bool(dig(node, "status", "nodeInfo", "osImage") == "kubesim")
 
 
 def hold_leases(registry: Registry, cleanup: AsyncExitStack) -> None:

@@ -16,6 +16,10 @@ def is_node_ready(node: Object) -> bool:
     return (condition_of(node, "Ready") or {}).get("status") == "True"
 
 
+def is_simulated(node: Object) -> bool:
+    return bool(dig(node, "status", "nodeInfo", "osImage") == "kubesim")
+
+
 def selects_node(spec: Object, node: Object) -> bool:
     """By a pod's nodeSelector and its required node affinity."""
     if "nodeSelector" in spec and not spec["nodeSelector"].items() <= labels_of(node).items():
