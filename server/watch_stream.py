@@ -1,6 +1,7 @@
 """A watch as an HTTP stream of JSON lines."""
 
 import asyncio
+from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 
@@ -134,10 +135,17 @@ class WatchStream:
             (obj,) = await self._resource.load([event.record])
             obj["metadata"]["resourceVersion"] = str(event.revision)
             return obj
-        metadata: Object = {"resourceVersion": str(event.revision)}
+        blank = self.request.endpoint.codec.blank
+        metadata: Object = {"resourceVersion": str(event.revision), **blank.get("metadata", {})}
         if event.ends_initial_events:
             metadata["annotations"] = {"k8s.io/initial-events-end": "true"}
-        return {**self.request.endpoint.codec.blank, "metadata": metadata}
+            if not self._resource.features.since("1.34"):
+                metadata["annotations"]["kubernetes.io/initial-events-list-blueprint"] = self._empty_list()
+        return {**blank, "metadata": metadata}
+
+    def _empty_list(self) -> str:
+        empty: Object = {"kind": self._resource.list_kind, "apiVersion": self._resource.api_version}
+        return b64encode(dump_json(empty | {"metadata": {}, "items": None}) + b"\n").decode()
 
 
 def _line(event_type: str, obj: bytes) -> bytes:

@@ -40,5 +40,14 @@ def with_grants(rows: Rows, grants: Grants, source: Rows) -> Rows:
     return rows | {key: row for key, row in source.items() if _name(key) in grants.roles}
 
 
+def widen_scheduler(rows: Rows) -> None:
+    """To allocate devices, the scheduler of 1.33 is granted more than later ones."""
+    rules, reading = rows["ClusterRole//system:kube-scheduler"]["rules"], ["get", "list", "watch"]
+    rules.append({"verbs": reading, "apiGroups": ["resource.k8s.io"], "resources": ["devicetaintrules"]})
+    for rule in rules:
+        if rule.get("resources") == ["pods/finalizers"]:
+            rule["verbs"] = sorted([*reading, "patch", "update"])
+
+
 def _name(key: str) -> str:
     return key.rpartition("/")[2]

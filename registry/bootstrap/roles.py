@@ -8,7 +8,7 @@ from ..meta.objects import Object, annotations_of
 from ..meta.users import User
 from ..versions.differences import read_rows
 from ..versions.features import Features, features_of
-from .gated_roles import GRANTS, Rows, with_grants
+from .gated_roles import GRANTS, Rows, widen_scheduler, with_grants
 
 _AUTOUPDATE = "rbac.authorization.kubernetes.io/autoupdate"
 
@@ -28,6 +28,8 @@ def _rows(features: Features) -> Rows:
     for gate, grants in GRANTS.items():
         if features.on(gate) != usual.on(gate):
             rows = with_grants(rows, grants, read_rows(base, grants.since) if features.on(gate) else {})
+    if features.on("DynamicResourceAllocation") and not features.since("1.34"):
+        widen_scheduler(rows)
     return rows
 
 
