@@ -188,7 +188,8 @@ class Outcomes:
         if is_regular and (outcome := dumped_outcome(self._informer, pod, container) or self._default):
             return _plain(outcome)
         if is_regular:
-            return _plain("Running") if pod["spec"]["restartPolicy"] == "Always" else self._ending
+            is_server = "Always" in (pod["spec"]["restartPolicy"], container.get("restartPolicy"))
+            return _plain("Running") if is_server else self._ending
         is_task = not is_sidecar(container) and container in pod["spec"].get("initContainers", ())
         return _plain("Succeeded" if is_task else "Running")
 

@@ -6,6 +6,7 @@ from ...containers.runtime import CreateError, StartError
 from ...containers.script import Script
 from ...registry.gocompat.times import format_duration, parse_time
 from ...registry.helpers.containers import is_sidecar
+from ...registry.helpers.restarts import restarts_after
 from ...registry.meta.objects import Object, controller_of
 from ..outcomes import Choice
 from .back_off import BackOff
@@ -58,12 +59,12 @@ class Container:
 
     @property
     def _policy(self) -> str:
-        policy: str = self._context.pod["spec"]["restartPolicy"]
+        policy: str = self.spec.get("restartPolicy") or self._context.pod["spec"]["restartPolicy"]
         by_role = {"sidecar": "Always", "ephemeral": "Never", "init": "Never" if policy == "Never" else "OnFailure"}
         return by_role.get(self.role, policy)
 
     def _restarts_after(self, code: int) -> bool:
-        return self._policy == "Always" or (self._policy == "OnFailure" and code != 0)
+        return (self.role != "init" or code != 0) and restarts_after(self.spec, self._policy, code)
 
     def _choose(self, current: Choice | None) -> Choice:
         return self._context.host.outcomes.choose(self._context.pod, self.spec, current)
@@ -164,7 +165,8 @@ class Container:
             await run.start(choice.action)
         self._use(choice, run)
         self.record.create(self._image)
-        self.record.note("Started", f"Started container {self.record.name}")
+        is_terse = self._context.host.features.since("1.35")
+        self.record.note("Started", "Container started" if is_terse else f"Started container {self.record.name}")
         self._supervise(run)
 
     def _use(self, choice: Choice, run: Run) -> None:

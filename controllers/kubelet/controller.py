@@ -77,7 +77,7 @@ class Kubelet(Controller[str]):
             service_ranges,
             *paces,
             running.dial_address,
-            version=context.catalog.features.version,
+            features=context.catalog.features,
             has_attacher="attachdetach" in enabled,
         )
         self._pod_workers = running.workers

@@ -11,6 +11,7 @@ from ...registry.meta.addresses import Network
 from ...registry.meta.clock import Clock
 from ...registry.meta.tasks import Spawn
 from ...registry.rest.informer import InformerFactory
+from ...registry.versions.features import Features
 from ..outcomes import Outcomes
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Host:
     cluster: Pace
     wall: Pace
     dial: Callable[[str, int], Awaitable[socket.socket]]  # the pod that has this address
-    version: str  # of Kubernetes, such as 1.34
+    features: Features
     has_attacher: bool  # whether any controller would attach a volume
     # Who is to be woken when an object changes, by its kind and key.
     held_back: defaultdict[tuple[str, str], set[Callable[[], None]]] = field(default_factory=lambda: defaultdict(set))

@@ -81,7 +81,7 @@ async def _get(target: _Target, action: Object, *, is_hook: bool) -> Result:
     from .http_probe import get
 
     url = f"{action['scheme'].lower()}://{target.address}/{action.get('path', '').removeprefix('/')}"
-    agent = f"{'kube-lifecycle' if is_hook else 'kube-probe'}/{target.context.host.version}"
+    agent = f"{'kube-lifecycle' if is_hook else 'kube-probe'}/{target.context.host.features.version}"
     try:
         async with asyncio.timeout(target.timeout):
             status, body = await get(target.dial, url, action.get("httpHeaders", ()), agent)

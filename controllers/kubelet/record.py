@@ -88,8 +88,10 @@ class Record:
             "user": _user(self._security),
         }
         self.allocate(self.resources)
-        self.note("Pulled", f'Container image "{image}" already present on machine')
-        self.note("Created", f"Created container: {self.name}")
+        features = self._context.host.features
+        access = " and can be accessed by the pod" if features.on("KubeletEnsureSecretPulledImages") else ""
+        self.note("Pulled", f'Container image "{image}" already present on machine{access}')
+        self.note("Created", "Container created" if features.since("1.35") else f"Created container: {self.name}")
 
     def run(self) -> None:
         self._enter({"running": {"startedAt": self.started_at}})

@@ -6,7 +6,7 @@ import kubesim
 
 from support.consumers import claim
 from support.functions import entered, mounting, state
-from support.workloads import pod, requesting, run, status, template, workload
+from support.workloads import events, pod, requesting, run, states, status, template, workload
 
 pytestmark = pytest.mark.kubesim(kubernetes_version="1.35")
 
@@ -89,3 +89,31 @@ def test_a_pod_that_waits_for_its_volume_names_its_node(kube):
         pod(volumes=[{"name": "d", "persistentVolumeClaim": {"claimName": "data"}}]),
     )
     assert status(kube, "pod")["nominatedNodeName"] == "node-0"
+
+
+def restarting_on(code):
+    return [{"action": "Restart", "exitCodes": {"operator": "In", "values": [code]}}]
+
+
+@pytest.mark.parametrize(
+    ("pods_policy", "own", "phase", "restarts"),
+    [
+        ("Never", {"restartPolicy": "Never", "restartPolicyRules": restarting_on(42)}, "Succeeded", 2),
+        ("Never", {"restartPolicy": "Never", "restartPolicyRules": restarting_on(1)}, "Failed", 0),
+        ("Never", {"restartPolicy": "Always"}, "Running", 2),
+        ("Always", {"restartPolicy": "Never"}, "Failed", 0),
+    ],
+)
+def test_a_containers_own_rules_and_policy_decide_on_a_restart(kube, pods_policy, own, phase, restarts):
+    kube.set_outcome("Failed", exit_code=42, times=2)
+    run(kube, pod(restartPolicy=pods_policy, container=own))
+    kube.clock.advance(20)
+    found = status(kube, "pod")
+    assert (found["phase"], found["containerStatuses"][0]["restartCount"]) == (phase, restarts)
+
+
+def test_an_init_container_that_is_tried_once_fails_a_pod_that_always_restarts(kube):
+    kube.set_outcome("Failed", container="setup")
+    run(kube, pod(initContainers=[{"name": "setup", "image": "setup", "restartPolicy": "Never"}]))
+    assert (status(kube, "pod")["phase"], states(kube)["setup"]) == ("Failed", "Error")
+    assert events(kube, "Created") + events(kube, "Started") == ["Container created", "Container started"]
