@@ -16,16 +16,9 @@ from ..rest.resources import ServedResource
 from ..rest.store import Store
 from ..rest.strategy import Strategy
 from ..schema.scheme import Codec, Conversion, Scheme
+from .deprecations import deprecation_warning
 
 _SAME_STORAGE = {"events.events.k8s.io": "events"}
-_WARNINGS = {
-    ("v1", "ComponentStatus"): "v1 ComponentStatus is deprecated in v1.19+",
-    ("v1", "Endpoints"): "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice",
-} | {
-    (version, "HorizontalPodAutoscaler"): f"{version} HorizontalPodAutoscaler is deprecated in v1.{since}+, "
-    f"unavailable in v1.{since + 3}+; use autoscaling/v2 HorizontalPodAutoscaler"
-    for version, since in (("autoscaling/v2beta1", 22), ("autoscaling/v2beta2", 23))
-}
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
@@ -38,9 +31,7 @@ class BuiltinResource(ServedResource):
         super().__init__(backend, api_version, facts, subresources)
         self._build = build
         self.storage = _SAME_STORAGE.get(self.storage, self.storage)
-        self.warning = _WARNINGS.get((api_version, self.kind), "")
-        if api_version == "admissionregistration.k8s.io/v1alpha1" and self.features.since("1.35"):
-            self.warning = f"{api_version} {self.kind} is deprecated in v1.35+, unavailable in v1.38+"
+        self.warning = deprecation_warning(api_version, self.kind, self.features)
 
     @cached_property
     def _module(self) -> ModuleType:
