@@ -48,11 +48,9 @@ async def _run(command: tuple[str, ...], flags: ClusterFlags, cache: Path) -> in
         signal.signal(signal.SIGTERM, lambda number, _: child.send_signal(number))
         # A terminal sends Ctrl-C to the child too.
         signal.signal(signal.SIGINT, lambda number, _: None if os.isatty(0) else child.send_signal(number))
-        unrun: set[str] = set()
-        instance.controllers.parts.outcomes.on_ending_by_default = unrun.add
         code = await asyncio.to_thread(child.wait)
-    if unrun:
-        _tell_of_unrun(sorted(unrun))
+    if unrun := instance.controllers.parts.outcomes.ended_by_default:
+        _tell_of_unrun(sorted({*unrun}))
     return code
 
 

@@ -1,6 +1,7 @@
 """What each container does: as its pod's annotation says, or else the latest rule that fits, or else the default."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -19,6 +20,7 @@ from .pods import PodFilter
 T = TypeVar("T")
 ANNOTATION = "kubesim/outcome"
 
+_MOST_REMEMBERED = 10_000
 _WILDCARDS = re.compile(r"[*?]|\[.+?\]")
 _SHAPES = {  # of a pattern, with a letter for each wildcard
     "name": re.compile("[a-z0-9]([-.a-z0-9]*[a-z0-9])?"),
@@ -120,7 +122,7 @@ class Outcomes:
     def __init__(self, informer: InformerFactory) -> None:
         self.listeners: list[Callable[[], None]] = []
         self.programs: ImageRuntime | None = None  # older than any rule
-        self.on_ending_by_default: Callable[[str], None] = lambda key: None
+        self.ended_by_default: deque[str] = deque(maxlen=_MOST_REMEMBERED)  # the keys of pods
         self._ending = Choice(Script("Succeeded"))  # of what is meant to end, if nobody has said how
         self._default: str | None = None
         self._informer = informer
@@ -197,7 +199,7 @@ class Outcomes:
         """A container of the pod has begun to follow it."""
         choice.use()
         if choice is self._ending:
-            self.on_ending_by_default(key_for(pod))
+            self.ended_by_default.append(key_for(pod))
 
     @cached_property
     def _program(self) -> Choice:

@@ -48,7 +48,8 @@ def _in_file(path: Path | None) -> Entries:
         if path and path.name in KUSTOMIZATION_NAMES:
             yield from _built(path)
         else:
-            for line, text in split_documents(as_text(read_bytes(path) if path else sys.stdin.buffer.read())):
+            whole = as_text(read_bytes(path) if path else sys.stdin.buffer.read())
+            for line, text in split_documents(whole.replace("\r\n", "\n").replace("\r", "\n")):
                 yield from _in_document(Document(name, line, text))
     except ManifestError as error:
         is_built = path and path.name in KUSTOMIZATION_NAMES

@@ -9,6 +9,7 @@ Fault = tuple[str, str]  # a message, and the path of a field or nothing
 
 UNMERGEABLE = "failed to create typed patch object"
 _MERGE_FAULT = re.compile(r"^ *((\.\S.*?): (?:duplicate entries for key (\[.*\])|.*))$", re.MULTILINE)
+_GO_VALUE = re.compile(r"&(?:value\.valueUnstructured\{Value:|\{)(.*)\}$", re.MULTILINE)
 _DENIAL = re.compile(r'(admission webhook "[^"]*" denied the request: )(\[.*)', re.DOTALL)
 _LEADING_PATH = re.compile(r"((?:spec|metadata|data|rules|webhooks|subsets|endpoints)[.\[]\S*): ")
 _UNKNOWN_FIELD = re.compile(r'unknown field "(.*)"')
@@ -16,7 +17,7 @@ _UNKNOWN_FIELD = re.compile(r'unknown field "(.*)"')
 
 def faults_of(error: ApiError) -> list[Fault]:
     if error.message.startswith(UNMERGEABLE):
-        text = error.message.partition("): ")[2]
+        text = _GO_VALUE.sub(r"\1", error.message.partition("): ")[2])
         faults = [(line.removeprefix("."), path + key) for line, path, key in _MERGE_FAULT.findall(text)]
     elif denial := _DENIAL.fullmatch(error.message):  # Gatekeeper has a line for each violation
         faults = [(denial[1] + line, "") for line in re.split(r"\n(?=\[)", denial[2])]

@@ -70,7 +70,7 @@ class Supplies:
         if need.kind == "Secret" and (maker := self._makers.get((namespace, need.name))):
             return Verdict("note", "MadeLater", f"{what}, but will be made for {title_of(maker)}")
         clues = [(self._clues(job, namespace, need, verb), title_of(job)) for job in self._jobs]
-        count, job = max(clues, default=(0, ""))
+        count, job = max(clues, key=lambda clue: clue[0], default=(0, ""))
         if count == 2:
             return Verdict("note", "MadeLater", f"{what}, but {job} names it and may {verb} it")
         if count == 1:

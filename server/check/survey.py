@@ -62,6 +62,8 @@ class Survey:
         if (event := self._failures.get(owner["metadata"]["uid"])) and _is_short_of_pods(owner):
             message = event["message"].removeprefix("(combined from similar events): ")
             self._report.add("error", "FailedCreate", message, manifest, f"{template_path(manifest.obj)}spec")
+        elif owner["kind"] == "DaemonSet" and dig(owner, "status", "observedGeneration") and not _nodes_wanted(owner):
+            self._report.add("note", "NoNodes", "no node of this cluster is for it", manifest, "spec.template.spec")
 
     def _look_at_pod(self, manifest: Manifest, pod: Object) -> None:
         if _revision(pod) <= self._began and pod["status"].get("phase") != "Pending":
@@ -76,6 +78,8 @@ class Survey:
                 lacking.add(need.kind)
             elif need.kind == CLAIM and self._look_at_claim(manifest, found, _field_of(need, manifest, prefix)):
                 lacking.add(CLAIM)
+        if awaited := _awaited_by(pod):
+            self._report.add("warning", "NotScheduled", f"its pods wait for {awaited}", manifest, f"{prefix}spec")
         for reason, message, field in self._troubles(pod, lacking):
             self._report.add("error", reason, _WHICH_POD.sub("", message), manifest, prefix + field)
 
@@ -111,8 +115,21 @@ def _is_short_of_pods(owner: Object) -> bool:
     if owner["kind"] in ("Job", "CronJob"):
         return not status.get("active") and not condition_of(owner, "Complete")
     if owner["kind"] == "DaemonSet":
-        return bool(status.get("updatedNumberScheduled", 0) < status["desiredNumberScheduled"])
+        return bool(status.get("updatedNumberScheduled", 0) < _nodes_wanted(owner))
     return bool(status.get("updatedReplicas" if owner["kind"] == "Deployment" else "replicas", 0) < spec["replicas"])
+
+
+def _nodes_wanted(daemon_set: Object) -> int:
+    return int(daemon_set["status"]["desiredNumberScheduled"])
+
+
+def _awaited_by(pod: Object) -> str:
+    """What must act before it gets a node, and is no part of this cluster."""
+    spec = pod["spec"]
+    if gates := spec.get("schedulingGates"):
+        return f"the scheduling gate {gates[0]['name']} to be lifted"
+    is_foreign = "nodeName" not in spec and spec["schedulerName"] != "default-scheduler"
+    return f"the scheduler {spec['schedulerName']}" if is_foreign else ""
 
 
 def _field_of(claim: Need, manifest: Manifest, prefix: str) -> str:

@@ -1,5 +1,6 @@
 """Puts a dump into a new cluster, while the controllers wait."""
 
+import asyncio
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -52,7 +53,8 @@ class _Importer:
     async def run(self, objects: list[Object]) -> None:
         for kind in _DEFINITIONS:
             await self._store(obj for obj in objects if obj["kind"] == kind)
-            await self._registry.crd_lifecycle.update_statuses()
+            while tasks := self._registry.tasks.running:
+                await asyncio.wait(tasks)
         if any(obj["kind"] == "StorageClass" for obj in objects):
             await self._drop("storageclasses.storage.k8s.io")
         await self._store(obj for obj in objects if obj["kind"] not in _DEFINITIONS)

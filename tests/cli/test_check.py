@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from support.constraints import LABELLED, constraint
 from support.docs import run_page
 from support.files import write_files
 from support.objects import config_map, widget, widget_definition
@@ -155,6 +156,30 @@ def test_definitions_namespaces_and_policies_count_wherever_they_stand(tmp_path)
     ]
 
 
+@pytest.mark.parametrize("flag", ["", "--import"])
+def test_constraints_judge_the_set_that_brings_them(tmp_path, flag):
+    policies = [
+        constraint(),
+        constraint("teams", parameters={"label": "team"}),
+        constraint("pods", of="Pod"),
+        constraint("spaces", of="Namespace", enforcementAction="warn"),
+        LABELLED,
+    ]
+    files = {"app.yaml": [config_map("a"), workload("Deployment"), thing("v1", "Namespace", "b")], "p.yaml": policies}
+    findings = check(tmp_path, files, "app.yaml", *flag.split(), "p.yaml")["findings"]
+    assert [(found["name"], found["severity"], found["message"].rpartition("[")[2]) for found in findings] == [
+        ("a", "error", "owned] needs owner"),
+        ("a", "error", "teams] needs team"),
+        ("web", "error", "pods] needs owner"),
+        ("b", "warning", "spaces] needs owner"),
+    ]
+
+
+def test_only_strict_fails_on_a_warning(tmp_path):
+    files = {"twice.yaml": [config_map("a"), config_map("a")]}
+    assert check(tmp_path, files, ".")["passed"] and not check(tmp_path, files, ".", "--strict")["passed"]
+
+
 def test_what_is_accepted_and_never_comes_up(tmp_path):
     slow = template("slow", container={"readinessProbe": {"exec": {"command": ["x"]}, "initialDelaySeconds": 60}})
     claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}, "storageClassName": "ssd"}
@@ -169,11 +194,13 @@ def test_what_is_accepted_and_never_comes_up(tmp_path):
         workload("StatefulSet", name="no-class", volumeClaimTemplates=[{"metadata": {"name": "d"}, "spec": claim}]),
         workload("StatefulSet", slow, replicas=3) | small,
         pod("no-claim", volumes=[{"name": "d", "persistentVolumeClaim": {"claimName": "absent"}}]),
+        pod("gated", schedulingGates=[{"name": "example.com/later"}]),
         thing("batch/v1", "CronJob", "yearly", spec=schedule),
         thing("v1", "ResourceQuota", "two", "small", spec={"hard": {"pods": "2"}}),
     ]
     assert verdicts(tmp_path, [*objects, thing("v1", "Namespace", "small")]) == [
         ("bad-image", "error", "InvalidImageName"),
+        ("gated", "warning", "NotScheduled"),
         ("no-account", "error", "FailedCreate"),
         ("no-claim", "error", "MissingPersistentVolumeClaim"),
         ("no-class", "error", "UnboundClaim"),
