@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from ..registry.catalog.settings import DEFAULT_MAX_OBJECTS, DEFAULT_SERVICE_RANGE
 from ..server.settings import ClusterSettings, gate_switches, pairs, switches, words
-from .console import CommandError, Repeated, tell
+from .console import CommandError, Repeated, Switch, tell
 
 if TYPE_CHECKING:
     from ..server.instance import Instance
@@ -70,6 +70,8 @@ class ClusterFlags:
         A file of programs, with root folders and image archives. May be repeated.
     sandbox
         auto: run programs in bubblewrap if it is there. on: insist on it. off: never.
+    trace
+        Record from the start, for `kubesim trace` and `kubesim ui`.
     """
 
     kubernetes_version: str = ""
@@ -95,6 +97,7 @@ class ClusterFlags:
     program: Repeated = ()
     programs: Repeated = ()
     sandbox: str = "auto"
+    trace: Switch = False
 
     def settings(self) -> ClusterSettings:
         return ClusterSettings(
@@ -117,6 +120,7 @@ class ClusterFlags:
             programs=dict(mapping.partition("=")[::2] for mapping in self.program),
             program_files=tuple(map(Path, self.programs)),
             sandbox=self.sandbox,
+            trace=self.trace,
             imports=tuple(map(Path, self.imports)),
             unmapped_webhooks=self.unmapped_webhooks or "fail",
         )

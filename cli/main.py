@@ -35,6 +35,8 @@ _COMMANDS = {
         "pods:logs": "Set what `kubectl logs` prints.",
     },
     "See what happened": {
+        "trace:trace": "Write all that happened to one HTML file.",
+        "ui:ui": "Show the same page live.",
         "requests:requests": "Print the request log.",
         "rbac:rbac": "Print the least roles that a user needs.",
         "blame:blame": "Show who manages each field of an object.",

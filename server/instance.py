@@ -162,6 +162,8 @@ class Instance:
         settings = self.settings
         self.routes = Routes(self.registry, self.controllers, self.credentials, self.url)
         self._cleanup.callback(self.routes.aggregation.close)
+        if settings.trace:
+            self.routes.tracing.record()
         protocol = web.Server(
             self.routes.handle,
             handler_cancellation=True,

@@ -32,6 +32,7 @@ from .resource_api import ResourceApi, name_in_body
 from .responses import add_warnings, error_response, indent, object_response, text_response, wants_indentation
 from .streams.limit import StreamLimit
 from .target import Target
+from .tracing import Tracing
 
 if TYPE_CHECKING:
     from .control.api import ControlApi
@@ -56,6 +57,7 @@ class Routes:
         self._stream_limit = StreamLimit()
         self.faults = Faults()
         self.requests = RequestLog()
+        self.tracing = Tracing(registry, self.requests, credentials)
 
     @cached_property
     def controls(self) -> "ControlApi":
@@ -90,6 +92,7 @@ class Routes:
             # The message may quote the user's data, so only its type and place are logged.
             _logger.error("%s %s failed with %s", http.method, http.raw_path.partition("?")[0], _place(error))
             response = error_response(errors.internal_error(f"kubesim failed on this request: {error!r}"))
+        entry.last_revision = self._registry.log.revision
         self.requests.finish(entry, target.access, response.status)
         if target.warnings and not response.prepared:
             add_warnings(response, target.warnings)
@@ -114,6 +117,7 @@ class Routes:
             access.user = self._authenticator.user_of(target.http)
         finally:
             self.requests.begin(entry, access)
+            self.tracing.note_request(entry, target.http)
         self._registry.authorizer.authorize(access)
         if aggregator := self.aggregation.aggregator:
             if remote := aggregator.claiming(access.path):
@@ -165,7 +169,8 @@ class Routes:
             raise ApiError(403, "Forbidden", f"forbidden: User {quote(user.name)} is not the admin of kubesim")
         from .control.routes import serve_control
 
-        return await serve_control(self.controls, target, target.access.path.removeprefix(_CONTROL))
+        name = target.access.path.removeprefix(_CONTROL)
+        return await self.tracing.serve(target, name, partial(serve_control, self.controls, target, name))
 
     async def _openid(self, access: Access) -> web.Response:
         if access.verb != "get":

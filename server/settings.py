@@ -28,6 +28,7 @@ class ClusterSettings(Settings):
     imports: tuple[Path, ...] = ()
     unmapped_webhooks: str = "fail"
     dials_urls: bool = True
+    trace: bool = False
     # For envtest, which brings its own certificates.
     serving_certificate: tuple[Path, Path] | None = None  # and its key
     client_ca: Path | None = None

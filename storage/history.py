@@ -1,6 +1,7 @@
 """The recent changes, for watches that resume and lists that read the past."""
 
 from collections import deque
+from collections.abc import Iterator
 from itertools import takewhile
 
 from .errors import Compacted
@@ -18,6 +19,9 @@ class History:
         self._floor = floor
         # A quiet resource can be resumed from further back than a busy one.
         self._floors: dict[str, int] = {}
+
+    def __iter__(self) -> Iterator[Change]:
+        return iter(self._changes)
 
     def append(self, change: Change) -> None:
         self._changes.append(change)

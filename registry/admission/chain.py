@@ -23,6 +23,8 @@ class Chain:
         self._names = names
         self._plugin_named = plugin_named
         self._steps: WeakKeyDictionary[Endpoint, dict[str, _Steps]] = WeakKeyDictionary()
+        # While a trace is recorded, this runs the steps. It is told whether they are the mutating ones.
+        self.run_observed: Callable[[list[Step], Attributes, bool], Awaitable[None]] | None = None
 
     @cached_property
     def _plugins(self) -> list[Plugin]:
@@ -58,12 +60,15 @@ class Chain:
         await self._validate(attributes)
 
     async def _mutate(self, attributes: Attributes) -> None:
-        for step in self._steps_for(attributes).mutating:
-            await step(attributes)
+        await (self.run_observed or _run)(self._steps_for(attributes).mutating, attributes, True)
         if attributes.run_again and not attributes.second_pass:
             attributes.second_pass = True
             await self._mutate(attributes)
 
     async def _validate(self, attributes: Attributes) -> None:
-        for step in self._steps_for(attributes).validating:
-            await step(attributes)
+        await (self.run_observed or _run)(self._steps_for(attributes).validating, attributes, False)
+
+
+async def _run(steps: list[Step], attributes: Attributes, _: bool) -> None:
+    for step in steps:
+        await step(attributes)

@@ -1,9 +1,11 @@
 """What the write path is handed. Admission and authorization lie above it, so it knows them by these protocols."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from ...storage.log import Log
+from ...storage.record import Change
 from ..meta.clock import Clock
 from ..meta.objects import Object
 from ..meta.users import Access, Decision
@@ -42,3 +44,4 @@ class Backend:
     authorizer: Authorizer
     compactor: Compactor
     features: Features
+    write_observers: list[Callable[[Request, Change], None]] = field(default_factory=list)  # told after the commit

@@ -21,6 +21,7 @@ class Committer(Reader):
         super().__init__(scope)
         self.strategy = strategy
         self.reset_fields = strategy.reset_fields
+        self._write_observers = scope.backend.write_observers
 
     async def modify(self, request: Request, change: Callable[[Object], Awaitable[None]]) -> Reply:
         """Change the stored object in place, for the server's own edits: no manager, strategy or admission."""
@@ -53,17 +54,22 @@ class Committer(Reader):
         data = records.encode_within_limit(obj, codec.typed, may_drop_owners=not request.is_apply)
         if record is not None and self.holds_already(record, data):
             return Reply(record)
-        return Reply(await self._write(key, record, records.builder(self.resource, obj)), code=code)
+        return Reply(await self._write(request, key, record, records.builder(self.resource, obj)), code=code)
 
     def holds_already(self, record: Record, data: bytes) -> bool:
         return data == record.data
 
     async def remove(self, request: Request, record: Record) -> None:
         if not request.dry_run:
-            await self._write(record.key, record, None)
+            await self._write(request, record.key, record, None)
 
-    async def _write(self, key: str, record: Record | None, build: Callable[[int], Record] | None) -> Record | None:
+    async def _write(
+        self, request: Request, key: str, record: Record | None, build: Callable[[int], Record] | None
+    ) -> Record | None:
         try:
-            return (await self.log.write(self.resource.storage, key, record, build)).after
+            change = await self.log.write(self.resource.storage, key, record, build)
         except StorageError as error:
             raise errors.internal_error(str(error)) from error
+        for observer in self._write_observers:
+            observer(request, change)
+        return change.after

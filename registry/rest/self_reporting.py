@@ -9,6 +9,7 @@ from ..meta.objects import Object, condition_of
 from ..meta.tasks import Spawn
 from .handler import Scope
 from .informer import InformerFactory
+from .request import Request
 from .store import Store
 from .strategy import Strategy
 
@@ -26,8 +27,10 @@ class SelfReportingStore(Store):
         """Runs after each write of this object has been answered. It must not write a status that is right already."""
         raise NotImplementedError
 
-    async def _write(self, key: str, record: Record | None, build: Callable[[int], Record] | None) -> Record | None:
-        written = await super()._write(key, record, build)
+    async def _write(
+        self, request: Request, key: str, record: Record | None, build: Callable[[int], Record] | None
+    ) -> Record | None:
+        written = await super()._write(request, key, record, build)
         self._spawn(self._report(key))
         return written
 

@@ -29,6 +29,10 @@ class LoggedRequest:
     status: int = 0  # 0 if no answer has been sent
     message: str = ""  # why it was refused
     fault: str = ""  # what was injected
+    # For a trace: the User-Agent, and the log's revision when it came and when it was answered.
+    agent: str = field(default="", init=False, repr=False, compare=False)
+    first_revision: int = field(default=0, init=False, repr=False, compare=False)
+    last_revision: int = field(default=0, init=False, repr=False, compare=False)
     _body: Body | None = field(default=None, init=False, repr=False, compare=False)
 
     @property

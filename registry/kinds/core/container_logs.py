@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
@@ -93,6 +94,18 @@ class PodLogs:
         self._clock = clock
         self._logs: dict[str, dict[str, _ContainerLogs]] = {}  # by uid and container
         self._pods.observers.append(self._pod_changed)
+        self.before_forgetting: list[Callable[[str], None]] = []  # called with the uid of a pod that has gone
+
+    def uids(self) -> list[str]:
+        return list(self._logs)
+
+    def runs_of(self, uid: str) -> list[tuple[str, int, RunLog]]:
+        """Each with its container and its number. What was set for a container that never ran counts as a run."""
+        return [
+            (container, number, run)
+            for container, logs in self._logs[uid].items()
+            for number, run in (logs.runs or {0: RunLog(self._clock, logs.opening)}).items()
+        ]
 
     def run(self, pod: Object, container: str, restart_count: int) -> RunLog:
         logs = self._of(pod, container)
@@ -138,6 +151,8 @@ class PodLogs:
                 for run in logs.runs.values():
                     run.changed.set()
             if not self.current(old):
+                for observer in self.before_forgetting:
+                    observer(old["metadata"]["uid"])
                 del self._logs[old["metadata"]["uid"]]
 
 

@@ -1,0 +1,1 @@
+"""The trace: what happened in a cluster, as one page."""
