@@ -2,17 +2,20 @@
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
 from aiohttp import web
 
 from ..registry.assembly import Registry
+from ..registry.auth.constrained import ConstrainedImpersonation
 from ..registry.auth.impersonation import impersonate
 from ..registry.auth.tokens import InvalidToken
 from ..registry.meta import errors
 from ..registry.meta.users import ANONYMOUS, AUTHENTICATED, CREDENTIAL_ID, User
 from .credentials import Credentials
+from .target import Target
 
 _UID_ATTRIBUTE = "1.3.6.1.4.1.57683.2"
 _EXTRA = "impersonate-extra-"
@@ -21,6 +24,8 @@ _EXTRA = "impersonate-extra-"
 class Authenticator:
     def __init__(self, registry: Registry, credentials: Credentials) -> None:
         self._authorizer = registry.authorizer
+        is_constrained = registry.features.on("ConstrainedImpersonation")
+        self._constrained = ConstrainedImpersonation(self._authorizer) if is_constrained else None
         self._tokens = registry.tokens
         self._tokens.fixed = credentials.users
 
@@ -49,8 +54,13 @@ class Authenticator:
         extra = {unquote(header.removeprefix(_EXTRA)): sent[header] for header in sent if header.startswith(_EXTRA)}
         name, uid = (sent.get(f"impersonate-{part}", [""])[0] for part in ("user", "uid"))
         groups = tuple(sent.get("impersonate-group", ()))
+        wanted = User(name, uid, groups, extra)
+        if name and self._constrained:
+            return self._constrained.impersonate(replace(Target(request).access, user=user), wanted)
         if name:
-            return impersonate(self._authorizer, user, User(name, uid, groups, extra))
+            return impersonate(self._authorizer, user, wanted)
+        if (uid or groups or extra) and self._constrained:
+            raise errors.bad_request("requested a group, a uid or an extra without impersonating a user name")
         if uid or groups or extra:
             raise errors.internal_error("requested a group, a uid or an extra without impersonating a user")
         return user

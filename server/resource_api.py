@@ -51,6 +51,7 @@ class ResourceApi:
         request = Request(
             target.access.user, endpoint, target.namespace, target.name, query=http.query, warnings=target.warnings
         )
+        request.verb = verb
         if endpoint.resource.warning:
             request.warnings.append(endpoint.resource.warning)
         if http.method == "HEAD" or (verb == "watch" and http.method != "GET") or not _allowed(request, verb):

@@ -32,6 +32,9 @@ _PLUGINS = {
     "CertificateSubjectRestriction": (".certificates", _ON),
     "DefaultIngressClass": (".default_classes", _ON),
     "DenyServiceExternalIPs": (".optional.denials", _OFF),
+    "PodTopologyLabels": (".topology_labels", _ON),
+    "NodeDeclaredFeatureValidator": (".node_fit", _ON),
+    "PodResizeValidator": (".node_fit", _ON),
     "MutatingAdmissionPolicy": (".policies.plugin", _ON),
     "GatekeeperMutation": ("..gatekeeper.plugin", _ON),
     "PythonHooks": (".hooks", _ON),
@@ -43,8 +46,8 @@ _PLUGINS = {
     "ResourceQuota": (".resource_quota", _ON),
     "AlwaysDeny": (".optional.denials", _OFF),
 }
-# These do nothing on the real server either, the last two because their feature gates are off.
-_IDLE = ("AlwaysAdmit", "ClusterTrustBundleAttest", "PodTopologyLabels")
+# These do nothing on the real server either, all but the first because their feature gates are off.
+_IDLE = ("AlwaysAdmit", "ClusterTrustBundleAttest", "JobValidation", "PodGroupProtection", "PodGroupWorkloadExists")
 _NOT_IMPLEMENTED = ("EventRateLimit", "ImagePolicyWebhook", "NodeRestriction", "PodTolerationRestriction")
 
 

@@ -6,14 +6,18 @@ from dataclasses import replace
 from ..meta.users import ANONYMOUS, AUTHENTICATED, UNAUTHENTICATED, Access, User, account_groups, account_of
 from ..rest.backend import Authorizer
 
-_GROUP = "authentication.k8s.io"
+GROUP = "authentication.k8s.io"
 
 
 def impersonate(authorizer: Authorizer, user: User, wanted: User) -> User:
     """`wanted`, with the groups that are implied. Raises Forbidden."""
-    account = account_of(wanted.name)
-    for access in _needed(user, wanted, account):
+    for access in parts_of(user, wanted):
         authorizer.authorize(access)
+    return with_implied_groups(wanted)
+
+
+def with_implied_groups(wanted: User) -> User:
+    account = account_of(wanted.name)
     groups = wanted.groups or (account_groups(account[0]) if account else ())
     implied = UNAUTHENTICATED if wanted.name == ANONYMOUS.name else AUTHENTICATED
     if implied not in groups and UNAUTHENTICATED not in groups:
@@ -21,8 +25,8 @@ def impersonate(authorizer: Authorizer, user: User, wanted: User) -> User:
     return replace(wanted, groups=groups)
 
 
-def _needed(user: User, wanted: User, account: tuple[str, str] | None) -> Iterator[Access]:
-    if account:
+def parts_of(user: User, wanted: User) -> Iterator[Access]:
+    if account := account_of(wanted.name):
         yield Access(user, "impersonate", resource="serviceaccounts", namespace=account[0], name=account[1])
     else:
         yield Access(user, "impersonate", resource="users", name=wanted.name)
@@ -30,6 +34,6 @@ def _needed(user: User, wanted: User, account: tuple[str, str] | None) -> Iterat
         yield Access(user, "impersonate", resource="groups", name=group)
     for key, values in wanted.extra.items():
         for value in values:
-            yield Access(user, "impersonate", _GROUP, "v1", "userextras", key, name=value)
+            yield Access(user, "impersonate", GROUP, "v1", "userextras", key, name=value)
     if wanted.uid:
-        yield Access(user, "impersonate", _GROUP, "v1", "uids", name=wanted.uid)
+        yield Access(user, "impersonate", GROUP, "v1", "uids", name=wanted.uid)

@@ -1,6 +1,7 @@
-"""Selectors of devices, in resource.k8s.io. They are checked, and never run: nothing here allocates devices."""
+"""Selectors of devices, in resource.k8s.io: what they may name, and whether one is valid."""
 
 from ..meta.field import FieldError, Path, forbidden, invalid
+from ..versions.features import Features
 from .errors import CompileError
 from .types import ANY, BOOL, STRING, Type, map_of
 
@@ -21,17 +22,22 @@ _DEVICE = Type(
         "capacity": _by_domain(Type("kubernetes.Quantity")),
     },
 )
+_SHARED_DEVICE = Type(_DEVICE.name, fields={**(_DEVICE.fields or {}), "allowMultipleAllocations": BOOL})
 
 
-def check_selector(expression: str, path: Path) -> list[FieldError]:
+def check_selector(expression: str, path: Path, features: Features) -> list[FieldError]:
     from .estimate import estimate_cost
+    from .library import withheld_functions
     from .program import Program
 
+    device = _SHARED_DEVICE if features.on("DRAConsumableCapacity") else _DEVICE
     try:
-        program = Program(expression, {"device": _DEVICE}, bindings=True)
+        program = Program(
+            expression, {"device": device}, bindings=True, withheld=withheld_functions(features, expression)
+        )
     except CompileError as error:
         return [invalid(path, expression, str(error))]
     if program.type not in (BOOL, ANY):
         return [invalid(path, expression, f"must evaluate to bool or the unknown type, not {program.type.full_name}")]
-    is_too_costly = estimate_cost(program.tree, _DEVICE) > _MAX_COST
+    is_too_costly = estimate_cost(program.tree, device) > _MAX_COST
     return [forbidden(path, "too complex, exceeds cost limit")] if is_too_costly else []

@@ -47,6 +47,7 @@ class CustomStrategy(Strategy):
     def __init__(self, resource: Resource, clock: Clock, family: Versions) -> None:
         super().__init__(resource, clock)
         self._family = family
+        self._typed_formats = self.features.since("1.36")
         subresources = family.definition.versions[resource.api_version].get("subresources") or {}
         self._schema = family.scheme.by_version[resource.api_version].schema
         self._warnings: list[str] = []
@@ -94,7 +95,7 @@ class CustomStrategy(Strategy):
                 yield from rules.validate(obj, old, features=self.features, warnings=self._warnings if old else None)
 
     def _check_content(self, obj: Object, pair: Pair | None) -> Errors:
-        yield from check_value(obj, self._schema.root, _ROOT, pair)
+        yield from check_value(obj, self._schema.root, _ROOT, pair, typed_formats=self._typed_formats)
         if self._scale:
             yield from check_scale_paths(obj, self._scale, with_spec=True)
         if self._schema.has_embedded:
@@ -123,7 +124,7 @@ class CustomStrategy(Strategy):
 class CustomStatusStrategy(CustomStrategy):
     def __init__(self, resource: Resource, clock: Clock, family: Versions) -> None:
         super().__init__(resource, clock, family)
-        self.reset_fields = FieldSet.of("spec")
+        self.reset_fields = FieldSet.of("metadata", "spec") if self.features.since("1.36") else FieldSet.of("spec")
 
     def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
         """All but the status comes from the old object, the metadata too."""
@@ -139,7 +140,9 @@ class CustomStatusStrategy(CustomStrategy):
 
     def _check_content(self, obj: Object, pair: Pair | None) -> Errors:
         if "status" in obj and (schema := self._schema.root.properties.get("status")):
-            yield from check_value(obj["status"], schema, Path("status"), pair and pair.field("status"))
+            yield from check_value(
+                obj["status"], schema, Path("status"), pair and pair.field("status"), typed_formats=self._typed_formats
+            )
         if self._scale:
             yield from check_scale_paths(obj, self._scale, with_spec=False)
 

@@ -44,8 +44,10 @@ _run = _chain(_STAGES)
 class FieldManager:
     """Objects arrive shaped and in `api_version`; `live` is None on a create. `now` is an RFC 3339 time."""
 
-    def __init__(self, scheme: Scheme, api_version: str, subresource: str, reset_fields: FieldSet) -> None:
-        self._versions = Versions(scheme, api_version, reset_fields)
+    def __init__(
+        self, scheme: Scheme, api_version: str, subresource: str, reset_fields: FieldSet, *, keeps_emptied: bool = False
+    ) -> None:
+        self._versions = Versions(scheme, api_version, reset_fields, keeps_emptied)
         self._owner = partial(Owner.of, api_version=api_version, subresource=subresource)
         self._subresource = subresource
 

@@ -43,5 +43,5 @@ def _fields(versions: Versions, obj: Object) -> Tree:
 
 
 def _without(versions: Versions, obj: Object, fields: Tree) -> Object:
-    rest = without(versions.layout(obj["apiVersion"]), obj, fields) or {}
+    rest = without(versions.layout(obj["apiVersion"]), obj, fields, versions.keeps_emptied) or {}
     return rest | {"apiVersion": obj["apiVersion"], "kind": obj["kind"]}

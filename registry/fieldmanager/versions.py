@@ -11,11 +11,12 @@ from .typed.layout import Layout, layout_of
 
 
 class Versions:
-    def __init__(self, scheme: Scheme, api_version: str, reset_fields: FieldSet) -> None:
+    def __init__(self, scheme: Scheme, api_version: str, reset_fields: FieldSet, keeps_emptied: bool) -> None:
         self.scheme = scheme
         self.api_version = api_version
         self.codec = scheme.codecs[api_version]
         self.reset_fields = reset_fields
+        self.keeps_emptied = keeps_emptied  # whether a map or a list stays when an apply takes its last part away
         # An Event is served in two groups, and a write through one forgets the managers of the other.
         group = split_api_version(api_version)[0]
         self.known = {version for version in scheme.codecs if split_api_version(version)[0] == group}

@@ -5,6 +5,7 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 
 from ..gocompat.text import quote
 from .field import FieldError, Path, invalid
+from .names import Revised
 
 Address = IPv4Address | IPv6Address
 Network = IPv4Network | IPv6Network
@@ -46,37 +47,54 @@ def family_of(address: Address | Network) -> str:
     return f"IPv{address.version}"
 
 
+class Sloppy(str):
+    """What is wrong with a value in an old field only under StrictIPCIDRValidation. The store chooses."""
+
+
 def legacy_ip(text: str, path: Path) -> list[FieldError]:
-    return [] if parse_ip(text) else [invalid(path, text, _NOT_AN_IP)]
+    address = parse_ip(text)
+    if address is None:
+        return [invalid(path, text, _NOT_AN_IP)]
+    return [invalid(path, text, Sloppy(fault))] if (fault := _ip_sloppiness(text, address)) else []
 
 
 def legacy_cidr(text: str, path: Path) -> list[FieldError]:
-    return [] if parse_cidr(text) else [invalid(path, text, _NOT_A_CIDR)]
+    parsed = parse_cidr(text)
+    if parsed is None:
+        return [invalid(path, text, _NOT_A_CIDR)]
+    return [invalid(path, text, Sloppy(fault))] if (fault := _cidr_sloppiness(text, *parsed)) else []
 
 
 def strict_ip(text: str, path: Path) -> list[FieldError]:
     address = parse_ip(text)
-    if address is None:
-        return [invalid(path, text, _NOT_AN_IP)]
-    if _without_leading_zeros(text) != text:
-        return [invalid(path, text, "must not have leading 0s")]
-    if address.version == 4 and ":" in text:
-        return [invalid(path, text, "must not be an IPv4-mapped IPv6 address")]
-    return canonical(text, str(address), path)
+    fault = _NOT_AN_IP if address is None else _ip_sloppiness(text, address)
+    return [invalid(path, text, fault)] if fault else canonical(text, str(address), path)
 
 
 def strict_cidr(text: str, path: Path) -> list[FieldError]:
     parsed = parse_cidr(text)
     if parsed is None:
         return [invalid(path, text, _NOT_A_CIDR)]
-    address, network = parsed
+    fault = _cidr_sloppiness(text, *parsed)
+    return [invalid(path, text, fault)] if fault else canonical(text, str(parsed[1]), path)
+
+
+def _ip_sloppiness(text: str, address: Address) -> str:
+    if _without_leading_zeros(text) != text:
+        return "must not have leading 0s"
+    return "must not be an IPv4-mapped IPv6 address" if address.version == 4 and ":" in text else ""
+
+
+def _cidr_sloppiness(text: str, address: Address, network: Network) -> str:
     if _has_leading_zeros(text):
-        return [invalid(path, text, "must not have leading 0s in IP or prefix length")]
+        return "must not have leading 0s in IP or prefix length"
     if address.version == 4 and ":" in text:
-        return [invalid(path, text, "must not have an IPv4-mapped IPv6 address")]
-    if address != network.network_address:
-        return [invalid(path, text, "must not have bits set beyond the prefix length")]
-    return canonical(text, str(network), path)
+        return "must not have an IPv4-mapped IPv6 address"
+    return "must not have bits set beyond the prefix length" if address != network.network_address else ""
+
+
+def _non_standard(subject: str, better: Address | Network) -> str:
+    return Revised(f'{subject} {_GOING}: use "{better}"', f'{subject} is invalid: use "{better}"', "1.36")
 
 
 def canonical(text: str, form: str, path: Path) -> list[FieldError]:
@@ -93,7 +111,7 @@ def ip_warnings(text: str, path: Path) -> list[str]:
     if address is None or str(address) == text:
         return []
     if address.version == 4:
-        return [f'{path}: non-standard IP address {quote(text)} {_GOING}: use "{address}"']
+        return [_non_standard(f"{path}: non-standard IP address {quote(text)}", address)]
     return [f'{path}: IPv6 address {quote(text)} should be in RFC 5952 canonical format ("{address}")']
 
 
@@ -106,7 +124,7 @@ def cidr_warnings(text: str, path: Path) -> list[str]:
         meanings = f'"{network}" or "{address}/{address.max_prefixlen}"'
         warnings.append(f"{path}: CIDR value {shown} is ambiguous in this context (should be {meanings}?)")
     if _has_leading_zeros(text) or (address.version == 4 and ":" in text):
-        warnings.append(f'{path}: non-standard CIDR value {shown} {_GOING}: use "{network}"')
+        warnings.append(_non_standard(f"{path}: non-standard CIDR value {shown}", network))
     if not warnings and str(network) != text:
         warnings.append(f'{path}: IPv6 CIDR value {shown} should be in RFC 5952 canonical format ("{network}")')
     return warnings

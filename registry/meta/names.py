@@ -19,13 +19,14 @@ _random = random.SystemRandom()  # a test that seeds `random` must not make name
 
 
 class Revised(str):
-    """A message that 1.35 words differently or, if `later` is None, no longer gives. The store chooses."""
+    """A message that a version words differently or, if `later` is None, no longer gives. The store chooses."""
 
     later: str | None
+    since: str
 
-    def __new__(cls, earlier: str, later: str | None) -> "Revised":
+    def __new__(cls, earlier: str, later: str | None, since: str = "1.35") -> "Revised":
         message = super().__new__(cls, earlier)
-        message.later = later
+        message.later, message.since = later, since
         return message
 
 

@@ -67,3 +67,9 @@ def account_of(user_name: str) -> tuple[str, str] | None:
         return None
     namespace, _, name = user_name.removeprefix(_ACCOUNT_PREFIX).partition(":")
     return None if names.dns_label(namespace) or names.dns_subdomain(name) else (namespace, name)
+
+
+def node_of(user: User) -> str:
+    """The node that a service account's token names, or ""."""
+    nodes = user.extra.get("authentication.kubernetes.io/node-name", ())
+    return nodes[0] if len(nodes) == 1 and account_of(user.name) else ""

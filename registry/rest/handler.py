@@ -53,8 +53,10 @@ class Handler(Printer):
 
     @cached_property
     def field_manager(self) -> FieldManager:
-        endpoint = self.endpoint
-        return FieldManager(endpoint.scheme, endpoint.api_version, endpoint.subresource, self.reset_fields)
+        endpoint, keeps = self.endpoint, self.endpoint.resource.features.since("1.36")
+        return FieldManager(
+            endpoint.scheme, endpoint.api_version, endpoint.subresource, self.reset_fields, keeps_emptied=keeps
+        )
 
     @property
     def printer(self) -> Printer:

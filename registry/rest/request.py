@@ -19,6 +19,7 @@ class Request:
     manager: str = ""
     options: Object = field(default_factory=dict)  # CreateOptions and its like, as they were sent
     query: Mapping[str, str] = field(default_factory=dict)
+    verb: str = "update"  # as the authorizer saw it, for a request over HTTP
     is_apply: bool = False
     shaper: Shaper = field(default_factory=Shaper)
     collective: bool = False  # one of the deletes of a collection, which admission sees without a name

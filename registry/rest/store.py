@@ -14,7 +14,7 @@ from .commit import Committer
 from .handler import Update
 from .listing import ListOptions, Page, parse_revision
 from .request import Reply, Request
-from .revised_errors import as_revised
+from .revised_errors import as_revised, revised_warnings
 
 _NAME_ATTEMPTS = 8
 _KEPT_ON_UPDATE = ("creationTimestamp", "deletionTimestamp")
@@ -61,7 +61,7 @@ class Store(Committer):
         strategy.prepare_for_create(obj)
         self._refuse(obj, strategy.validate_create(obj))
         self._refuse(obj, validate_metadata(meta, names.path_segment, namespaced=self.resource.namespaced))
-        request.warnings += strategy.warnings_on_create(obj)
+        request.warnings += revised_warnings(strategy.warnings_on_create(obj), self.features)
         strategy.canonicalize(obj)
 
     def _name_taken(self, meta: Object) -> ApiError:
@@ -139,8 +139,8 @@ class Store(Committer):
             meta.pop("generation", None)
         meta |= {name: before[name] for name in _KEPT_ON_UPDATE if name in before}
         meta |= {name: before[name] for name in _KEPT_UNLESS_SENT if name in before and name not in meta}
-        self._refuse(obj, self._validate_update(obj, old))
-        request.warnings += strategy.warnings_on_update(obj, old)
+        self._refuse(obj, self._validate_update(obj, old), old)
+        request.warnings += revised_warnings(strategy.warnings_on_update(obj, old), self.features)
         strategy.canonicalize(obj)
 
     def _validate_update(self, obj: Object, old: Object) -> Errors:
@@ -148,13 +148,13 @@ class Store(Committer):
         yield from validate_metadata_update(obj["metadata"], old["metadata"])
         yield from self.strategy.validate_update(obj, old)
 
-    def _refuse(self, obj: Object, found: Errors) -> None:
+    def _refuse(self, obj: Object, found: Errors, old: Object | None = None) -> None:
         kind = Qualified(self.hub.rpartition("/")[0], obj["kind"])
         if not self.features.since("1.34"):
             from .older_wording import as_before_1_34
 
             found = map(as_before_1_34, found)
-        refuse_invalid(kind, obj["metadata"].get("name", ""), as_revised(found, self.features))
+        refuse_invalid(kind, obj["metadata"].get("name", ""), as_revised(found, self.features, old))
 
     # Deleting
 

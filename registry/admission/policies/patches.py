@@ -35,7 +35,7 @@ def _apply_configuration(result: Any, meter: Meter, obj: Object, codec: Codec) -
         raise ExpressionFailed(f"unsupported return type from ApplyConfiguration expression: {kind_of(result)}")
     applied = _as_json(result, meter) | {"apiVersion": obj["apiVersion"], "kind": obj["kind"]}
     layout = layout_of(codec.node)
-    if fault := mismatch(layout, applied) or next(_unconverted(result, ""), None):
+    if fault := mismatch(layout, applied) or _as_one(list(_unconverted(result, ""))):
         raise ExpressionFailed(f"error applying patch: failed to convert patch object to typed object: {fault}")
     if atomic := ", ".join(_atomic_parts(layout, applied, "")):
         why = f"may not mutate atomic arrays, maps or structs: {atomic}"
@@ -44,6 +44,10 @@ def _apply_configuration(result: Any, meter: Meter, obj: Object, codec: Codec) -
         return codec.decode_merged(merge(layout, obj, applied))
     except DecodeError as error:
         raise ExpressionFailed(f"unable to convert unstructured object to {describe_type(obj)}: {error}") from None
+
+
+def _as_one(faults: list[str]) -> str:
+    return "\n  ".join(["errors:", *faults] if len(faults) > 1 else faults)
 
 
 def _unconverted(value: Any, path: str) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ....storage.record import Record
+from ...catalog.resource import Resource
 from ...crds.definition import APPROVAL, CLEANUP_FINALIZER, holds
 from ...crds.lifecycle import Lifecycle
 from ...crds.status import approval_of, condition, with_conditions
@@ -10,6 +11,7 @@ from ...fieldmanager.fieldset import FieldSet
 from ...gocompat.text import quote
 from ...gocompat.values import equal
 from ...meta import errors, names
+from ...meta.clock import Clock
 from ...meta.field import Errors, Path, invalid, required
 from ...meta.metadata import METADATA, validate_metadata
 from ...meta.objects import Object, annotations_of, dig
@@ -111,7 +113,7 @@ class DefinitionStrategy(Strategy):
         yield from _validate_rest(obj, old)
 
     def warnings_on_create(self, obj: Object) -> Iterator[str]:
-        for name in unknown_formats(obj["spec"]) if self.features.since("1.34") else ():
+        for name in unknown_formats(obj["spec"], self.features) if self.features.since("1.34") else ():
             yield f"unrecognized format {quote(name)}"
 
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
@@ -121,11 +123,18 @@ class DefinitionStrategy(Strategy):
 
 class DefinitionStatusStrategy(StatusStrategy):
     standard_finalizers_only = False
-    reset_fields = FieldSet.of("metadata", "spec")
+    gated_fields = {
+        "CRDObservedGenerationTracking": ("status.observedGeneration", "status.conditions.observedGeneration")
+    }
     allow_unconditional_update = False
 
+    def __init__(self, resource: Resource, clock: Clock) -> None:
+        super().__init__(resource, clock)
+        if not self.features.since("1.36"):
+            self.reset_fields = FieldSet.of("metadata", "spec")
+
     def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
-        """The real server lets a change to the metadata through here, though nobody comes to own it."""
+        """The real server lets a change to the metadata through here, though before 1.36 nobody comes to own it."""
         obj["spec"] = dig(old, "spec")
 
     def validate_status(self, obj: Object, old: Object) -> Errors:

@@ -45,7 +45,8 @@ def _validate_default(node: Object, path: Path, steps: Steps, features: Features
         if any(".metadata." not in name for name in pruner.unknown):
             yield invalid(path, default, "must not have unknown fields")
         found = list(check_embedded(default, schema, path))
-    yield from found or check_value(default, schema, path) or _validate_by_rules(node, path, features)
+    found = found or check_value(default, schema, path, typed_formats=features.since("1.36"))
+    yield from found or _validate_by_rules(node, path, features)
 
 
 def _validate_as_identity(default: Any, path: Path, steps: Steps) -> Errors:

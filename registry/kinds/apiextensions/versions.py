@@ -8,7 +8,7 @@ from ...meta import names
 from ...meta.field import Errors, Path, duplicate, invalid, required, too_many
 from ...meta.objects import Object, dig
 from ...meta.rules import each
-from ...schema.structural.formats import format_check
+from ...schema.structural.number_formats import known_format
 from ...versions.features import Features
 from .keywords import all_nodes
 from .schema import validate_schema
@@ -170,7 +170,7 @@ def validate_stored_versions(stored: list[str] | None, versions: list[Object]) -
         )
 
 
-def unknown_formats(spec: Object) -> Iterator[str]:
-    nodes = (node for version in spec["versions"] for node in all_nodes(schema_of(version) or {}))
-    formats = dict.fromkeys(node["format"] for node in nodes if "format" in node and node.get("type") == "string")
-    return (name for name in formats if not format_check(name))
+def unknown_formats(spec: Object, features: Features) -> Iterator[str]:
+    nodes = (node for version in spec["versions"] for node in all_nodes(schema_of(version) or {}) if "format" in node)
+    checked = (node for node in nodes if node.get("type") == "string" or features.since("1.36"))
+    return iter(dict.fromkeys(node["format"] for node in checked if not known_format(node)))

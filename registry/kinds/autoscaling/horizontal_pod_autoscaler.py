@@ -3,11 +3,12 @@
 from typing import Any
 
 from ...fieldmanager.fieldset import FieldSet
-from ...meta.field import Errors, Path, invalid
+from ...meta.field import Errors, Path, invalid, required
 from ...meta.objects import Object
 from ...meta.rules import non_negative
 from ...rest.printers import AGE, NAME, Column, age
 from ...rest.strategy import StatusStrategy, Strategy
+from ...versions.features import Features
 from .behavior import validate_behavior
 from .conversions import CONVERSIONS
 from .defaults import default_autoscaler
@@ -38,7 +39,7 @@ class AutoscalerStrategy(Strategy):
 
     def _validate_spec(self, obj: Object) -> Errors:
         spec = obj["spec"]
-        yield from validate_replica_range(spec, SPEC)
+        yield from validate_replica_range(spec, SPEC, self.features)
         yield from validate_scale_target(spec["scaleTargetRef"], SPEC / "scaleTargetRef")
         yield from validate_metrics(spec["metrics"], SPEC / "metrics", scales_to_zero=spec["minReplicas"] == 0)
         yield from validate_behavior(spec.get("behavior"), SPEC / "behavior")
@@ -66,13 +67,16 @@ class AutoscalerStatusStrategy(StatusStrategy):
             yield from non_negative(obj["status"].get(name), Path("status", name))
 
 
-def validate_replica_range(spec: Object, path: Path) -> Errors:
+def validate_replica_range(spec: Object, path: Path, features: Features) -> Errors:
     # Defaulting has set minReplicas. An absent maxReplicas is reported as Go's zero value.
     low, high = spec["minReplicas"], spec["maxReplicas"]
     if low < 1:
         yield invalid(path / "minReplicas", low, "must be greater than or equal to 1")
-    if high < 1:
-        yield invalid(path / "maxReplicas", high, "must be greater than 0")
+    if high == 0 and features.since("1.36"):
+        yield required(path / "maxReplicas", "must be set and greater than 0")
+    elif high < 1:
+        least = "or equal to 1" if features.since("1.36") else "0"
+        yield invalid(path / "maxReplicas", high, f"must be greater than {least}")
     if high < low:
         yield invalid(path / "maxReplicas", high, "must be greater than or equal to `minReplicas`")
 

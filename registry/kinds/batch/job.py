@@ -9,12 +9,12 @@ from ...meta import names
 from ...meta.errors import bad_request
 from ...meta.field import Errors, invalid, required
 from ...meta.metadata import METADATA, validate_label_selector
-from ...meta.objects import Object, condition_of, dig, same
-from ...meta.rules import IMMUTABLE, immutable
+from ...meta.objects import Object, condition_of, dig
+from ...meta.rules import immutable
 from ...meta.selectors import format_label_selector
 from ...rest.printers import AGE, NAME, Column, age, since
 from ...rest.strategy import set_defaults
-from ...schema.go_structs import go_struct, immutable_struct
+from ...schema.go_structs import immutable_struct
 from ...versions.features import Features
 from ..apps.workload import (
     SELECTOR,
@@ -30,12 +30,12 @@ from ..apps.workload import (
 from .job_spec import default_failure_policy, is_indexed, job_spec_warnings, validate_job_spec
 from .job_status import COMPLETE, CRITERIA_MET, FAILED, FAILURE_TARGET, JobStatusStrategy
 from .job_store import JobStore
+from .template_changes import validate_template_change
 
 UID_LABEL, NAME_LABEL = "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"
 
 _FIXED_FIELDS = ("completionMode", "backoffLimitPerIndex", "managedBy")
 _FIXED_POLICIES = {"podFailurePolicy": "batch.v1.PodFailurePolicy", "successPolicy": "batch.v1.SuccessPolicy"}
-_PLACEMENT = ("nodeSelector", "tolerations", "schedulingGates", "affinity")
 
 
 class JobStrategy(WorkloadStrategy):
@@ -67,7 +67,7 @@ class JobStrategy(WorkloadStrategy):
         yield from self.validate_spec(obj, old)
         yield from self.validate_metadata_update(obj, old)
         yield from _validate_selected_spec(obj["spec"], self.template(old), self.features)
-        yield from _validate_changes(obj["spec"], old)
+        yield from _validate_changes(obj["spec"], old, self.features)
 
     def validate_spec(self, obj: Object, old: Object | None) -> Errors:
         spec, name = obj["spec"], obj["metadata"].get("name", "")
@@ -132,30 +132,18 @@ def _validate_selected_spec(spec: Object, old_template: Object | None, features:
         yield from labels_mismatch(spec["template"])
 
 
-def _validate_changes(spec: Object, old: Object) -> Errors:
+def _validate_changes(spec: Object, old: Object, features: Features) -> Errors:
     before, completions = old["spec"], spec.get("completions")
     if not is_indexed(spec):
         yield from immutable(completions, before.get("completions"), SPEC / "completions")
     elif completions not in (None, before.get("completions"), spec["parallelism"]):
         yield invalid(SPEC / "completions", completions, "can only be modified in tandem with spec.parallelism")
     yield from immutable(spec.get("selector"), before.get("selector"), SELECTOR)
-    templates = [spec["template"], before["template"]]
-    if before["suspend"] and "startTime" not in old["status"]:
-        templates = [*map(_without_placement, templates)]
-    if not same(*templates):
-        yield invalid(TEMPLATE, go_struct("core.v1.PodTemplateSpec", spec["template"]), IMMUTABLE)
+    yield from validate_template_change(spec["template"], old, features)
     for name in _FIXED_FIELDS:
         yield from immutable(spec.get(name), before.get(name), SPEC / name)
     for name, type_name in _FIXED_POLICIES.items():
         yield from immutable_struct(type_name, spec.get(name), before.get(name), SPEC / name)
-
-
-def _without_placement(template: Object) -> Object:
-    """Until a suspended Job first starts, a queue may still decide where its pods will go."""
-    meta = {name: value for name, value in template["metadata"].items() if name not in ("labels", "annotations")}
-    pod = {name: value for name, value in template["spec"].items() if name not in _PLACEMENT}
-    among_pods = {name: dig(template, "spec", "affinity", name) for name in ("podAffinity", "podAntiAffinity")}
-    return {"metadata": meta, "spec": pod | among_pods}
 
 
 def _state(job: Object, features: Features) -> str:

@@ -6,8 +6,10 @@ that matters only where the spec can change under it: `completions` and `suspend
 
 from ...meta.field import OMITTED, Errors, FieldError, duplicate, invalid, required
 from ...meta.objects import Object
+from ...meta.rules import IMMUTABLE
 from ...rest.strategy import StatusStrategy
 from ...schema.go_structs import go_struct
+from ...versions.features import Features
 from ..apps.counts import STATUS, validate_counts
 from .indexes import count_indexes, first_overlap
 from .job_spec import is_indexed
@@ -35,7 +37,7 @@ class JobStatusStrategy(StatusStrategy):
         if status.get("ready", -(2**31)) > status.get("active", 0):
             yield invalid(STATUS / "ready", status["ready"], "cannot set more ready pods than active")
         yield from _validate_criteria(spec, held)
-        yield from _validate_progress(spec, status, before)
+        yield from _validate_progress(spec, status, before, self.features)
 
 
 def conditions_with(status: Object, value: str) -> set[str]:
@@ -112,7 +114,7 @@ def _validate_criteria(spec: Object, held: set[str]) -> Errors:
         yield _cannot("set Complete=True for Job with SuccessPolicy unless SuccessCriteriaMet=True")
 
 
-def _validate_progress(spec: Object, status: Object, before: Object) -> Errors:
+def _validate_progress(spec: Object, status: Object, before: Object, features: Features) -> Errors:
     lost = conditions_with(before, "True") - conditions_with(status, "True")
     for terminal in (FAILED, COMPLETE, FAILURE_TARGET):
         if terminal in lost:
@@ -125,6 +127,9 @@ def _validate_progress(spec: Object, status: Object, before: Object) -> Errors:
         yield invalid(STATUS / "completionTime", end, "field is immutable")
     resuming = "Suspended" in lost & conditions_with(status, "False")
     if "startTime" in before and status.get("startTime") != before["startTime"] and not (spec["suspend"] or resuming):
-        yield required(STATUS / "startTime", "startTime cannot be removed for unsuspended job")
+        if features.since("1.36"):
+            yield invalid(STATUS / "startTime", status.get("startTime"), f"{IMMUTABLE} for unsuspended job once set")
+        else:
+            yield required(STATUS / "startTime", "startTime cannot be removed for unsuspended job")
     if CRITERIA_MET in lost:
         yield _cannot("disable the SuccessCriteriaMet=True condition")

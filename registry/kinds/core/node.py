@@ -1,13 +1,16 @@
 """Node."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from ...fieldmanager.fieldset import FieldSet
+from ...gocompat.text import quote
 from ...helpers.resource_names import validate_resource_amount
 from ...meta.addresses import cidr_warnings, legacy_cidr, parse_cidr
 from ...meta.field import Errors, Path, duplicate, forbidden, internal, invalid
 from ...meta.metadata import METADATA
+from ...meta.names import longer_than
 from ...meta.objects import Object, condition_of, dig, labels_of
 from ...meta.rules import each
 from ...rest.printers import AGE, NAME, Column, age, wide
@@ -22,6 +25,11 @@ _POD_CIDRS = _SPEC / "podCIDRs"
 _TAINTS = METADATA / "taints"  # where the real server reports them
 _RESOURCE_LISTS = ("capacity", "allocatable")
 _ROLE_PREFIX = "node-role.kubernetes.io/"
+_is_feature_name = re.compile("[A-Z][a-zA-Z0-9]*+(/[a-zA-Z][a-zA-Z0-9]*+)*+").fullmatch
+_FEATURE_NAME_RULE = (
+    "must start with an UpperCamelCase segment, with subsequent segments separated by '/' "
+    "(e.g., MyFeature or MyFeature/mySubFeature), and contain only alphanumeric characters and slashes"
+)
 
 
 class NodeStrategy(Strategy):
@@ -57,6 +65,7 @@ class NodeStrategy(Strategy):
 
     def validate(self, obj: Object) -> Errors:
         yield from _validate_always(obj)
+        yield from _validate_declared_features(obj)
         swap = dig(obj, "status", "nodeInfo", "swap", "capacity")
         if swap is not None and swap <= 0:
             yield invalid(METADATA / "nodeSwapStatus" / "capacity", swap, "must be greater than zero")
@@ -88,6 +97,8 @@ class NodeStrategy(Strategy):
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         info = obj["status"]["nodeInfo"]
+        if info["architecture"] and self.features.since("1.36"):
+            info = info | {"kernelVersion": f"{info['kernelVersion'] or '<unknown>'} ({info['architecture']})"}
         addresses = {entry["type"]: entry["address"] for entry in reversed(obj["status"].get("addresses", ()))}
         return [
             *(obj["metadata"]["name"], _show_status(obj), _show_roles(obj), age(obj, now), info["kubeletVersion"]),
@@ -115,6 +126,18 @@ def _validate_always(node: Object) -> Errors:
             yield from validate_resource_amount(name, amount, _STATUS / field / name)
 
 
+def _validate_declared_features(node: Object) -> Errors:
+    listed, path = node["status"].get("declaredFeatures") or [], _STATUS / "declaredFeatures"
+    for index, name in enumerate(listed):
+        if index and name == listed[index - 1]:
+            yield duplicate(path[index], name)
+        elif index and name < listed[index - 1]:
+            yield invalid(path[index], name, "list must be sorted alphabetically")
+        if len(name) > 253 or not _is_feature_name(name):
+            why = longer_than(253) if len(name) > 253 else _FEATURE_NAME_RULE
+            yield invalid(path[index], name, f"invalid feature name {quote(name)}: {why}")
+
+
 def _validate_pod_cidrs(listed: list[str]) -> Errors:
     yield from each(listed, _POD_CIDRS, legacy_cidr)
     if len(listed) < 2:
@@ -130,6 +153,7 @@ def _validate_pod_cidrs(listed: list[str]) -> Errors:
 
 def _validate_change(node: Object, old: Object) -> Errors:
     yield from _validate_always(node)
+    yield from _validate_declared_features(node)
     seen = set()
     for index, entry in enumerate(node["status"].get("addresses", ())):
         if (pair := (entry["type"], entry["address"])) in seen:

@@ -1,6 +1,7 @@
 """`pods/resize`: changes the CPU and memory of a pod's containers in place."""
 
 from ...helpers.containers import is_sidecar, is_windows
+from ...helpers.declared_features import INIT_RESIZE, POD_RESIZE
 from ...helpers.pod_resources import QOS_RESOURCES, qos_class
 from ...meta.field import Errors, Path, forbidden, invalid
 from ...meta.objects import Object, annotations_of, dig
@@ -8,6 +9,7 @@ from ...meta.quantity import Quantity
 from ...rest.strategy import keep_metadata
 from ...versions.features import Features
 from ..podspec.annotations import MIRROR
+from ..podspec.container_rules import restarts_to_resize
 from .pod_rules import SPEC, PodWriteStrategy, equivalent
 
 _LISTS = ("containers", "initContainers")
@@ -26,7 +28,11 @@ class ResizeStrategy(PodWriteStrategy):
         lists = {field: (obj["spec"].get(field) or [], old["spec"].get(field, [])) for field in _LISTS}
         if all(len(sent) == len(stored) for sent, stored in lists.values()):  # or else validation refuses it
             resized = {field: _resized(sent, stored) for field, (sent, stored) in lists.items()}
-            obj |= {"spec": old["spec"] | resized, "status": old["status"]}
+            spec = old["spec"] | resized
+            if self.features.on(POD_RESIZE):
+                spec.pop("resources", None)
+                spec |= {name: value for name, value in obj["spec"].items() if name == "resources"}
+            obj |= {"spec": spec, "status": old["status"]}
             keep_metadata(obj, old)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
@@ -43,9 +49,11 @@ class ResizeStrategy(PodWriteStrategy):
         running = [report for report in old["status"].get("containerStatuses", ()) if "running" in report["state"]]
         if running and "resources" not in running[0]:
             yield forbidden(SPEC, "Pod running on node without support for resize")
-        if has_own_resources:
+        if has_own_resources and not self.features.on(POD_RESIZE):
             yield forbidden(Path(""), _POD_LEVEL_IS_OFF)
             return
+        if has_own_resources:
+            yield from _validate_pod_level(obj["spec"], old["spec"], self.features)
         yield from list(_validate_same_containers(obj["spec"], old["spec"])) or _validate_amounts(
             obj["spec"], old["spec"], self.features
         )
@@ -79,21 +87,46 @@ def _validate_same_containers(spec: Object, old: Object) -> Errors:
                 yield forbidden((SPEC / field)[index] / "name", f"{field} may not be renamed or reordered on resize")
 
 
+def _validate_pod_level(spec: Object, old: Object, features: Features) -> Errors:
+    if "resources" not in spec:
+        yield forbidden(SPEC / "resources", "pod-level resources cannot be removed")
+        return
+    after, before = ({"resources": each.get("resources", {})} for each in (spec, old))
+    for side in _shrunken_sides(after, before):
+        yield forbidden(SPEC / "resources" / side, f"pod-level resource {side} cannot be removed")
+    if not _only_resized(after, before, features):
+        yield forbidden(SPEC, "only cpu and memory resources are mutable at pod-level")
+
+
+def _shrunken_sides(after: Object, before: Object) -> list[str]:
+    old, new = before["resources"], after["resources"]
+    return [side for side in ("requests", "limits") if old.get(side, {}).keys() - new.get(side, {}).keys()]
+
+
 def _validate_amounts(spec: Object, old: Object, features: Features) -> Errors:
     pairs = {field: list(zip(spec[field], old.get(field, ()), strict=True)) for field in _LISTS}
     for field in reversed(_LISTS):
         for index, (after, before) in enumerate(pairs[field]):
-            for side in ("requests", "limits") if field == "containers" or is_sidecar(before) else ():
-                if before["resources"].get(side, {}).keys() - after["resources"].get(side, {}).keys():
-                    yield forbidden((SPEC / field)[index] / "resources" / side, f"resource {side} cannot be removed")
+            is_resizable = field == "containers" or is_sidecar(before) or features.on(INIT_RESIZE)
+            for side in _shrunken_sides(after, before) if is_resizable else ():
+                yield forbidden((SPEC / field)[index] / "resources" / side, f"resource {side} cannot be removed")
     for after, before in pairs["containers"]:
         if not _only_resized(after, before, features):
             yield forbidden(SPEC, "only cpu and memory resources are mutable")
-    for after, before in pairs["initContainers"]:
-        if is_sidecar(before) and not _only_resized(after, before, features):
-            yield forbidden(SPEC, "only cpu and memory resources for sidecar containers are mutable")
-        elif not is_sidecar(before) and not equivalent(after, before):
+    for index, (after, before) in enumerate(pairs["initContainers"]):
+        yield from _validate_init(after, before, (SPEC / "initContainers")[index], features)
+
+
+def _validate_init(after: Object, before: Object, path: Path, features: Features) -> Errors:
+    if not is_sidecar(before) and not features.on(INIT_RESIZE):
+        if not equivalent(after, before):
             yield forbidden(SPEC, "resources for non-sidecar init containers are immutable")
+        return
+    if not _only_resized(after, before, features):
+        at, which = (path, "init or sidecar") if features.since("1.36") else (SPEC, "sidecar")
+        yield forbidden(at, f"only cpu and memory resources for {which} containers are mutable")
+    for _ in () if equivalent(after, before) else restarts_to_resize(after):
+        yield forbidden(path, "non-sidecar init containers with a resize policy of RestartContainer cannot be resized")
 
 
 def _validate_memory_limits_grow(spec: Object, old: Object) -> Errors:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...fieldmanager.fieldset import FieldSet
 from ...helpers.containers import STATUS_LISTS, all_containers, is_windows
+from ...helpers.declared_features import may_restart_all
 from ...helpers.restarts import restarts_after
 from ...meta import names
 from ...meta.addresses import ip_warnings, legacy_ip, parse_ip
@@ -11,12 +12,15 @@ from ...meta.field import Errors, Path, duplicate, forbidden, internal, invalid
 from ...meta.objects import Object, dig
 from ...meta.rules import each, formatted, formatted_if_set, immutable
 from ...rest.strategy import StatusStrategy
+from ...versions.features import Features
 from ..podspec.fields import list_of, struct
 from ..podspec.operating_system import NOT_ON_WINDOWS
 from ..podspec.security import validate_id
+from .pod_devices import validate_device_health, validate_extended_claim
 from .pod_rules import validate_annotations_update
 
 STATUS = Path("status")
+_REPORTS = "status." + "|".join(STATUS_LISTS)
 _GENERATION = "observedGeneration"
 _validate_linux_user = struct(uid=validate_id, gid=validate_id, supplementalGroups=list_of(validate_id))
 
@@ -24,6 +28,11 @@ _validate_linux_user = struct(uid=validate_id, gid=validate_id, supplementalGrou
 class PodStatusStrategy(StatusStrategy):
     reset_fields = FieldSet.of("spec", "metadata.deletionTimestamp", "metadata.ownerReferences")
     gated_fields = {
+        "DRAExtendedResource": ("status.extendedResourceClaimStatus",),
+        "DRANodeAllocatableResources": ("status.nodeAllocatableResourceClaimStatuses",),
+        "ImageVolumeWithDigest": (f"{_REPORTS}.volumeMounts.volumeStatus",),
+        "ResourceHealthStatus": (f"{_REPORTS}.allocatedResourcesStatus",),
+        "ResourceHealthStatusMessage": (f"{_REPORTS}.allocatedResourcesStatus.resources.message",),
         "InPlacePodLevelResourcesVerticalScaling": ("status.resources|allocatedResources",),
         "PodObservedGenerationTracking": ("status.observedGeneration", "status.conditions.observedGeneration"),
     }
@@ -35,11 +44,6 @@ class PodStatusStrategy(StatusStrategy):
         self.drop_disabled_fields(obj, old)
         if not self.features.on("DynamicResourceAllocation") and "resourceClaims" not in old["spec"]:
             status.pop("resourceClaimStatuses", None)
-        # These two belong to features that are off.
-        status.pop("extendedResourceClaimStatus", None)
-        for field in STATUS_LISTS:
-            for report in status.get(field, ()):
-                report.pop("allocatedResourcesStatus", None)
 
     def validate_status(self, obj: Object, old: Object) -> Errors:
         spec, status = obj["spec"], obj["status"]
@@ -50,7 +54,8 @@ class PodStatusStrategy(StatusStrategy):
         yield from immutable(status["qosClass"], old["status"]["qosClass"], STATUS / "qosClass")
         for field in STATUS_LISTS:
             yield from _validate_stays_terminated(field, status, old)
-        yield from _validate_claims(status.get("resourceClaimStatuses", []), spec)
+        yield from _validate_claims(status.get("resourceClaimStatuses", []), spec, self.features)
+        yield from validate_extended_claim(obj)
         yield from _validate_addresses(status.get("podIPs", []), STATUS / "podIPs")
         if (hosts := status.get("hostIPs", [])) and hosts[0]["ip"] != status.get("hostIP", ""):
             yield invalid((STATUS / "hostIPs")[0] / "ip", hosts[0]["ip"], "must be equal to `hostIP`")
@@ -60,6 +65,7 @@ class PodStatusStrategy(StatusStrategy):
                 if user := dig(report, "user", "linux"):
                     at = (STATUS / field)[index] / "user" / "linux"
                     yield from [forbidden(at, NOT_ON_WINDOWS)] if is_windows(spec) else _validate_linux_user(user, at)
+        yield from validate_device_health(obj)
 
     def _validate_nomination(self, node: str | None, old: Object) -> Errors:
         path = STATUS / "nominatedNodeName"
@@ -98,6 +104,8 @@ def _validate_condition(condition: Object, path: Path) -> Errors:
 
 def _validate_stays_terminated(field: str, status: Object, old: Object) -> Errors:
     policy = "Never" if field == "ephemeralContainerStatuses" else old["spec"]["restartPolicy"]
+    if field != "ephemeralContainerStatuses" and may_restart_all(old["spec"]):
+        return
     alive = {report["name"] for report in status.get(field, ()) if "terminated" not in report["state"]}
     for index, report in enumerate(old["status"].get(field, ())):
         if report["name"] not in alive or not (ended := report["state"].get("terminated")):
@@ -107,7 +115,7 @@ def _validate_stays_terminated(field: str, status: Object, old: Object) -> Error
             yield forbidden((STATUS / field)[index] / "state", "may not be transitioned to non-terminated state")
 
 
-def _validate_claims(reports: list[Object], spec: Object) -> Errors:
+def _validate_claims(reports: list[Object], spec: Object, features: Features) -> Errors:
     known, seen = {claim["name"] for claim in spec.get("resourceClaims", ())}, set()
     for index, report in enumerate(reports):
         name, at = report["name"], (STATUS / "resourceClaimStatuses")[index] / "name"
@@ -117,6 +125,7 @@ def _validate_claims(reports: list[Object], spec: Object) -> Errors:
             yield duplicate(at, name)
         seen.add(name)
         if "resourceClaimName" in report:
+            at = (STATUS / "resourceClaimStatuses")[index] / "resourceClaimName" if features.since("1.36") else at
             yield from formatted(report["resourceClaimName"], at, names.dns_subdomain)
 
 

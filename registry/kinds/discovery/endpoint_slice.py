@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...meta import names, rules
-from ...meta.addresses import family_of, ip_warnings, legacy_ip, parse_ip, strict_ip
+from ...meta.addresses import Sloppy, family_of, ip_warnings, legacy_ip, parse_ip, strict_ip
 from ...meta.field import Errors, Path, invalid
 from ...meta.objects import Object, labels_of, same
 from ...rest.printers import AGE, NAME, Column, age
@@ -97,7 +97,7 @@ def _validate_addresses(addresses: list[str] | None, path: Path, address_type: s
         for index, text in enumerate(addresses or ()):
             faults = rule(text, path[index])
             yield from faults
-            if not faults and (address := parse_ip(text)):
+            if all(isinstance(fault.detail, Sloppy) for fault in faults) and (address := parse_ip(text)):
                 if family_of(address) != address_type:
                     yield invalid(path, text, f"must be an {address_type} address")
                 yield from validate_endpoint_ip(text, path[index])

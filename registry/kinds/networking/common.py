@@ -8,12 +8,17 @@ from ...meta.addresses import ip_warnings, legacy_ip, parse_ip
 from ...meta.field import Errors, Path, invalid
 from ...meta.objects import Object
 from ...meta.rules import formatted, present_and_formatted
+from ...versions.features import Features
 
 PROTOCOLS = ("SCTP", "TCP", "UDP")
 NOT_A_NAME = "must be a DNS name, not an IP address"
 BALANCER_INGRESS = Path("status", "loadBalancer", "ingress")
 SHOWN = 3
 _LOCAL_MULTICAST = ip_network("224.0.0.0/24")
+
+
+def service_name_format(features: Features) -> names.Format:
+    return names.dns_label if features.on("RelaxedServiceNameValidation") else names.dns_1035_label
 
 
 def validate_endpoint_ip(text: str, path: Path) -> Errors:

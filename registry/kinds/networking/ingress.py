@@ -1,13 +1,14 @@
 """Ingress."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from ...fieldmanager.fieldset import FieldSet
 from ...meta import names, rules
 from ...meta.addresses import legacy_ip, parse_ip
 from ...meta.field import Errors, Path, invalid, required
-from ...meta.objects import Object, annotations_of
+from ...meta.objects import Object, annotations_of, dig
 from ...rest.printers import AGE, NAME, Column, age
 from ...rest.strategy import StatusStrategy, Strategy
 from . import common
@@ -32,15 +33,24 @@ class IngressStrategy(Strategy):
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         yield from self.validate_metadata_update(obj, old)
-        yield from super().validate_create(obj)
+        yield from self.validate_metadata(obj)
+        was_relaxed = any(map(names.dns_1035_label, _service_names(old["spec"])))
+        yield from self._validate_spec(obj["spec"], names.dns_label if was_relaxed else self._service_format)
+
+    @property
+    def _service_format(self) -> names.Format:
+        return common.service_name_format(self.features)
 
     def validate(self, obj: Object) -> Errors:
-        spec = obj["spec"]
+        return self._validate_spec(obj["spec"], self._service_format)
+
+    def _validate_spec(self, spec: Object, form: names.Format) -> Errors:
+        """`form` is that of the Services' names."""
         if "defaultBackend" in spec:
-            yield from _validate_backend(spec["defaultBackend"], _SPEC / "defaultBackend")
+            yield from _validate_backend(spec["defaultBackend"], _SPEC / "defaultBackend", form)
         elif not spec.get("rules"):
             yield invalid(_SPEC, spec.get("rules"), "either `defaultBackend` or `rules` must be specified")
-        yield from rules.each(spec.get("rules"), _SPEC / "rules", _validate_rule)
+        yield from rules.each(spec.get("rules"), _SPEC / "rules", partial(_validate_rule, form=form))
         yield from rules.each(spec.get("tls"), _SPEC / "tls", _validate_tls)
         if "ingressClassName" in spec:
             yield from rules.formatted(spec["ingressClassName"], _SPEC / "ingressClassName", names.dns_subdomain)
@@ -73,6 +83,12 @@ class IngressStatusStrategy(StatusStrategy):
         return common.balancer_warnings(obj)
 
 
+def _service_names(spec: Object) -> list[str]:
+    routes = (route for rule in spec.get("rules", ()) for route in dig(rule, "http", "paths") or ())
+    backends = (spec.get("defaultBackend"), *(route["backend"] for route in routes))
+    return [name for backend in backends if (name := dig(backend, "service", "name"))]
+
+
 def _validate_host(host: str, path: Path) -> Errors:
     yield from rules.formatted(host, path, names.wildcard_subdomain if "*" in host else names.dns_subdomain)
 
@@ -82,17 +98,17 @@ def _validate_tls(tls: Object, path: Path) -> Errors:
     yield from rules.formatted_if_set(tls.get("secretName"), path / "secretName", names.dns_subdomain)
 
 
-def _validate_rule(rule: Object, path: Path) -> Errors:
+def _validate_rule(rule: Object, path: Path, form: names.Format) -> Errors:
     if host := rule.get("host"):
         if parse_ip(host):
             yield invalid(path / "host", host, common.NOT_A_NAME)
         yield from _validate_host(host, path / "host")
     if "http" in rule:
         routes, where = rule["http"]["paths"], path / "http" / "paths"
-        yield from rules.present(routes, where) or rules.each(routes, where, _validate_route)
+        yield from rules.present(routes, where) or rules.each(routes, where, partial(_validate_route, form=form))
 
 
-def _validate_route(route: Object, path: Path) -> Errors:
+def _validate_route(route: Object, path: Path, form: names.Format) -> Errors:
     kind, text = route.get("pathType"), route.get("path", "")
     if kind is None:
         yield required(path / "pathType", "pathType must be specified")
@@ -105,10 +121,10 @@ def _validate_route(route: Object, path: Path) -> Errors:
         faults += [f"cannot end with '{end}'" for end in _NOT_AT_PATH_ENDS if text.endswith(end)]
         yield from (invalid(path / "path", text, fault) for fault in faults)
     yield from rules.one_of(kind, path / "pathType", ("Exact", "ImplementationSpecific", "Prefix"))
-    yield from _validate_backend(route["backend"], path / "backend")
+    yield from _validate_backend(route["backend"], path / "backend", form)
 
 
-def _validate_backend(backend: Object, path: Path) -> Errors:
+def _validate_backend(backend: Object, path: Path, form: names.Format) -> Errors:
     match rules.chosen(backend, ("resource", "service")):
         case []:
             yield invalid(path, "", "resource or service backend is required")
@@ -116,7 +132,7 @@ def _validate_backend(backend: Object, path: Path) -> Errors:
             yield from common.validate_typed_reference(backend["resource"], path / "resource")
         case ["service"]:
             service = backend["service"]
-            yield from rules.present_and_formatted(service["name"], path / "service" / "name", names.dns_1035_label)
+            yield from rules.present_and_formatted(service["name"], path / "service" / "name", form)
             yield from _validate_backend_port(service["port"], path)
         case _:
             yield invalid(path, "", "cannot set both resource and service backends")

@@ -4,12 +4,13 @@ from typing import Any
 
 from ...meta import names, rules
 from ...meta.field import Errors, Path, forbidden, required
-from ...meta.objects import Object
+from ...meta.objects import Object, annotations_of
 from ...rest.printers import AGE, NAME, Column, age
 from ...rest.strategy import Strategy, set_defaults
 from .common import validate_typed_reference
 
 _CONTROLLER, _PARAMETERS = Path("spec", "controller"), Path("spec", "parameters")
+_DEFAULT_MARK = "ingressclass.kubernetes.io/is-default-class"
 _MAX_CONTROLLER_BYTES = 250
 
 
@@ -35,7 +36,9 @@ class IngressClassStrategy(Strategy):
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         spec = obj["spec"]
-        return [obj["metadata"]["name"], spec["controller"], _show_parameters(spec.get("parameters")), age(obj, now)]
+        is_default = annotations_of(obj).get(_DEFAULT_MARK) == "true" and self.features.since("1.36")
+        name = obj["metadata"]["name"] + (" (default)" if is_default else "")
+        return [name, spec["controller"], _show_parameters(spec.get("parameters")), age(obj, now)]
 
 
 def _validate_parameters(parameters: Object) -> Errors:

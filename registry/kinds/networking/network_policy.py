@@ -1,6 +1,7 @@
 """NetworkPolicy."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from ...meta import rules
@@ -36,11 +37,11 @@ class NetworkPolicyStrategy(Strategy):
         return bool(obj["spec"] != old["spec"])
 
     def validate(self, obj: Object) -> Errors:
-        spec = obj["spec"]
+        spec, strict = obj["spec"], self.features.on("StrictIPCIDRValidation")
         yield from validate_label_selector(spec["podSelector"], _SPEC / "podSelector")
         for rule, path, peers in _rules(spec):
             yield from rules.each(rule.get("ports"), path / "ports", _validate_port)
-            yield from rules.each(rule.get(peers), path / peers, _validate_peer)
+            yield from rules.each(rule.get(peers), path / peers, partial(_validate_peer, strict=strict))
         types, path = spec["policyTypes"], _SPEC / "policyTypes"
         if len(types) > len(_TYPES):
             yield invalid(path, types, "may not specify more than two policyTypes")
@@ -48,7 +49,8 @@ class NetworkPolicyStrategy(Strategy):
             yield from rules.each(types, path, lambda kind, where: rules.one_of(kind, where, _TYPES))
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
-        yield from self.validate_create(obj)
+        if not self.features.since("1.36"):  # each fault is reported twice
+            yield from self.validate_create(obj)
         yield from self.validate_metadata_update(obj, old)
         yield from self.validate(obj)
 
@@ -89,26 +91,26 @@ def _validate_port(entry: Object, path: Path) -> Errors:
         yield from rules.port_number(end, path / "endPort")
 
 
-def _validate_peer(peer: Object, path: Path) -> Errors:
+def _validate_peer(peer: Object, path: Path, strict: bool) -> Errors:
     selectors = rules.chosen(peer, _SELECTORS)
     for name in selectors:
         yield from validate_label_selector(peer[name], path / name)
     if "ipBlock" in peer:
-        yield from _validate_block(peer["ipBlock"], path / "ipBlock")
+        yield from _validate_block(peer["ipBlock"], path / "ipBlock", strict)
         if selectors:
             yield forbidden(path, "may not specify both ipBlock and another peer")
     elif not selectors:
         yield required(path, "must specify a peer")
 
 
-def _validate_block(block: Object, path: Path) -> Errors:
-    whole = parse_cidr(block["cidr"])
-    if whole is None:
-        yield from rules.present(block["cidr"], path / "cidr") or legacy_cidr(block["cidr"], path / "cidr")
+def _validate_block(block: Object, path: Path, strict: bool) -> Errors:
+    whole, faults = parse_cidr(block["cidr"]), legacy_cidr(block["cidr"], path / "cidr")
+    if whole is None or (faults and strict):
+        yield from rules.present(block["cidr"], path / "cidr") or faults
         return
     for index, text in enumerate(block.get("except", ())):
         where, part = (path / "except")[index], parse_cidr(text)
-        if part is None:
+        if part is None or (strict and legacy_cidr(text, where)):
             yield from legacy_cidr(text, where)
         elif part[0] not in whole[1] or _written_length(text) <= _written_length(block["cidr"]):
             yield invalid(where, text, "must be a strict subset of `cidr`")

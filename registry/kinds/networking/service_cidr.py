@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from ...catalog.resource import Resource
 from ...fieldmanager.fieldset import FieldSet
 from ...meta.addresses import parse_cidr, strict_cidr
+from ...meta.clock import Clock
 from ...meta.field import Errors, Path, invalid, required
 from ...meta.objects import Object
 from ...meta.rules import IMMUTABLE, each, immutable
@@ -17,6 +19,11 @@ class ServiceCIDRStrategy(Strategy):
     stored_version = "networking.k8s.io/v1"
     alike_versions = ("networking.k8s.io/v1beta1",)
     columns = (NAME, Column("CIDRs"), AGE)
+
+    def __init__(self, resource: Resource, clock: Clock) -> None:
+        super().__init__(resource, clock)
+        if self.features.on("ServiceCIDRStatusFieldWiping"):
+            self.reset_fields = FieldSet.of("status")
 
     def validate(self, obj: Object) -> Errors:
         listed = obj["spec"].get("cidrs")
@@ -47,9 +54,12 @@ class ServiceCIDRStrategy(Strategy):
 
 
 class ServiceCIDRStatusStrategy(StatusStrategy):
-    reset_fields = FieldSet.of()
+    def __init__(self, resource: Resource, clock: Clock) -> None:
+        super().__init__(resource, clock)
+        self.reset_fields = FieldSet.of("metadata", "spec") if self.features.since("1.36") else FieldSet.of()
 
-    def prepare_for_update(self, obj: Object, old: Object) -> None:
+    def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
+        assert old is not None
         obj["spec"] = old["spec"]
         keep_metadata(obj, old)
 

@@ -7,7 +7,7 @@ from ...meta import names
 from ...meta.field import Errors, Path, duplicate
 from ...meta.metadata import validate_labels
 from ...meta.objects import Object, dig
-from ...meta.rules import formatted, immutable
+from ...meta.rules import formatted, immutable, present_and_formatted
 from ...rest.printers import AGE, NAME, Column, age
 from ...rest.strategy import Strategy
 from ...schema.go_structs import go_struct
@@ -26,7 +26,8 @@ class RuntimeClassStrategy(Strategy):
 
     def validate(self, obj: Object) -> Errors:
         scheduling = obj.get("scheduling", {})
-        yield from formatted(obj["handler"], Path("handler"), names.dns_label)
+        validate_handler = present_and_formatted if self.features.since("1.36") else formatted
+        yield from validate_handler(obj["handler"], Path("handler"), names.dns_label)
         yield from validate_overhead(dig(obj, "overhead", "podFixed") or {}, Path("overhead"))
         yield from validate_labels(scheduling.get("nodeSelector"), _NODE_SELECTOR)
         tolerations, path = scheduling.get("tolerations", []), Path("scheduling", "tolerations")

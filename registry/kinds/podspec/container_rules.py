@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...helpers.containers import is_sidecar
 from ...meta import names
 from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invalid, not_found, required
-from ...meta.objects import Object
+from ...meta.objects import Object, dig
 from ...meta.rules import formatted, one_of, port_number, present_and_formatted
 from ...versions.features import Features
 from .defaults import PROBES
@@ -28,6 +28,11 @@ class Surroundings(NamedTuple):
     volumes: Mapping[str, Object]  # the valid ones, by name
     claims: Collection[str]
     features: Features
+    old_spec: Object | None
+
+    @property
+    def was_restarting_to_resize(self) -> bool:
+        return any(map(restarts_to_resize, dig(self.old_spec, "initContainers") or ()))
 
 
 def validate_containers(pod: Surroundings, path: Path) -> Errors:
@@ -75,6 +80,16 @@ def _validate_init(container: Object, path: Path, index: int, pod: Surroundings,
     else:
         why = "may not be set for init containers without restartPolicy=Always"
         yield from forbid(container, at, ("lifecycle", *PROBES), why)
+        if pod.features.since("1.36") and not pod.was_restarting_to_resize:
+            why = "must not be set to 'RestartContainer' for non-sidecar initContainers"
+            for position in restarts_to_resize(container):
+                yield invalid((at / "resizePolicy")[position] / "restartPolicy", "RestartContainer", why)
+
+
+def restarts_to_resize(container: Object) -> list[int]:
+    """Which resize policies would restart an init container that is no sidecar."""
+    policies = () if is_sidecar(container) else container.get("resizePolicy") or ()
+    return [index for index, policy in enumerate(policies) if policy["restartPolicy"] == "RestartContainer"]
 
 
 def _validate_ephemeral(container: Object, path: Path, targets: Collection[str]) -> Errors:

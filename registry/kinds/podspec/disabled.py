@@ -12,7 +12,7 @@ _FIELDS: GatedFields = {
     "ContainerRestartRules": (f"{CONTAINERS}.restartPolicyRules",),
     "DynamicResourceAllocation": ("spec.resourceClaims", f"{CONTAINERS}.resources.claims"),
     "EnvFiles": (f"{CONTAINERS}.env.valueFrom.fileKeyRef",),
-    "GenericWorkload": ("spec.workloadRef",),
+    "GenericWorkload": ("spec.workloadRef|schedulingGroup",),
     "HostnameOverride": ("spec.hostnameOverride",),
     "PodCertificateRequest": ("spec.volumes.projected.sources.podCertificate",),
     "PodLevelResources": ("spec.resources",),

@@ -121,7 +121,8 @@ def validate_resize_policy(policies: list[Object], path: Path, restart_policy: s
         yield from present_and_one_of(name, path, QOS_RESOURCES)
         yield from present_and_one_of(restart, path, ("NotRequired", "RestartContainer"))
         if restart_policy == "Never" and restart != "NotRequired":
-            yield invalid(path, restart, "must be 'NotRequired' when `restartPolicy` is 'Never'")
+            earlier, later = (f"must be 'NotRequired' when {of}`restartPolicy` is 'Never'" for of in ("", "pod "))
+            yield invalid(path, restart, names.Revised(earlier, later, "1.36"))
 
 
 def validate_pod_resources(spec: Object, path: Path, pod_claims: Collection[str], features: Features) -> Errors:

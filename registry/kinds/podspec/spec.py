@@ -30,7 +30,7 @@ def validate_spec(
     elif claims:
         errors += validate_pod_claims(claims, path / "resourceClaims")
     claim_names = {claim["name"] for claim in claims} - {""}
-    errors += validate_containers(Surroundings(spec, volumes, claim_names, features), path)
+    errors += validate_containers(Surroundings(spec, volumes, claim_names, features, old_spec), path)
     if "resources" in spec and features.on("PodLevelResources"):
         errors += validate_pod_resources(spec, path / "resources", claim_names, features)
     if spec.get("hostNetwork"):

@@ -1,5 +1,7 @@
 """A claim's status: the devices that it was given, who may use them, and what their drivers report."""
 
+import re
+
 from ...catalog.resource import Resource
 from ...fieldmanager.fieldset import FieldSet
 from ...meta import names
@@ -9,16 +11,26 @@ from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invali
 from ...meta.metadata import validate_conditions
 from ...meta.objects import Object, dig
 from ...meta.rules import at_most_bytes, at_most_items, formatted, present, present_and_one_of
+from ...rest.backend import Authorizer
 from ...rest.gated_fields import drop_gated_fields, in_use
 from ...rest.informer import InformerFactory
+from ...rest.request import Request
 from ...rest.strategy import StatusStrategy, drop, keep_metadata
 from ...schema.go_structs import immutable_struct
 from ...versions.features import Features
 from ..podspec.node_selector import validate_node_selector
 from ..podspec.storage_sources import validate_csi_driver_name
 from .admin_access import validate_admin_access
-from .common import MAX_ITEMS, limited_list, limited_set, validate_driver_data, validate_pool_name
+from .common import (
+    MAX_ITEMS,
+    limited_list,
+    limited_set,
+    validate_binding_conditions,
+    validate_driver_data,
+    validate_pool_name,
+)
 from .requests import RequestNames
+from .status_rights import validate_status_rights
 
 MAX_CONSUMERS = 256
 MAX_CONDITIONS = 8
@@ -28,15 +40,27 @@ _ALLOCATION = Path("status", "allocation")
 _RESERVED = Path("status", "reservedFor")
 _DEVICE_AS_SHOWN: Object = {"Driver": {}, "Pool": {}, "Device": {}, "ShareID": {}}  # Go cannot print its interned names
 
-DeviceId = tuple[str, str, str]
+_RESULTS = "status.allocation.devices.results"
+_GATED = {
+    "DRAConsumableCapacity": (f"{_RESULTS}.shareID|consumedCapacity", "status.devices.shareID"),
+    "DRADeviceBindingConditions": (f"{_RESULTS}.bindingConditions|bindingFailureConditions",),
+}
+_UUID = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
+_is_uuid = re.compile(_UUID.replace("x", "[0-9a-f]")).fullmatch
+
+DeviceId = tuple[str, str, str, str]
 
 
 class ClaimStatusStrategy(StatusStrategy):
-    def __init__(self, resource: Resource, clock: Clock, *, informer: InformerFactory) -> None:
+    def __init__(self, resource: Resource, clock: Clock, *, informer: InformerFactory, authorizer: Authorizer) -> None:
         super().__init__(resource, clock)
-        self.informer = informer
+        self.informer, self._authorizer = informer, authorizer
+        self._request: Request | None = None
         if self.features.since("1.35"):
             self.reset_fields = FieldSet.of("metadata", "spec")
+
+    async def begin_update(self, obj: Object, old: Object, request: Request) -> None:
+        self._request = request  # validation follows with no await between
 
     def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
         if old is not None:
@@ -44,17 +68,13 @@ class ClaimStatusStrategy(StatusStrategy):
             keep_metadata(obj, old)
 
     def prepare_for_update(self, obj: Object, old: Object) -> None:
+        drop_gated_fields(_GATED, self.features, obj, old)
         if not in_use(old, "spec.devices.requests.exactly.adminAccess"):
-            drop_gated_fields(
-                {"DRAAdminAccess": ("status.allocation.devices.results.adminAccess",)}, self.features, obj, old
-            )
+            drop_gated_fields({"DRAAdminAccess": (f"{_RESULTS}.adminAccess",)}, self.features, obj, old)
         status, released = obj["status"], _allocated(old) - _allocated(obj)
         status["devices"] = [device for device in status.get("devices") or () if _identify(device) not in released]
-        # The features behind these fields are off.
         if not self.features.since("1.35"):
             drop(status.get("allocation", {}), "allocationTimestamp")
-        for device in (*results_of(obj), *status["devices"]):
-            drop(device, "bindingConditions", "bindingFailureConditions", "shareID", "consumedCapacity")
 
     def validate_status(self, obj: Object, old: Object) -> Errors:
         allocation, before = obj["status"].get("allocation"), old["status"].get("allocation")
@@ -62,6 +82,8 @@ class ClaimStatusStrategy(StatusStrategy):
             yield from validate_admin_access(
                 self.informer, self.features, obj, results_of(obj), _ALLOCATION / "devices" / "results"
             )
+        if self._request and self.features.on("DRAResourceClaimGranularStatusAuthorization"):
+            yield from validate_status_rights(self._authorizer, self._request, obj["status"], old["status"])
         yield from _validate_reservations(obj, old, self.features)
         yield from _validate_reports(
             obj["status"]["devices"], Path("status", "devices"), _allocated(obj), self.features
@@ -77,7 +99,7 @@ def results_of(claim: Object) -> list[Object]:
 
 
 def _identify(device: Object) -> DeviceId:
-    return device["driver"], device["pool"], device["device"]
+    return device["driver"], device["pool"], device["device"], device.get("shareID") or ""
 
 
 def _allocated(claim: Object) -> set[DeviceId]:
@@ -90,10 +112,23 @@ def _validate_device_id(device: Object, path: Path) -> Errors:
     yield from formatted(device["device"], path / "device", names.dns_label)
 
 
+def _validate_share(device: Object, path: Path) -> Errors:
+    if (text := device.get("shareID")) is None or _is_uuid(text):
+        return
+    bare = text.lower().removeprefix("urn:uuid:").strip("{}")
+    if _is_uuid(bare) or re.fullmatch("[0-9a-f]{32}", bare):
+        why = f"uid must be in RFC 4122 normalized form, `{_UUID}` with lowercase hexadecimal characters"
+    else:
+        why = "error validating uid: invalid UUID " + ("format" if len(text) in (32, 36) else f"length: {len(text)}")
+    yield invalid(path / "shareID", text, why)
+
+
 def _validate_allocation(allocation: Object, requests: RequestNames) -> Errors:
     def validate_result(result: Object, path: Path) -> Errors:
         yield from requests.validate(result["request"], path / "request")
         yield from _validate_device_id(result, path)
+        yield from validate_binding_conditions(result, path, requests.features)
+        yield from _validate_share(result, path)
 
     def validate_configuration(config: Object, path: Path) -> Errors:
         yield from present_and_one_of(config["source"], path / "source", ("FromClaim", "FromClass"))
@@ -137,6 +172,7 @@ def _validate_reports(reports: list[Object], path: Path, allocated: set[DeviceId
 
 def _validate_report(report: Object, path: Path, features: Features) -> Errors:
     yield from _validate_device_id(report, path)
+    yield from _validate_share(report, path)
     yield from at_most_items(report.get("conditions"), path / "conditions", MAX_CONDITIONS)
     yield from validate_conditions(report.get("conditions"), path / "conditions")
     if report.get("data") is not None:

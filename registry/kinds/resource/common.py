@@ -1,6 +1,7 @@
 """Rules that several kinds of dynamic resource allocation share: names, selectors and drivers' own data."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from ...cel.devices import check_selector
@@ -13,6 +14,7 @@ from ...versions.features import Features
 from ..podspec.storage_sources import validate_csi_driver_name
 
 MAX_ITEMS = 32  # of most lists in this group
+MAX_BINDING_CONDITIONS = 4
 MAX_POOL_BYTES = 253
 MAX_ID_BYTES = 32
 MAX_EXPRESSION_BYTES = MAX_DATA_BYTES = 10 * 1024
@@ -67,11 +69,38 @@ def lacking(path: Path, why: str, features: Features) -> FieldError:
     return invalid(path, "", why) if features.since("1.35") else required(path, why)
 
 
-def validate_selector(selector: Object, path: Path) -> list[FieldError]:
+def validate_binding_conditions(holder: Object, path: Path, features: Features) -> Errors:
+    """Of a device, or of its allocation."""
+    fields = good, bad = "bindingConditions", "bindingFailureConditions"
+    for field in fields:
+        yield from limited_list(
+            holder.get(field), path / field, _validate_condition_type, features, MAX_BINDING_CONDITIONS
+        )
+    for field in fields:
+        yield from unique_by(holder.get(field), path / field)
+    for index, name in enumerate(holder.get(bad) or ()):
+        if name in (holder.get(good) or ()):
+            yield invalid((path / bad)[index], name, f"{bad} must not overlap with {good}")
+    for field, other in (fields, fields[::-1]):
+        if holder.get(other) and not holder.get(field):
+            yield invalid(path / field, holder.get(field), f"{field} are required to use {other}")
+
+
+def _validate_condition_type(name: str, path: Path) -> list[FieldError]:
+    return formatted(name, path, names.qualified_name)
+
+
+def validate_selectors(holder: Object, path: Path, features: Features) -> list[FieldError]:
+    return limited_list(
+        holder.get("selectors"), path / "selectors", partial(_validate_selector, features=features), features
+    )
+
+
+def _validate_selector(selector: Object, path: Path, features: Features) -> list[FieldError]:
     if "cel" not in selector:
         return [required(path / "cel")]
     expression, path = selector["cel"]["expression"], path / "cel" / "expression"
-    return at_most_bytes(expression, path, MAX_EXPRESSION_BYTES) or check_selector(expression, path)
+    return at_most_bytes(expression, path, MAX_EXPRESSION_BYTES) or check_selector(expression, path, features)
 
 
 def validate_configuration(config: Object, path: Path) -> Errors:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from ...meta.field import Errors, Path
+from ...helpers.resource_names import is_extended_resource
+from ...meta.field import Errors, Path, invalid
 from ...meta.objects import Object
 from ...rest.printers import AGE, NAME, age
 from .beta import V1BETA1, ResourceGroupStrategy
-from .common import limited_list, validate_configuration, validate_selector
+from .common import limited_list, validate_configuration, validate_selectors
 
 
 class DeviceClassStrategy(ResourceGroupStrategy):
@@ -17,8 +18,11 @@ class DeviceClassStrategy(ResourceGroupStrategy):
     columns = (NAME, AGE)
 
     def validate(self, obj: Object) -> Errors:
-        for name, rule in (("selectors", validate_selector), ("config", validate_configuration)):
-            yield from limited_list(obj["spec"].get(name), Path("spec", name), rule, self.features)
+        spec, path = obj["spec"], Path("spec")
+        yield from validate_selectors(spec, path, self.features)
+        yield from limited_list(spec.get("config"), path / "config", validate_configuration, self.features)
+        if (name := spec.get("extendedResourceName")) is not None and not is_extended_resource(name):
+            yield invalid(path / "extendedResourceName", name, "must be a valid extended resource name")
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         yield from super().validate_update(obj, old)

@@ -9,11 +9,12 @@ from ...meta.objects import Object
 from ...meta.rules import each, formatted, formatted_if_set, one_of, present_and_formatted
 from ...rest.strategy import set_defaults
 from ...versions.features import Features
-from .common import limited_list, limited_set, validate_attribute_name, validate_configuration, validate_selector
+from .common import limited_list, limited_set, validate_attribute_name, validate_configuration, validate_selectors
 
 MAX_ALTERNATIVES = 8
 
 _ONE_FORM = "exactly one of `exactly` or `firstAvailable` is required"
+_ONE_ATTRIBUTE = 'exactly one of "matchAttribute" or "distinctAttribute" is required, but multiple fields are set'
 _NO_SUCH_REQUEST = (
     "must be the name of a request in the claim or the name of a request and a subrequest separated by '/'"
 )
@@ -68,7 +69,8 @@ class RequestNames:
         yield from self._validate_list(constraint.get("requests"), path / "requests")
         field = next((name for name in ("matchAttribute", "distinctAttribute") if name in constraint), None)
         if field is None:
-            yield required(path / "matchAttribute")
+            may_be_distinct = self.features.on("DRAConsumableCapacity")
+            yield required(path, _ONE_ATTRIBUTE) if may_be_distinct else required(path / "matchAttribute")
             return
         yield from validate_attribute_name(name := constraint[field], path / field, self.features)
         if "/" not in name and self.features.since("1.35"):
@@ -108,7 +110,7 @@ def _validate_alternative(alternative: Object, path: Path, features: Features) -
 def _validate_demand(demand: Object, path: Path, features: Features) -> Errors:
     mode, count = demand.get("allocationMode", ""), demand.get("count", 0)
     yield from present_and_formatted(demand["deviceClassName"], path / "deviceClassName", names.dns_subdomain)
-    yield from limited_list(demand.get("selectors"), path / "selectors", validate_selector, features)
+    yield from validate_selectors(demand, path, features)
     yield from one_of(mode, path / "allocationMode", ("All", "ExactCount"))
     if mode == "All" and count:
         yield invalid(path / "count", count, "must not be specified when allocationMode is 'All'")

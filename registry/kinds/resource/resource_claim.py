@@ -59,10 +59,13 @@ class ClaimSpecStrategy(ResourceGroupStrategy):
         return validate_requests(self.devices(obj), Path(*self.devices_at), self.features)
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
-        """Before 1.35 each fault is reported twice. Since then a claim's spec is only compared."""
+        """Before 1.35 each fault is reported twice. Then a claim's spec is only compared; in 1.36 a template's."""
         is_repeated = not self.features.since("1.35")
-        is_checked = is_repeated or self.resource.kind != "ResourceClaim"
-        yield from super().validate_create(obj) if is_checked else self.validate_metadata(obj)
+        is_template = self.resource.kind != "ResourceClaim"
+        if is_repeated or (is_template and not self.features.since("1.36")):
+            yield from super().validate_create(obj)
+        elif not is_template:
+            yield from self.validate_metadata(obj)
         yield from self.validate_metadata_update(obj, old)
         yield from immutable_struct(f"resource.v1.{self.resource.kind}Spec", obj["spec"], old["spec"], SPEC)
         if is_repeated:

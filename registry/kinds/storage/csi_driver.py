@@ -19,6 +19,7 @@ class CSIDriverStrategy(Strategy):
     gated_fields = {
         "CSIServiceAccountTokenSecrets": (f"spec.{_IN_SECRETS}",),
         "MutableCSINodeAllocatableCount": (f"spec.{_PERIOD}",),
+        "VolumeLimitScaling": ("spec.preventPodSchedulingIfMissing",),
     }
     allow_unconditional_update = False
     returns_deleted_object = True

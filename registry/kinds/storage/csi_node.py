@@ -26,7 +26,7 @@ class CSINodeStrategy(Strategy):
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         """Drivers come and go, but none changes."""
-        yield from list(self.validate_create(obj)) * 2  # the real server reports each fault twice
+        yield from list(self.validate_create(obj)) * (1 if self.features.since("1.36") else 2)
         before = {driver["name"]: self._fixed_part(driver) for driver in _drivers(old)}
         for driver in map(self._fixed_part, _drivers(obj)):
             yield from immutable_struct(

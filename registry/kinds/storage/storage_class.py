@@ -39,7 +39,11 @@ class StorageClassStrategy(Strategy):
     def validate_update(self, obj: Object, old: Object) -> Errors:
         yield from self.validate_create(obj)
         yield from self.validate_metadata_update(obj, old)
-        yield from validate_unchanged(obj, old, "parameters", "provisioner", "reclaimPolicy")
+        for name in ("parameters", "provisioner", "reclaimPolicy"):
+            if self.features.since("1.36"):
+                yield from rules.immutable(obj.get(name), old.get(name), Path(name))
+            else:
+                yield from validate_unchanged(obj, old, name)
         yield from rules.immutable(obj["volumeBindingMode"], old["volumeBindingMode"], _BINDING)
 
     def warnings_on_create(self, obj: Object) -> Iterator[str]:

@@ -40,13 +40,13 @@ class AttachmentStrategy(Strategy):
 
     def validate_create(self, obj: Object) -> Errors:
         yield from super().validate_create(obj)
-        yield from validate_csi_driver_name(obj["spec"]["attacher"], _SPEC / "attacher")
-        if _NAMED in (source := obj["spec"]["source"]):
-            yield from rules.formatted(source[_NAMED], _SOURCE / _NAMED, names.dns_subdomain)
+        if not self.features.since("1.36"):  # only a create checks the formats of these names
+            yield from validate_csi_driver_name(obj["spec"]["attacher"], _SPEC / "attacher")
+            yield from _validate_volume_name(obj["spec"]["source"])
 
     def validate(self, obj: Object) -> Errors:
-        spec, status = obj["spec"], obj["status"]
-        yield from rules.present(spec["attacher"], _SPEC / "attacher")
+        spec, status, checks_names = obj["spec"], obj["status"], self.features.since("1.36")
+        yield from (validate_csi_driver_name if checks_names else rules.present)(spec["attacher"], _SPEC / "attacher")
         yield from _validate_source(spec["source"])
         yield from rules.formatted(spec["nodeName"], _SPEC / "nodeName", names.dns_subdomain)
         yield from validate_map_size(status.get("attachmentMetadata", {}), _STATUS / "attachmentMetadata")
@@ -55,6 +55,8 @@ class AttachmentStrategy(Strategy):
                 yield too_long(_STATUS / name / "message", MAX_MAP_BYTES)  # the real server names the wrong limit
             if (code := dig(status, name, "errorCode") or 0) < 0:
                 yield from rules.in_range(code, _STATUS / name / "errorCode", 0, 2**31 - 1)
+        if checks_names:
+            yield from _validate_volume_name(spec["source"])
 
     def validate_update(self, obj: Object, old: Object) -> Errors:
         yield from list(super().validate_create(obj)) * (1 if self.features.since("1.35") else 2)
@@ -74,6 +76,11 @@ class AttachmentStatusStrategy(AttachmentStrategy):
         if old is not None:
             obj["spec"] = old["spec"]
             keep_metadata(obj, old)
+
+
+def _validate_volume_name(source: Object) -> Errors:
+    if _NAMED in source:
+        yield from rules.formatted(source[_NAMED], _SOURCE / _NAMED, names.dns_subdomain)
 
 
 def _validate_source(source: Object) -> Errors:

@@ -8,6 +8,7 @@ from ...gocompat.values import equal
 from ...meta.field import Errors, FieldError, Path, invalid, not_supported, too_long, too_many, type_invalid
 from ...meta.objects import Object
 from .formats import format_check
+from .number_formats import check_range
 from .structure import Schema
 
 JSON_TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "integer", float: "number"}
@@ -19,7 +20,8 @@ def below(root: Path, name: str) -> Path:
     return root / name.removeprefix(".") if name not in ("", ".") else root
 
 
-def check_type(value: Any, schema: Schema, root: Path, name: str) -> Errors:
+def check_type(value: Any, schema: Schema, form: str, root: Path, name: str) -> Errors:
+    """`form` is the schema's format, if it counts."""
     types, found = schema.types, JSON_TYPES.get(type(value), "null")
     if found in types or (found == "integer" and "number" in types):
         return
@@ -28,7 +30,7 @@ def check_type(value: Any, schema: Schema, root: Path, name: str) -> Errors:
     if value is None:
         if types and not schema.nullable:
             yield _wrong_type(root, name, ",".join(types), found)
-    elif format_check(form := schema.source.get("format", "")):
+    elif form:
         if found not in ("string", "array"):
             yield _wrong_type(root, name, form, _GO_FORMATS.get(type(value), ""))
         elif "integer" in types or "number" in types:
@@ -56,22 +58,31 @@ def check_string(text: str, keywords: Object, root: Path, name: str) -> Errors:
         yield _wrong_type(root, name, keywords["format"], text)
 
 
-def check_number(number: float, keywords: Object, root: Path, name: str) -> Errors:
+def check_number(number: float, keywords: Object, root: Path, name: str, in_range: bool) -> Errors:
+    """With `in_range`, the number and its bounds must fit the node's type and format."""
+    if in_range:
+        yield from check_range(number, "", keywords, root, name)
+    for keyword in ("multipleOf", "minimum", "maximum"):
+        if keyword not in keywords:
+            continue
+        faults = list(check_range(keywords[keyword], keyword, keywords, root, name)) if in_range else []
+        yield from faults
+        yield from _check_bound(float(number) if faults else number, keyword, keywords, root, name)
+
+
+def _check_bound(number: float, keyword: str, keywords: Object, root: Path, name: str) -> Errors:
     """The real server cuts the fraction off a bound before it compares an integer with it."""
-    like_number = _go_integer if type(number) is int else float
-    if "multipleOf" in keywords:
-        factor = like_number(keywords["multipleOf"])
-        if factor <= 0:
-            why = f"factor MultipleOf declared for {name} must be positive: {plain(factor)}"
-            yield invalid(below(root, name), factor, why)
-        elif not _is_multiple(number, factor):
-            yield _should(root, name, number, f"be a multiple of {plain(factor)}")
-    for keyword, sign, relation in (("minimum", -1, "greater"), ("maximum", 1, "less")):
-        if keyword in keywords:
-            bound, exclusive = like_number(keywords[keyword]), keywords.get(f"exclusive{keyword.title()}")
-            if sign * number > sign * bound or (exclusive and number == bound):
-                demand = f"be {relation} than {'' if exclusive else 'or equal to '}{plain(bound)}"
-                yield _should(root, name, number, demand)
+    bound = (_go_integer if type(number) is int else float)(keywords[keyword])
+    if keyword != "multipleOf":
+        sign, relation = (-1, "greater") if keyword == "minimum" else (1, "less")
+        exclusive = keywords.get(f"exclusive{keyword.title()}")
+        if sign * number > sign * bound or (exclusive and number == bound):
+            yield _should(root, name, number, f"be {relation} than {'' if exclusive else 'or equal to '}{plain(bound)}")
+    elif bound <= 0:
+        why = f"factor MultipleOf declared for {name} must be positive: {plain(bound)}"
+        yield invalid(below(root, name), bound, why)
+    elif not _is_multiple(number, bound):
+        yield _should(root, name, number, f"be a multiple of {plain(bound)}")
 
 
 def _go_integer(number: float) -> float:

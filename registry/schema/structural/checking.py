@@ -7,6 +7,7 @@ from ...meta.field import FieldError, Path, invalid, required
 from ...meta.objects import Object
 from .bounds import JSON_TYPES, below, check_enum, check_number, check_size, check_string, check_type
 from .correlation import Pair
+from .number_formats import known_format
 from .structure import Schema
 
 # The real server counts the checks that it runs on a value, and explains a failed junctor by its busiest branch.
@@ -14,32 +15,38 @@ _CHECKS_RUN = {bool: 4, str: 5, dict: 5, int: 6, float: 6, list: 6, type(None): 
 _NEVER_SPARED = ("apiVersion", "kind")
 
 
-def check_value(value: Any, schema: Schema, root: Path, pair: Pair | None = None) -> list[FieldError]:
-    """With `pair`, the faults of values that an update leaves as they were are forgiven."""
-    errors = _Walk(root).run(value, schema, "", None).errors
+def check_value(
+    value: Any, schema: Schema, root: Path, pair: Pair | None = None, *, typed_formats: bool = False
+) -> list[FieldError]:
+    """With `pair`, the faults of values that an update leaves as they were are forgiven.
+
+    `typed_formats` applies the rules of `number_formats`.
+    """
+    errors = _Walk(root, typed_formats).run(value, schema, "", None).errors
     if errors and pair:
-        errors = _Walk(root).run(value, schema, "", pair).errors
+        errors = _Walk(root, typed_formats).run(value, schema, "", pair).errors
     return list({str(error): error for error in errors}.values())
 
 
 class _Walk:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, typed_formats: bool) -> None:
         self.errors: list[FieldError] = []
         self.checks = 0
-        self._root = root
+        self._root, self._typed_formats = root, typed_formats
 
     def run(self, value: Any, schema: Schema, name: str, pair: Pair | None) -> "_Walk":
         errors, keywords, kind, root = self.errors, schema.source, type(value), self._root
         before = len(errors)
         self.checks += _CHECKS_RUN[kind]
         if JSON_TYPES.get(kind) not in schema.types:
-            errors += check_type(value, schema, root, name)
+            keywords = keywords | {"format": self._format_of(keywords)} if "format" in keywords else keywords
+            errors += check_type(value, schema, keywords.get("format", ""), root, name)
         if schema.has_junctors and value is not None:
             self._junctors(value, schema, name, pair)
         if kind is str:
             errors += check_string(value, keywords, root, name)
         elif kind is int or kind is float:
-            errors += check_number(value, keywords, root, name)
+            errors += check_number(value, keywords, root, name, self._typed_formats)
         elif kind is list:
             self._list(value, schema, name, pair)
         if choices := keywords.get("enum"):
@@ -49,6 +56,9 @@ class _Walk:
         if pair and len(errors) > before and pair.unchanged():
             del errors[before:]
         return self
+
+    def _format_of(self, keywords: Object) -> str:
+        return known_format(keywords if self._typed_formats else {"format": keywords["format"]})
 
     def _list(self, items: list[Any], schema: Schema, name: str, pair: Pair | None) -> None:
         if schema.items:
@@ -72,7 +82,10 @@ class _Walk:
 
     def _junctors(self, value: Any, schema: Schema, name: str, pair: Pair | None) -> None:
         for junctor in ("anyOf", "oneOf", "allOf", "not"):
-            walks = [_Walk(self._root).run(value, branch, name, pair) for branch in schema.junctors[junctor]]
+            walks = [
+                _Walk(self._root, self._typed_formats).run(value, branch, name, pair)
+                for branch in schema.junctors[junctor]
+            ]
             if not walks:
                 continue
             passed = [walk for walk in walks if not walk.errors]

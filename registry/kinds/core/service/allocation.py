@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ....gocompat.text import quote
 from ....meta import errors
 from ....meta.addresses import parse_ip
 from ....meta.field import Path, invalid
 from ....meta.objects import Object, Qualified
+from ....versions.features import Features
 from . import traits
 from .ip_families import CLUSTER_IPS
 from .pools import Reservation, Unavailable
@@ -17,8 +19,9 @@ KIND = Qualified("", "Service")
 
 
 class Allocation:
-    def __init__(self, service: Object, reservation: Reservation) -> None:
+    def __init__(self, service: Object, reservation: Reservation, features: Features) -> None:
         self._name = service["metadata"].get("name", "")
+        self._for_whom = f" for Service {quote(self._name)}" if features.since("1.36") else ""
         self._spec = service["spec"]
         self._reservation = reservation
 
@@ -43,7 +46,7 @@ class Allocation:
                 with self._as_invalid(CLUSTER_IPS, listed, f"failed to allocate IP {listed[index]}: "):
                     self._reservation.take_address(address)
             else:
-                with _as_internal("a serviceIP"):
+                with _as_internal(f"a serviceIP{self._for_whom}"):
                     listed[index] = str(self._reservation.take_any_address(wanted[index]))
         self._spec |= {"clusterIP": listed[0], "clusterIPs": listed}
 

@@ -6,6 +6,8 @@ from ....meta.addresses import family_of, legacy_ip, parse_ip
 from ....meta.field import Errors, FieldError, duplicate, invalid, required
 from ....meta.objects import Object
 from ....meta.rules import one_of
+from ....rest.revised_errors import as_revised
+from ....versions.features import Features
 from .traits import SPEC, cluster_ips, families, is_alias, is_headless
 
 CLUSTER_IPS, _FAMILIES, _POLICY = SPEC / "clusterIPs", SPEC / "ipFamilies", SPEC / "ipFamilyPolicy"
@@ -14,7 +16,9 @@ _FIXED = "may not change once set"
 _LISTS = (("clusterIPs", "cluster IP", "cluster IPs"), ("ipFamilies", "IP family", "IP families"))
 
 
-def settle_families(spec: Object, old: Object | None, configured: Sequence[str]) -> list[FieldError]:
+def settle_families(
+    spec: Object, old: Object | None, configured: Sequence[str], features: Features
+) -> list[FieldError]:
     """Fill in the policy and the families, given the cluster's. Returns the faults of the first step that has any."""
     if is_alias(spec) or (old and _still_prefers_dual_stack(spec, old)):
         return []
@@ -23,7 +27,10 @@ def settle_families(spec: Object, old: Object | None, configured: Sequence[str])
     free = spec.get("clusterIP") == "None" and not spec.get("selector")
     if spec.get("ipFamilyPolicy") is None:
         spec["ipFamilyPolicy"] = (old and old.get("ipFamilyPolicy")) or ("RequireDualStack" if free else "SingleStack")
-    faults = list(validate_cluster_ips(spec)) or [*_fit_policy(spec, old), *_infer_families(spec, configured)]
+    faults = list(as_revised(validate_cluster_ips(spec), features, old)) or [
+        *_fit_policy(spec, old),
+        *_infer_families(spec, configured),
+    ]
     if faults or (not free and (faults := list(_validate_configured(spec, configured)))):
         return faults
     chosen = spec["ipFamilies"] = families(spec) or [configured[0]]
@@ -95,7 +102,7 @@ def _validate_addresses(listed: list[str], wanted: list[str]) -> Errors:
     for index, text in enumerate(listed):
         if index == 0 and text == "None":
             yield invalid(CLUSTER_IPS, listed, "'None' must be the first and only value")
-        elif not found[index]:
+        else:
             yield from legacy_ip(text, CLUSTER_IPS[index])
     if len(listed) > 2:
         yield invalid(CLUSTER_IPS, listed, "may only hold up to 2 values")

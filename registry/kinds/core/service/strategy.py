@@ -6,7 +6,6 @@ from typing import Any
 from .....storage.log import Log
 from ....catalog.resource import Resource
 from ....fieldmanager.fieldset import FieldSet
-from ....meta import names
 from ....meta.addresses import Network, family_of
 from ....meta.clock import Clock
 from ....meta.errors import refuse_invalid
@@ -16,7 +15,7 @@ from ....rest.informer import InformerFactory
 from ....rest.printers import AGE, NAME, Column, age, wide
 from ....rest.request import Request
 from ....rest.strategy import StatusStrategy, Strategy, set_defaults
-from ...networking.common import balancer_addresses, balancer_warnings
+from ...networking.common import balancer_addresses, balancer_warnings, service_name_format
 from ..proxies import ServiceProxy
 from . import changes, traits, validation
 from .allocation import KIND, Allocation
@@ -28,7 +27,6 @@ _AFFINITY_SECONDS = 10800
 
 
 class ServiceStrategy(Strategy):
-    name_format = staticmethod(names.dns_1035_label)
     reset_fields = FieldSet.of("status")
     allow_create_on_update = True
     returns_deleted_object = True
@@ -39,6 +37,7 @@ class ServiceStrategy(Strategy):
         self, resource: Resource, clock: Clock, *, log: Log, informer: InformerFactory, service_ranges: list[Network]
     ) -> None:
         super().__init__(resource, clock)
+        self.name_format = service_name_format(self.features)
         self._pools = Pools(log, informer)
         self.service_ranges = service_ranges
 
@@ -69,8 +68,10 @@ class ServiceStrategy(Strategy):
     def _allocate(self, obj: Object, old: Object | None, request: Request) -> None:
         changes.align_cluster_ips(obj["spec"], old)
         configured = [family_of(network) for network in self.service_ranges]
-        refuse_invalid(KIND, obj["metadata"].get("name", ""), settle_families(obj["spec"], old, configured))
-        Allocation(obj, Reservation(self._pools, request)).complete(old)
+        refuse_invalid(
+            KIND, obj["metadata"].get("name", ""), settle_families(obj["spec"], old, configured, self.features)
+        )
+        Allocation(obj, Reservation(self._pools, request), self.features).complete(old)
 
     def prepare_for_update(self, obj: Object, old: Object) -> None:
         changes.drop_outgrown(obj["spec"], old["spec"])

@@ -38,7 +38,7 @@ def validate_service(obj: Object, features: Features) -> Errors:
     yield from _validate_affinity(spec)
     if not is_alias(spec):
         yield from validate_cluster_ips(spec)
-    yield from rules.each(spec.get("externalIPs"), SPEC / "externalIPs", validate_endpoint_ip)
+    yield from rules.each(spec.get("externalIPs"), SPEC / "externalIPs", _validate_external_ip)
     yield from rules.one_of(spec["type"], SPEC / "type", ("ClusterIP", "ExternalName", "LoadBalancer", "NodePort"))
     yield from _validate_port_numbers(spec)
     yield from _validate_source_ranges(spec, annotations)
@@ -72,6 +72,10 @@ def _validate_by_type(spec: Object) -> Errors:
         yield from rules.present(ports(spec), PORTS)
     elif traits.may_have_node_ports(spec):
         yield invalid(CLUSTER_IPS[0], "None", f"may not be set to 'None' for {spec['type']} services")
+
+
+def _validate_external_ip(text: str, path: Path) -> Errors:
+    yield from list(validate_endpoint_ip(text, path)) or addresses.legacy_ip(text, path)
 
 
 def _validate_ports(listed: list[Object]) -> Errors:
@@ -187,6 +191,8 @@ def service_warnings(obj: Object, features: Features) -> Iterator[str]:
         yield from (f"spec.{name} is ignored for headless services" for name in ignored)
     for index, text in enumerate(spec.get("externalIPs") or ()):
         yield from addresses.ip_warnings(text, (SPEC / "externalIPs")[index])
+    if spec.get("externalIPs") and not is_headless(spec) and not is_alias(spec) and features.since("1.36"):
+        yield "spec.externalIPs is deprecated and may no longer be implemented in some clusters"
     if spec.get("loadBalancerIP"):
         yield from addresses.ip_warnings(spec["loadBalancerIP"], SPEC / "loadBalancerIP")
     for index, text in enumerate(spec.get("loadBalancerSourceRanges") or ()):
