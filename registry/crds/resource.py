@@ -95,6 +95,7 @@ class CustomResource(ServedResource):
         return self.family.scheme
 
     def make_handler(self, scope: Scope) -> Handler:
+        from .converted_selection import ConvertedStore
         from .store import CustomStore
         from .strategy import CustomStatusStrategy
 
@@ -105,7 +106,8 @@ class CustomResource(ServedResource):
         strategy = (
             CustomStatusStrategy(self, self.backend.clock, self.family) if scope.endpoint.subresource else self.strategy
         )
-        return CustomStore(scope, strategy, self.declared.get("additionalPrinterColumns"))
+        store = ConvertedStore if self.family.definition.webhook else CustomStore
+        return store(scope, strategy, self.declared.get("additionalPrinterColumns"))
 
 
 def _facts(definition: Definition) -> Object:

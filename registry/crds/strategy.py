@@ -112,12 +112,6 @@ class CustomStrategy(Strategy):
             return label
         if label not in self._selectable_here:
             raise errors.bad_request(f"field label not supported: {label}")
-        definition = self._family.definition
-        if definition.webhook and label not in definition.selectable[definition.storage_version]:
-            raise errors.not_implemented(
-                f"kubesim cannot select by {label}: with a conversion webhook, a selectable field must be "
-                f"selectable in the storage version, {definition.storage_version}, too"
-            )
         return label
 
 

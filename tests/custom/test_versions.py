@@ -1,6 +1,9 @@
+from itertools import islice
+
 import pytest
 
 from support.definitions import INTEGER, STRING, Gizmos, fields, version
+from support.objects import names
 from support.webhook_server import WebhookServer
 
 V1 = version(spec=fields(size=INTEGER))
@@ -97,10 +100,26 @@ def test_bad_answer_fails_the_write_and_stores_nothing(install, convert, fault):
     assert reply["message"].endswith(fault)
 
 
-def test_selector_that_needs_the_webhook_is_refused(own_api, install):
-    _, v2 = install()
+def test_list_and_delete_select_by_the_converted_field(own_api, install):
+    v1, v2 = install()
+    for size in (1, 2):
+        v1.create({"size": size}, name=f"of-{size}").ok()
 
-    assert own_api.get(v2.path, fieldSelector="spec.count=1").code == 501
+    assert names(own_api.get(v2.path, fieldSelector="spec.count=2").ok()["items"]) == ["of-2"]
+    assert own_api.get(v2.path, fieldSelector="spec.count=2,metadata.name=of-1").ok()["items"] == []
+    own_api.delete(v2.path, fieldSelector="spec.count!=2").ok()
+    assert names(own_api.get(v1.path).ok()["items"]) == ["of-2"]
+
+
+def test_watch_sees_an_object_enter_and_leave_a_selection_by_the_converted_field(own_api, install):
+    v1, v2 = install()
+    start = v1.create({"size": 0}).ok()["metadata"]["resourceVersion"]
+
+    with own_api.watch(v2.path, fieldSelector="spec.count!=0,spec.count!=3", resourceVersion=start) as events:
+        for size in (3, 1, 2, 0):
+            v1.change({"size": size}).ok()
+        seen = [(event["type"], event["object"]["spec"]["count"]) for event in islice(events, 3)]
+    assert seen == [("ADDED", 1), ("MODIFIED", 2), ("DELETED", 2)]
 
 
 def test_object_keeps_its_stored_version_until_it_is_written(api):
