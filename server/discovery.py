@@ -115,7 +115,10 @@ class Discovery:
 
     def _aggregated_group(self, group: str) -> Object:
         versions = [self._aggregated_version(group, *served) for served in self._versions(group).items()]
-        return {"metadata": {"name": group} if group else {}, "versions": versions}
+        metadata: Object = {"name": group} if group else {}
+        if not self._catalog.features.since("1.34"):
+            metadata["creationTimestamp"] = None
+        return {"metadata": metadata, "versions": versions}
 
     def _aggregated_version(self, group: str, version: str, remote: RemoteVersion | None) -> Object:
         resources = remote.resources if remote else [*map(_summary, self._catalog.resources(group, version))]

@@ -11,6 +11,7 @@ from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, clone, labels_of
 from ...registry.meta.users import AUTHENTICATED, User
 from ...registry.rest.records import key_for
+from ...registry.versions.features import Features
 from ..devices.claims import AllocationError, has_its_claims
 from ..pods import container_statuses, disrupted
 from ..runtime.controller import Controller, unless_gone
@@ -183,7 +184,9 @@ class Scheduler(Controller[str]):
         if plan.node:
             self._occupancy.put(pod["metadata"]["uid"], plan.node, choice.demand)
             self._nominees[pod["metadata"]["uid"]] = key_for(pod)
-        message = _explain(choice, plan) if self._nodes.objects else "no nodes available to schedule pods"
+        message = (
+            _explain(choice, plan, self.features) if self._nodes.objects else "no nodes available to schedule pods"
+        )
         if choice.devices and await choice.devices.free_one(self.client):
             message = f"{choice.shortfall()} deallocation of ResourceClaim completed"
         await self._report(pod, message, nominated=plan.node)
@@ -217,7 +220,9 @@ class Scheduler(Controller[str]):
             self.events.warning(pod, "FailedScheduling", message)
 
 
-def _explain(choice: Choice, plan: Plan | Refusal) -> str:
+def _explain(choice: Choice, plan: Plan | Refusal, features: Features) -> str:
+    if isinstance(plan, Refusal) and not features.on("DynamicResourceAllocation"):
+        return f"{choice.shortfall()} preemption: {plan.why}"
     if choice.obstacle and not (choice.devices and choice.devices.obstacle):
         return f"{choice.shortfall()} not found"  # so the real scheduler ends it
     if isinstance(plan, Plan):

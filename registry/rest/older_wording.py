@@ -36,7 +36,8 @@ def as_before_1_34(error: FieldError) -> FieldError:
     phrases = (older for path, older in _PHRASES.get(error.detail, ()) if re.search(f"{path}$", str(error.path)))
     if error.detail or error.reason == "FieldValueRequired":
         error = replace(error, detail=next(phrases, error.detail))
-    shown = _in_go_syntax(error.value)
+    is_nil_map = error.value is None and str(error.path).endswith(".labels")
+    shown = "map[string]string(nil)" if is_nil_map else _in_go_syntax(error.value)
     return replace(error, summary=f"{error.summary}: {shown}", value=OMITTED) if shown else error
 
 

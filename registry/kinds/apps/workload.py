@@ -68,12 +68,12 @@ class WorkloadStrategy(Strategy):
                 f"a DNS label is recommended: {plain(faults)}"
             )
         yield from self.spec_warnings(obj)
-        yield from template_warnings(self.template(obj), Path(*self.template_at))
+        yield from template_warnings(self.template(obj), Path(*self.template_at), self.features)
 
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
         if obj["metadata"]["generation"] != old["metadata"]["generation"]:
             yield from self.spec_warnings(obj)
-            yield from template_warnings(self.template(obj), Path(*self.template_at))
+            yield from template_warnings(self.template(obj), Path(*self.template_at), self.features)
 
     def spec_warnings(self, obj: Object) -> Iterator[str]:
         """About the spec apart from its template, whenever it is new."""

@@ -50,7 +50,8 @@ class ApprovalStrategy(Strategy):
             if kind in _VERDICTS:
                 verdicts.add(kind)
                 if len(verdicts) > 1:
-                    yield invalid(_CONDITIONS, kind, "Approved and Denied conditions are mutually exclusive")
+                    at = _CONDITIONS if self.features.since("1.34") else path / "type"
+                    yield invalid(at, kind, "Approved and Denied conditions are mutually exclusive")
         yield from unique_by(_conditions(obj), _CONDITIONS, "type")
 
 

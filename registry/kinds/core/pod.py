@@ -87,7 +87,7 @@ class PodStrategy(PodPrinter, PodWriteStrategy):
                 "metadata.name: this is used in the Pod's hostname, which can result in surprising behavior; "
                 f"a DNS label is recommended: {plain(faults)}"
             )
-        yield from pod_warnings(obj, Path(), is_template=False)
+        yield from pod_warnings(obj, Path(), self.features, is_template=False)
 
     def grace_period(self, obj: Object, requested: int | None) -> int | None:
         if not obj["spec"].get("nodeName") or has_finished(obj):

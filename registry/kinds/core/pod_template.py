@@ -35,11 +35,11 @@ class PodTemplateStrategy(Strategy):
         yield from validate_template(obj["template"], TEMPLATE, old["template"], self.features)
 
     def warnings_on_create(self, obj: Object) -> Iterator[str]:
-        return template_warnings(obj["template"], TEMPLATE)
+        return template_warnings(obj["template"], TEMPLATE, self.features)
 
     def warnings_on_update(self, obj: Object, old: Object) -> Iterator[str]:
         if self.changes_generation(obj, old):
-            yield from template_warnings(obj["template"], TEMPLATE)
+            yield from template_warnings(obj["template"], TEMPLATE, self.features)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         labels = Selector.of_labels(labels_of(obj["template"]))

@@ -29,5 +29,5 @@ def validate_template_metadata(template: Object, path: Path) -> Errors:
         yield from validate_pod_annotations(annotations, template["spec"], path / "annotations")
 
 
-def template_warnings(template: Object | None, path: Path) -> Iterator[str]:
-    return pod_warnings(template, path, is_template=True) if template else iter(())
+def template_warnings(template: Object | None, path: Path, features: Features) -> Iterator[str]:
+    return pod_warnings(template, path, features, is_template=True) if template else iter(())

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ...gocompat.text import quote
 from ...meta.field import Path
 from ...meta.objects import Object, dig
+from ...versions.features import Features
 from .claim_spec import claim_spec_warnings
 
 _RETIRED = {
@@ -54,20 +55,30 @@ def retired_source_warnings(kinds: Iterable[str], path: Path) -> Iterator[str]:
         yield f"{path / ('storageOS' if kind == 'storageos' else kind)}: {_RETIRED[kind]}"
 
 
-def volume_warnings(volumes: list[Object], path: Path) -> Iterator[str]:
+def volume_warnings(volumes: list[Object], path: Path, features: Features) -> Iterator[str]:
     for index, volume in enumerate(volumes):
         yield from retired_source_warnings(volume, path[index])
         if claim := dig(volume, "ephemeral", "volumeClaimTemplate", "spec"):
             yield from claim_spec_warnings(claim, path[index] / "ephemeral" / "volumeClaimTemplate" / "spec")
     for volume in volumes:
         if "projected" in volume:
-            yield from _overlap_warnings(volume, "Projected", volume["projected"].get("sources") or [])
+            sources = volume["projected"].get("sources") or []
+            yield from _overlap_warnings(volume, "Projected", sources if features.since("1.34") else _echoed(sources))
         for kind in volume.keys() & _LABELS:
             if volume[kind].get("items"):
                 yield from _overlap_warnings(volume, _describe(volume), [volume])
 
 
-def _overlap_warnings(volume: Object, label: str, sources: list[Object]) -> Iterator[str]:
+def _echoed(sources: list[Object]) -> Iterator[Object]:
+    """For a source that lists no files, 1.33 takes those of the one before it again."""
+    last = None
+    for source in sources:
+        if "serviceAccountToken" in source or any(settings.get("items") for settings in source.values()):
+            last = source
+        yield source and (last or source)
+
+
+def _overlap_warnings(volume: Object, label: str, sources: Iterable[Object]) -> Iterator[str]:
     tree, position, subject = _Folder(), 0, f"volume {quote(volume['name'])} ({label})"
     for source in sources:
         if not source:

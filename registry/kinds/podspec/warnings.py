@@ -9,6 +9,7 @@ from ...meta.addresses import ip_warnings
 from ...meta.field import Path
 from ...meta.objects import Object, annotations_of, dig
 from ...meta.quantity import Quantity
+from ...versions.features import Features
 from .affinity import PREFERRED, REQUIRED, pod_affinity_terms
 from .node_selector import DEPRECATED_NODE_LABELS, label_warnings, node_selector_warnings, term_warnings
 from .profiles import SECCOMP_FOR_POD, SECCOMP_PREFIX, app_armor_warnings, seccomp_warnings
@@ -25,16 +26,18 @@ _MAX_WARNINGS = 1000
 _MAX_COMPARED_PORTS = 64
 
 
-def pod_warnings(pod: Object, path: Path, *, is_template: bool) -> Iterator[str]:
-    return islice(_warnings(pod["spec"], annotations_of(pod), path, is_template), _MAX_WARNINGS)
+def pod_warnings(pod: Object, path: Path, features: Features, *, is_template: bool) -> Iterator[str]:
+    return islice(_warnings(pod["spec"], annotations_of(pod), path, is_template, features), _MAX_WARNINGS)
 
 
-def _warnings(spec: Object, annotations: dict[str, str], root: Path, is_template: bool) -> Iterator[str]:
+def _warnings(
+    spec: Object, annotations: dict[str, str], root: Path, is_template: bool, features: Features
+) -> Iterator[str]:
     path, notes = root / "spec", root / "metadata" / "annotations"
     yield from _node_label_warnings(spec, path)
     yield from (f"{notes[key]}: {why}" for key, why in _RETIRED_ANNOTATIONS.items() if key in annotations)
     if "volumes" in spec:
-        yield from volume_warnings(spec["volumes"], path / "volumes")
+        yield from volume_warnings(spec["volumes"], path / "volumes", features)
     yield from _repeat_warnings(spec, path)
     if "overhead" in spec:
         yield from _fraction_warnings([(spec["overhead"], path / "overhead")])
