@@ -1,5 +1,6 @@
 """Brings about what a cluster would do later, or would tell nobody."""
 
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 
 from ...controllers.manager import Manager
@@ -64,19 +65,18 @@ async def pass_delays(controllers: Manager, survey: Survey, objects: list[Object
     """Move the clock while a rollout waits for nothing but a probe's delay or `minReadySeconds`."""
     before = None
     for _ in range(_MOST_WAITS):
-        delays = {
-            (member["metadata"]["uid"], dig(member, "status", "availableReplicas")): seconds
-            for obj in objects
-            if obj["kind"] in ("Deployment", "StatefulSet", "DaemonSet")
-            for family in [list(survey.family_of(obj))]
-            if family and _is_rolling(family[0])
-            for member in family
-            if (seconds := _delay_of(member))
-        }
+        delays = {key: seconds for obj in objects for key, seconds in _delays(survey, obj) if seconds}
         if not delays or delays == before:
             return
         before = delays
         await controllers.advance(max(delays.values()))
+
+
+def _delays(survey: Survey, obj: Object) -> Iterator[tuple[Hashable, int]]:
+    """Each has a key that changes when the rollout gets further."""
+    family = list(survey.family_of(obj)) if obj["kind"] in ("Deployment", "StatefulSet", "DaemonSet") else []
+    for member in family if family and _is_rolling(family[0]) else ():
+        yield (member["metadata"]["uid"], dig(member, "status", "availableReplicas")), _delay_of(member)
 
 
 def _is_rolling(owner: Object) -> bool:

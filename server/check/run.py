@@ -1,5 +1,7 @@
 """One check, from the manifests to the report."""
 
+from collections.abc import Awaitable
+
 from ...controllers.manager import NotSettled
 from ...manifests.gathering import Unreadable
 from ...manifests.places import Manifest
@@ -41,8 +43,7 @@ class _Check:
             await self._apply(manifests)
             if stage == Stage.EARLY_HOOKS:  # Helm waits for them before it makes anything else
                 self._survey(survey, supplies, manifests)
-        if not self._is_restless:
-            await pass_delays(self._instance.controllers, survey, list(stored.values()))
+        await self._wait_for(pass_delays(self._instance.controllers, survey, list(stored.values())))
         self._survey(survey, supplies, self._tried)
 
     async def _apply(self, manifests: list[Manifest]) -> None:
@@ -58,8 +59,11 @@ class _Check:
         await self._settle()
 
     async def _settle(self) -> None:
+        await self._wait_for(self._instance.controllers.settle(_SETTLE_SECONDS))
+
+    async def _wait_for(self, rest: Awaitable[None]) -> None:
         try:
-            await self._instance.controllers.settle(_SETTLE_SECONDS)
+            await rest
         except NotSettled as error:
             if not self._is_restless:
                 self._report.add("error", "NotSettled", str(error), None)

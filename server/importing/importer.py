@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from ...controllers import imported
-from ...controllers.manager import Manager
+from ...controllers.manager import Manager, NotSettled
 from ...registry.assembly import Registry
 from ...registry.catalog.settings import SettingError
 from ...registry.meta.errors import ApiError
@@ -18,7 +18,6 @@ from .dump import Dump, is_the_servers_own
 from .stand_ins import namespace_named, stand_ins
 from .writer import commit, edit_for
 
-# They bring the kinds of other objects. A template does so only once the server has made its CRD.
 _DEFINITIONS = ("CustomResourceDefinition", "ConstraintTemplate")
 _WAITING_OUTCOMES = {
     "CrashLoopBackOff": "CrashLoopBackOff",
@@ -39,7 +38,8 @@ async def import_dump(dump: Dump, registry: Registry, controllers: Manager) -> l
     importer = _Importer(registry)
     async with controllers.paused():
         await importer.run([obj for obj in dump.objects if not _is_made_here(obj)])
-    await controllers.settle()
+    with suppress(NotSettled):  # a busy cluster is served all the same
+        await controllers.settle()
     return [_skipped_line(kind, why, names) for (kind, why), names in importer.skipped.items()]
 
 
@@ -51,16 +51,21 @@ class _Importer:
         self._namespaces: set[str] = set()
 
     async def run(self, objects: list[Object]) -> None:
-        for kind in _DEFINITIONS:
-            await self._store(obj for obj in objects if obj["kind"] == kind)
-            while tasks := self._registry.tasks.running:
-                await asyncio.wait(tasks)
+        await self._define([obj for obj in objects if obj["kind"] in _DEFINITIONS])
         if any(obj["kind"] == "StorageClass" for obj in objects):
             await self._drop("storageclasses.storage.k8s.io")
         await self._store(obj for obj in objects if obj["kind"] not in _DEFINITIONS)
         await self._fill_in(map(namespace_named, sorted(self._namespaces - {""})))
         await self._fill_in(list(stand_ins(self._registry)))
         await commit(self._registry, [self._ledger()])
+
+    async def _define(self, definitions: list[Object]) -> None:
+        """Returns once their kinds are served."""
+        await self._store(definitions)
+        if any(obj["kind"] == "ConstraintTemplate" for obj in definitions):
+            self._registry.constraints()  # which admission would have started
+        while tasks := self._registry.tasks.running:
+            await asyncio.wait(tasks)
 
     async def _store(self, objects: Iterable[Object]) -> None:
         edits = []
