@@ -50,6 +50,8 @@ def add(
     retry_after: int | None = None,
     delay: float = 0,
     lose_answer: Switch = False,
+    lag: float = 0,
+    crash: Switch = False,
     times: int | None = None,
     after: int = 0,
     match: Match | None = None,
@@ -69,6 +71,10 @@ def add(
         Wait this many seconds first.
     lose_answer
         Carry the request out, then cut the connection or answer with --status. A watch is cut after --delay.
+    lag
+        Send a watch's events this many seconds late.
+    crash
+        Carry a write out, then kill the program that sent it.
     times
         Strike this many requests. The default is all, until the fault is cleared.
     after
@@ -80,6 +86,8 @@ def add(
         "retry_after": retry_after,
         "delay": delay,
         "lose_answer": lose_answer,
+        "lag": lag,
+        "crash": crash,
     }
     print((remote or Remote()).call("fail", **(match or Match()).arguments(), **effect, times=times, after=after))
 

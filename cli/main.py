@@ -21,6 +21,7 @@ _COMMANDS = {
     "Run a cluster": {
         "serve:serve": "Run a cluster until Ctrl-C.",
         "run:run": "Run a command against a new cluster.",
+        "sweep:sweep": "Run a command once for each fault that could strike it.",
         "check:check": "Report what would keep manifests from deploying.",
         "envtest:envtest": "Write stand-ins for Go's envtest.",
     },

@@ -143,7 +143,7 @@ class Routes:
         serve = self._streams.serve if access.subresource in _STREAMS else self.resources.serve
         if access.subresource == "log" and flag(target.http.query, "follow"):
             serve = self._follow_log
-        if not self.faults.by_number:
+        if not self.faults.may_strike:
             return await serve(target, endpoint)
         if access.verb == "create" and not (access.name or endpoint.subresource):
             entry.name = access.name = await name_in_body(target, endpoint)
@@ -156,7 +156,7 @@ class Routes:
     async def _unless_struck(
         self, target: Target, entry: LoggedRequest, serve: Callable[[], Awaitable[web.StreamResponse]]
     ) -> web.StreamResponse:
-        if target.access.resource and (effect := self.faults.strike(target.access)):
+        if target.access.resource and (effect := self.faults.strike(target.access, entry)):
             entry.fault = str(effect)
             if effect.status and not effect.lose_answer and target.access.subresource not in _STREAMS:
                 await target.body()  # for the request log, as nothing else will read it

@@ -4,6 +4,7 @@ import asyncio
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
+from contextvars import ContextVar
 
 from aiohttp import HttpVersion11, web
 
@@ -20,6 +21,16 @@ from .views import bookmark_table, view
 BOOKMARK_SECONDS = 60
 _UNSENT_BYTES = 64 * 1024  # past this, events queue in the watch, which drops a reader that stays behind
 _EVENTS_PER_WRITE = 64
+_LAG: ContextVar[float] = ContextVar("lag", default=0)
+
+
+async def lagging(seconds: float, serve: Callable[[], Awaitable[web.StreamResponse]]) -> web.StreamResponse:
+    """Serve a watch whose events are each at least so late."""
+    token = _LAG.set(seconds)
+    try:
+        return await serve()
+    finally:
+        _LAG.reset(token)
 
 
 class WatchStream:
@@ -64,14 +75,17 @@ class WatchStream:
     async def _pump(
         self, send: Callable[[list[bytes]], Awaitable[None]], direct: Callable[[Event], bool] | None = None
     ) -> None:
+        lag = _LAG.get()
         try:
             while True:
-                self.watch.deliver = direct
+                self.watch.deliver = None if lag else direct
                 events = await self.watch.take()
                 self.watch.deliver = None
                 self._send_chunks()
                 if not events:
                     break
+                if lag:
+                    await asyncio.sleep(lag)
                 for start in range(0, len(events), _EVENTS_PER_WRITE):
                     await send([await self._line(event) for event in events[start : start + _EVENTS_PER_WRITE]])
             error = self.watch.error

@@ -39,6 +39,12 @@ class RunningPods:
         worker = self.workers.get(key_for(pod))
         return bool(worker and worker.context.sandboxes)
 
+    def crash(self, pod: Object) -> None:
+        with suppress(NotRunning):
+            for container in self._worker(pod).by_name.values():
+                if container.supervisor and not container.is_scripted:
+                    container.supervisor.run.close()
+
     async def close(self) -> None:
         while self.workers:
             await self.workers.popitem()[1].close()

@@ -38,6 +38,9 @@ class Kubelet(Protocol):
     def runs_code(self, pod: Object) -> bool:
         """Whether one of its containers is a function or a program. This one raises nothing."""
 
+    def crash(self, pod: Object) -> None:
+        """Kill its functions and programs, which are restarted as its policy says. Nor does this one raise."""
+
 
 class KubeletClient:
     """The kubelet puts itself here when it starts."""

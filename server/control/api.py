@@ -45,7 +45,7 @@ class ControlApi:
         from .matchable import check_requests
 
         check_requests(rule, self._registry.catalog)
-        return self._faults.add(FixedFault(rule, self._registry.catalog))
+        return self._faults.add(FixedFault(rule, self._registry))
 
     async def chaos(self, rule: "ChaosRule") -> int:
         from .matchable import check_requests

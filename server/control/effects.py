@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 
 from aiohttp import web
@@ -13,6 +14,7 @@ from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, Qualified
 from ...registry.meta.users import Access
 from ..responses import encoded_response
+from ..watch_stream import lagging
 
 _REASONS = {
     400: "BadRequest",
@@ -32,6 +34,8 @@ _REASONS = {
     504: "Timeout",
 }
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
+# A killed function is interrupted only after a moment. Kept waiting until then, it cannot act on its lost answer.
+_DYING_SECONDS = 0.5
 
 
 class AnswerLost(ConnectionError):
@@ -45,17 +49,27 @@ class Effect:
     retry_after: int | None = None
     delay: float = 0
     lose_answer: bool = False
+    lag: float = 0
+    crash: Callable[[], None] | None = None  # kills the sender
 
     def __str__(self) -> str:
-        parts = (self.delay and f"delay {self.delay:g}s", self.lose_answer and "lost answer", self.status)
+        waits = (self.delay and f"delay {self.delay:g}s", self.lag and f"lag {self.lag:g}s")
+        parts = (*waits, self.lose_answer and "lost answer", self.crash and "crash", self.status)
         return ", ".join(str(part) for part in parts if part)
 
     async def inflict(
         self, http: web.BaseRequest, access: Access, serve: Callable[[], Awaitable[web.StreamResponse]]
     ) -> web.StreamResponse:
+        if self.lag:
+            serve = partial(lagging, self.lag, serve)
         if access.verb == "watch" and self.lose_answer:
             return await self._cut_watch(http, serve)
         await asyncio.sleep(self.delay)
+        if self.crash:
+            await serve()
+            self.crash()
+            await asyncio.sleep(_DYING_SECONDS)
+            raise _cut(http)
         if not (self.status or self.lose_answer):
             return await serve()
         if self.lose_answer:

@@ -20,7 +20,7 @@ def check_requests(match: "Match", catalog: Catalog) -> None:
     if slash and match.subresource not in (None, subresource):
         raise _never(f"{match.resource} and the subresource {match.subresource} contradict each other")
     resource = None if match.resource is None else catalog.named(name)
-    verbs = (match.verb,) if isinstance(match.verb, str) else match.verb
+    verbs = match.verbs
     if resource or match.subresource:
         _check_endpoint(catalog, resource, subresource if slash else match.subresource, verbs)
     if match.namespace:

@@ -44,12 +44,17 @@ class LoggedRequest:
         """Without the body, which may be a Secret."""
         return {shown.name: getattr(self, shown.name) for shown in fields(self) if shown.init}
 
-    def __str__(self) -> str:
+    @property
+    def summary(self) -> str:
+        """Who asked for what."""
         resource = "/".join(filter(None, (self.resource, self.subresource)))
         namespace = "" if self.resource == "namespaces" else self.namespace
         target = f"{resource} {'/'.join(filter(None, (namespace, self.name)))}".strip() or self.path
+        return f"{self.verb} {target} by {self.user or 'an unknown user'}"
+
+    def __str__(self) -> str:
         notes = (f": {self.message}" if self.message else "") + (f" [fault: {self.fault}]" if self.fault else "")
-        return f"{self.status or '---'} {self.verb} {target} by {self.user or 'an unknown user'}{notes}"
+        return f"{self.status or '---'} {self.summary}{notes}"
 
 
 class RequestLog:

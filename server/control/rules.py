@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from .verbs import Verb
+from .verbs import WRITES, Verb
 
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 
@@ -22,6 +22,10 @@ class Match(BaseModel):
     name: str | None = None
     user: str | None = None
 
+    @property
+    def verbs(self) -> tuple[Verb, ...] | None:
+        return (self.verb,) if isinstance(self.verb, str) else self.verb
+
     @classmethod
     def checked(cls, given: Mapping[str, object]) -> Self:
         try:
@@ -36,13 +40,23 @@ class FaultRule(Match):
     retry_after: Annotated[int, Field(ge=1, le=3600)] | None = None
     delay: Seconds = 0
     lose_answer: bool = False
+    lag: Seconds = 0
+    crash: bool = False
     times: Annotated[int, Field(ge=1)] | None = None
     after: Annotated[int, Field(ge=0)] = 0
 
+    @property
+    def verbs(self) -> tuple[Verb, ...] | None:
+        return super().verbs or (("watch",) if self.lag else WRITES if self.crash else None)
+
     @model_validator(mode="after")
     def _has_an_effect(self) -> Self:
-        if not (self.status or self.delay or self.lose_answer):
-            raise ValueError("a fault needs a status, a delay or lose_answer")
+        if not (self.status or self.delay or self.lose_answer or self.lag or self.crash):
+            raise ValueError("a fault needs a status, a delay or lose_answer, or else lag or crash")
+        if self.lag and (self.verbs != ("watch",) or self.status):
+            raise ValueError("lag is for watches only, and goes with no status")
+        if self.crash and (not {*(self.verbs or ())} <= {*WRITES} or self.status or self.lose_answer):
+            raise ValueError("crash is for writes only, and goes with neither a status nor lose_answer")
         if self.retry_after and not self.status:
             raise ValueError("retry_after needs a status, such as 429")
         return self

@@ -3,3 +3,4 @@
 from typing import Literal
 
 Verb = Literal["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"]
+WRITES: tuple[Verb, ...] = ("create", "update", "patch", "delete", "deletecollection")
