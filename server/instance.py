@@ -160,7 +160,7 @@ class Instance:
 
     async def _serve(self, listener: socket.socket, host: str) -> None:
         settings = self.settings
-        self.routes = Routes(self.registry, self.controllers, self.credentials, self.url)
+        self.routes = Routes(self.registry, self.controllers, self.credentials)
         self._cleanup.callback(self.routes.aggregation.close)
         if settings.trace:
             self.routes.tracing.record()

@@ -46,9 +46,8 @@ _OPEN_ENDED = ("log", *_STREAMS)
 
 
 class Routes:
-    def __init__(self, registry: Registry, controllers: Manager, credentials: Credentials, url: str) -> None:
+    def __init__(self, registry: Registry, controllers: Manager, credentials: Credentials) -> None:
         self._controllers = controllers
-        self._url = url
         self._registry = registry
         self._authenticator = Authenticator(registry, credentials)
         self._discovery = Discovery(registry.catalog)
@@ -126,7 +125,7 @@ class Routes:
                 return await aggregator.serve_openapi(target.http, self._openapi)
         if not access.resource:
             if access.path.rstrip("/") in openid.PATHS:
-                return await self._openid(access)
+                return await self._openid(access, target.http.host)
             response = self._serve_path(target.http)
             return self._not_found(access) if response is None else response
         endpoint = self.resources.locate(target)
@@ -172,10 +171,11 @@ class Routes:
         name = target.access.path.removeprefix(_CONTROL)
         return await self.tracing.serve(target, name, partial(serve_control, self.controls, target, name))
 
-    async def _openid(self, access: Access) -> web.Response:
+    async def _openid(self, access: Access, host: str) -> web.Response:
+        """The keys are named at the host that the client asked, since a pod cannot reach the server's own address."""
         if access.verb != "get":
             raise errors.method_not_allowed()
-        document, media_type = await openid.document(self._registry.tokens, access.path.rstrip("/"), self._url)
+        document, media_type = await openid.document(self._registry.tokens, access.path.rstrip("/"), f"https://{host}")
         return object_response(document, media_type=media_type)
 
     def _serve_path(self, http: web.BaseRequest) -> web.Response | None:

@@ -22,6 +22,11 @@ def token_for(api, **spec):
     return api.post(f"{ACCOUNTS}/robot/token", {"spec": spec}).ok()["status"]["token"]
 
 
+def test_the_keys_are_named_where_a_pod_can_reach_them(api):
+    configuration = api.get("/.well-known/openid-configuration", headers={"Host": "kubernetes.default.svc"}).ok()
+    assert configuration["jwks_uri"] == "https://kubernetes.default.svc/openid/v1/jwks"
+
+
 def test_token_is_verified_with_the_published_key(api):
     token = token_for(api, audiences=["vault"])
     configuration = api.get("/.well-known/openid-configuration").ok()
