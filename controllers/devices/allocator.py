@@ -7,6 +7,7 @@ from ...registry.cel.device_selection import SelectorFailed, selects
 from ...registry.meta.objects import Object
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
+from ..nodes.placement import untolerated
 from .claims import DEVICE_CLASSES, RESOURCE_CLAIMS, SLICES, AllocationError
 from .inventory import Device, Inventory, by_held_device
 
@@ -74,7 +75,7 @@ class Allocator:
 
     def _all_for(self, request: Request) -> list[Device]:
         for device in self._devices:
-            if not device.is_pool_complete:
+            if not device.pool.is_complete:
                 why = f"asks for all devices, but resource pool {'/'.join(device.id[:2])} is currently being updated"
                 raise AllocationError(f"claim {key_for(request.claim)}, request {request.name}: {why}")
         return [device for device in self._devices if self._suits(request, device)]
@@ -88,7 +89,7 @@ class Allocator:
             if self._tries > _MOST_TRIES:
                 raise TimeoutError
             pick = _Pick(request, candidates[index])
-            if self._is_free(*pick, picks) and _keeps_constraints(pick, picks):
+            if self._is_free(*pick, picks) and _keeps_constraints(pick, picks) and self._has_counters(pick, picks):
                 yield from self._choose(request, candidates[index + 1 :], count - 1, (*picks, pick))
 
     def _is_free(self, request: Request, device: Device, picks: _Picks) -> bool:
@@ -97,10 +98,23 @@ class Allocator:
             return not any(rival.claim is request.claim for rival in rivals)
         return not rivals and not self._claims.lookup(by_held_device, device.id)
 
+    def _has_counters(self, new: _Pick, picks: _Picks) -> bool:
+        """Whether its pool has enough left of the counters that it shares with other devices."""
+        if not new.device.draws:
+            return True
+        picked = {pick.device for pick in (*picks, new)}
+        taken = [
+            each for each in new.device.pool.devices if each in picked or self._claims.lookup(by_held_device, each.id)
+        ]
+        return all(
+            sum(each.draws.get(counter, 0) for each in taken) <= new.device.pool.counters.get(counter, 0)
+            for counter in new.device.draws
+        )
+
     def _suits(self, request: Request, device: Device) -> bool:
         name = request.spec["deviceClassName"]
         sources = {f"class {name}": self._classes[name]["spec"], f"claim {key_for(request.claim)}": request.spec}
-        return all(
+        return not untolerated(request.spec, device.entry.get("taints", ())) and all(
             _passes(device, selector["cel"]["expression"], f"{source}: selector #{index}")
             for source, spec in sources.items()
             for index, selector in enumerate(spec.get("selectors", ()))
@@ -119,7 +133,7 @@ class Allocator:
             if "requests" not in config or any(request.is_among(config) for request in requests)
         ]
         devices = {"results": list(map(_result, picks)), "config": from_classes + from_claim}
-        return {"devices": devices, "nodeSelector": _node_selector([pick.device.offer for pick in picks])}
+        return {"devices": devices, "nodeSelector": _node_selector([pick.device.place for pick in picks])}
 
 
 def _passes(device: Device, expression: str, where: str) -> bool:
@@ -134,10 +148,12 @@ def _passes(device: Device, expression: str, where: str) -> bool:
 def _keeps_constraints(new: _Pick, picks: _Picks) -> bool:
     claim = new.request.claim
     for constraint in claim["spec"]["devices"].get("constraints", ()):
-        if (name := constraint.get("matchAttribute")) and new.request.is_among(constraint):
+        if new.request.is_among(constraint):
+            must_match = "matchAttribute" in constraint
+            name = constraint["matchAttribute" if must_match else "distinctAttribute"]
             bound = (pick for pick in picks if pick.request.claim is claim and pick.request.is_among(constraint))
             value = new.device.attribute(name)
-            if value is None or any(pick.device.attribute(name) != value for pick in bound):
+            if value is None or any((pick.device.attribute(name) == value) != must_match for pick in bound):
                 return False
     return True
 
@@ -148,7 +164,7 @@ def _result(pick: _Pick) -> Object:
 
 
 def _node_selector(offers: list[Object]) -> Object | None:
-    """The nodes that reach all of these slices."""
+    """The nodes that reach all of these slices or devices."""
     if name := next((offer["nodeName"] for offer in offers if "nodeName" in offer), None):
         return {"nodeSelectorTerms": [{"matchFields": [{"key": "metadata.name", "operator": "In", "values": [name]}]}]}
     merged: dict[str, list[Object]] = {}

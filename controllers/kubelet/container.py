@@ -6,7 +6,8 @@ from ...containers.runtime import CreateError, StartError
 from ...containers.script import Script
 from ...registry.gocompat.times import format_duration, parse_time
 from ...registry.helpers.containers import is_sidecar
-from ...registry.helpers.restarts import restarts_after
+from ...registry.helpers.declared_features import RESTART_ALL_ACTION
+from ...registry.helpers.restarts import matching_rule, restarts_after
 from ...registry.meta.objects import Object, controller_of
 from ..outcomes import Choice
 from .back_off import BackOff
@@ -28,6 +29,7 @@ class Container:
         self.record = Record(context, field, spec, reported)
         self.supervisor: Supervisor | None = None  # while it runs
         self.is_done = False  # it has ended, and will not be started again
+        self.restarts_all = False  # it has ended with a code that restarts the whole pod
         self.was_lost = False  # it ran in a process that has gone
         self._context = context
         self._choice: Choice | None = None  # of its last start
@@ -118,6 +120,13 @@ class Container:
             self._is_replaced = True
             self.supervisor.stop(self.supervisor.verdict(cause))
 
+    def reset(self) -> None:
+        """Kill it, as the whole pod starts anew. The container that caused that keeps its back-off."""
+        if not self.restarts_all:
+            self.abandon()
+        self.is_done = self.restarts_all = self._is_replaced = False
+        self.record.remove()
+
     def reap(self, *, is_final: bool) -> None:
         assert self.supervisor
         self.supervisor.close()
@@ -127,10 +136,12 @@ class Container:
 
     def _end(self, run: Run, how: Exit, *, is_final: bool = False) -> None:
         self.record.end(how)
+        rule = None if is_final or self._is_replaced else matching_rule(self.spec, how.code)
+        self.restarts_all = rule is not None and rule["action"] == RESTART_ALL_ACTION
         if self._is_replaced:
             self._is_replaced = False
             self._back_off.reset()
-        elif is_final or not self._restarts_after(how.code):
+        elif is_final or not (self.restarts_all or self._restarts_after(how.code)):
             self.is_done = True
         else:
             self._back_off.begin(run.pace.clock, lasted=run.age)

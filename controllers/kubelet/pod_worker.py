@@ -30,7 +30,8 @@ class PodWorker:
         self.uid: str = context.pod["metadata"]["uid"]
         self.reported = reports_of(context.pod)  # as this worker found them or wrote them
         self.by_name: dict[str, Container] = {}
-        self.is_stopping = self.is_overdue = False
+        self.is_stopping = self.is_overdue = self.is_restarting = False
+        self.resources: Object | None = context.pod["spec"].get("resources")  # the pod's own, as the node granted them
         self.resize_conditions: dict[str, Object] = {}
         self._follow_spec()
         self.init, self.regular = self.containers("initContainers"), self.containers("containers")
@@ -69,7 +70,7 @@ class PodWorker:
         return parse_time(self.start_time) + seconds if seconds else None
 
     def update(self, pod: Object, node: Object) -> None:
-        self.context.pod, self.context.node = pod, node
+        self.context.pod, self.context.node, self.is_restarting = pod, node, False
         self._follow_spec()
         if not self.is_stopping and (deadline := self.deadline) and deadline <= self.context.host.cluster.clock.now():
             self.is_overdue = True
@@ -96,13 +97,22 @@ class PodWorker:
             if container.has_exited:
                 is_final = container.role == "regular" and all(other.decides_for_pod for other in self.regular)
                 container.reap(is_final=is_final)
+        if not self.is_stopping and any(container.restarts_all for container in self.by_name.values()):
+            self._restart_all()
         self.is_stopping |= self._is_work_over()
         if self.is_stopping:
             self._stop()
-        elif self.has_volumes:
+        elif self.has_volumes and not self.is_restarting:
             self._watch()
             await self._start()
         return any(container.has_exited for container in self.by_name.values())
+
+    def _restart_all(self) -> None:
+        """Init containers run again too. That waits for the next sync, so that the status shows the restart."""
+        for container in (*self.init, *self.regular):
+            container.reset()
+        self.is_restarting, self._passed = True, 0
+        self.context.wake()
 
     def _is_work_over(self) -> bool:
         has_failed_init = any(container.is_done and container.record.exit_code for container in self.init)

@@ -101,6 +101,16 @@ class Record:
         ending = {"exitCode": how.code, "reason": how.reason, "message": how.message}
         self._enter({"terminated": ending | times | {"containerID": self.status.get("containerID")}})
 
+    def remove(self) -> None:
+        """As all of the pod's containers are, to be restarted."""
+        if "waiting" not in self.status["state"]:
+            reason, message = (
+                "RestartingAllContainers",
+                "The container is removed because RestartAllContainers in place",
+            )
+            self.end(Exit(137, reason, message))
+            self.wait(reason, message)
+
     def rest(self) -> None:
         """It was to be restarted, and now never will be."""
         self.status = self.status | {"state": {"terminated": self.last_exit}}

@@ -14,7 +14,7 @@ def grant_resize(worker: PodWorker, admission: Admission) -> bool:
     """Whether one is now in progress: the node has set the room aside, and the containers have yet to get it."""
     changed = _changed(worker)
     worker.resize_conditions = {}
-    if not changed:
+    if not changed and worker.resources == worker.context.pod["spec"].get("resources"):
         return False
     if rejection := admission.resize(worker.context.pod, worker.context.node):
         worker.resize_conditions = {RESIZE_PENDING: {"status": "True", **rejection._asdict()}}
@@ -32,7 +32,7 @@ def complete_resize(worker: PodWorker) -> None:
         if _needs_restart(container):
             container.replace("resize requires restart")
         container.record.allocate(_wanted(container))
-    worker.resize_conditions = {}
+    worker.resources, worker.resize_conditions = worker.context.pod["spec"].get("resources"), {}
     worker.context.notes.append(Note(False, "ResizeCompleted", f"Pod resize completed: {_summary(worker)}"))
 
 

@@ -1,5 +1,7 @@
 """A pod's status, from its worker."""
 
+from ...registry.helpers.declared_features import POD_RESIZE, may_restart_all
+from ...registry.helpers.pod_resources import pod_limits, pod_requests
 from ...registry.meta.objects import Object, condition_of
 from ..runtime.conditions import with_condition
 from .container import Container
@@ -12,6 +14,8 @@ def pod_status(worker: PodWorker) -> Object:
     status: Object = pod["status"] | worker.context.address_fields | _container_statuses(worker)
     if phase != status.get("phase"):
         status |= DEADLINE_EXCEEDED if worker.is_overdue and phase == "Failed" else {"reason": "", "message": ""}
+    if worker.context.host.features.on(POD_RESIZE):
+        status |= _pod_level_resources(worker)
     return status | {
         "phase": phase,
         "observedGeneration": pod["metadata"].get("generation"),
@@ -27,6 +31,17 @@ def _container_statuses(worker: PodWorker) -> Object:
     for container in (*worker.init, *map(worker.by_name.__getitem__, others)):
         lists[STATUS_FIELDS[container.field]].append(container.status())
     return lists
+
+
+def _pod_level_resources(worker: PodWorker) -> Object:
+    """Of what the node has granted, which a resize that waits has not changed."""
+    spec = worker.context.pod["spec"] | {"resources": worker.resources or {}}
+    for field, containers in (("initContainers", worker.init), ("containers", worker.regular)):
+        spec[field] = [each.spec | {"resources": each.record.resources} for each in containers]
+    requests, limits = (
+        {name: str(amount) for name, amount in total({"spec": spec}).items()} for total in (pod_requests, pod_limits)
+    )
+    return {"allocatedResources": requests, "resources": {"requests": requests, "limits": limits}}
 
 
 def _merged(pod: Object, own: dict[str, Object], now: str) -> list[Object]:
@@ -55,7 +70,19 @@ def _conditions(worker: PodWorker, phase: str) -> dict[str, Object]:
         "Ready": _gates(worker.context.pod) if containers_ready["status"] == "True" else containers_ready,
         "ContainersReady": containers_ready,
         "PodScheduled": {"status": "True"},
+        **(
+            {"AllContainersRestarting": _restarting(worker, phase)}
+            if may_restart_all(worker.context.pod["spec"])
+            else {}
+        ),
     }
+
+
+def _restarting(worker: PodWorker, phase: str) -> Object:
+    if worker.is_restarting:
+        why = "container exited with restart policy rule"
+        return {"status": "True", "reason": "RestartAllContainersStarted", "message": why}
+    return {"status": "False", "reason": {"Succeeded": "PodCompleted", "Failed": "PodFailed"}.get(phase, "")}
 
 
 def _gates(pod: Object) -> Object:

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 from ...registry.assembly import Registry
 from ...registry.bootstrap.placeholder import NOW
 from ...registry.catalog.settings import SettingError
+from ...registry.helpers.declared_features import declared_by_kubelet
 from ...registry.meta.addresses import Network
 from ...registry.meta.objects import Object
 from ...registry.meta.users import AUTHENTICATED, User
 from ...registry.rest.client import Client
+from ...registry.versions.features import Features
 from ...registry.versions.releases import RELEASES
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ MAX_NODES = 5000
 TTL = "node.alpha.kubernetes.io/ttl"
 
 _RANGES_UPWARD = 12 * 256  # from 10.244.0.0 to the end of 10.0.0.0/8. The rest go downward.
+_DECLARED = "declaredFeatures"
 _RUNTIME = "kubesim://"
 _TTL_STEPS = {100: 0, 500: 15, 1000: 30, 2000: 60}  # the most nodes, and the seconds
 _ROOM = {"cpu": "32", "ephemeral-storage": "1Ti", "memory": "128Gi", "pods": "1k"}
@@ -47,11 +50,19 @@ async def add_nodes(registry: Registry, count: int) -> None:
     client = Client(registry.catalog, KUBELET, "kubelet")
     for node in missing:
         await client.create("nodes", node_named(*node, registry, registry.clock.timestamp(), count))
-    versions = _versions(registry.features.version)
+    versions, declared = _versions(registry.features.version), _declared(registry.features).get(_DECLARED)
     for name, stored in list(registry.informer("nodes").objects.items()):
         runtime = stored["status"]["nodeInfo"]["containerRuntimeVersion"]
-        if runtime.startswith(_RUNTIME) and runtime != versions["containerRuntimeVersion"]:  # after an upgrade
-            await client.patch("nodes", "", name, {"status": {"nodeInfo": versions}}, subresource="status")
+        is_outdated = runtime != versions["containerRuntimeVersion"] or stored["status"].get(_DECLARED) != declared
+        if runtime.startswith(_RUNTIME) and is_outdated:  # after an upgrade, or with other gates
+            status = {"nodeInfo": versions} | (
+                {_DECLARED: declared} if declared or _DECLARED in stored["status"] else {}
+            )
+            await client.patch("nodes", "", name, {"status": status}, subresource="status")
+
+
+def _declared(features: Features) -> Object:
+    return {_DECLARED: names} if (names := declared_by_kubelet(features)) else {}
 
 
 def _versions(version: str) -> Object:
@@ -107,6 +118,7 @@ def node_named(number: int, name: str, registry: Registry, now: str, among: int 
             ],
             "addresses": [{"type": "InternalIP", "address": address}, {"type": "Hostname", "address": name}],
             "daemonEndpoints": {"kubeletEndpoint": {"Port": 10250}},
+            **_declared(registry.features),
             "nodeInfo": {
                 "machineID": machine.hex,
                 "systemUUID": str(machine),

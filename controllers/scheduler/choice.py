@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from ...registry.helpers.declared_features import RESTART_ALL, may_restart_all, undeclared
 from ...registry.meta.objects import Object, dig
 from ...registry.rest.informer import InformerFactory
 from ..nodes.placement import REQUIRED, selects_node, taints_of, untolerated
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 _ENOUGH_NODES = 100  # as in a real scheduler, a large cluster is only sampled
 _CORDON = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
+_LACKS_FEATURES = "node(s) didn't match Pod's required features"
 _NOT_NAMED = "node(s) didn't satisfy plugin(s) [NodeAffinity]"
 
 
@@ -47,6 +49,7 @@ class Choice:
         self.devices = _devices_of(view.informer, pod)
         self.objections: dict[str, Objection] = {}  # by node
         self._spec = pod["spec"]
+        self._features = [RESTART_ALL] if may_restart_all(self._spec) else []
         self._named = _named_nodes(self._spec)
         self.obstacle = "pod affinity terms conflict" if self._named == set() else self.claims.obstacle  # on any node
         self.obstacle = self.obstacle or (self.devices.obstacle if self.devices else "")
@@ -97,7 +100,9 @@ class Choice:
             return Objection(unreachable, True)
         if misplaced := self._spreading.obstacle(node) or self._affinity.obstacle(node):
             return Objection([misplaced], misplaced in (NO_COMPANY, NO_DOMAIN))
-        return Objection([lack], True) if self.devices and (lack := self.devices.obstacle_on(node)) else None
+        if self.devices and (lack := self.devices.obstacle_on(node)):
+            return Objection([lack], True)
+        return Objection([_LACKS_FEATURES], True) if self._features and undeclared(node, self._features) else None
 
     def _fixed_obstacle(self, node: Object) -> str:
         if node["spec"].get("unschedulable") and untolerated(self._spec, [_CORDON]):

@@ -39,6 +39,7 @@ def selects(expression: str, driver: str, device: Object) -> bool:
     try:
         meter["device"] = {
             "driver": driver,
+            "allowMultipleAllocations": device.get("allowMultipleAllocations", False),
             "attributes": _domains(driver, device.get("attributes", {}), attribute),
             "capacity": _domains(driver, device.get("capacity", {}), lambda held: parse_quantity(held["value"])),
         }

@@ -62,6 +62,8 @@ class CustomStrategy(Strategy):
     async def begin_create(self, obj: Object, request: Request) -> None:
         if self._family.terminating:
             why = "create not allowed while custom resource definition is terminating"
+            if not self.features.since("1.34"):
+                raise errors.ApiError(405, "MethodNotAllowed", why, errors.details_of(self.resource.qualified, ""))
             raise errors.forbidden(self.resource.qualified, obj["metadata"].get("name", ""), why)
 
     async def begin_update(self, obj: Object, old: Object, request: Request) -> None:

@@ -106,6 +106,8 @@ class Jobs(PodOwner):
         suspended, was_suspended = job["spec"]["suspend"], true_condition(job, "Suspended") is not None
         if was_suspended and not suspended:
             status["startTime"] = self.clock.timestamp()
+        if suspended and not was_suspended and self.features.on("MutableSchedulingDirectivesForSuspendedJobs"):
+            status.pop("startTime", None)
         if suspended != was_suspended:
             word = "Suspended" if suspended else "Resumed"
             self._add(status, Verdict("Suspended", f"Job{word}", f"Job {word.lower()}"), str(suspended))

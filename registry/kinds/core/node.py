@@ -108,10 +108,8 @@ class NodeStrategy(Strategy):
 
 
 class NodeStatusStrategy(StatusStrategy):
-    gated_fields = NodeStrategy.gated_fields
-
     def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
-        super().drop_disabled_fields(obj, old)
+        """As on the real server, declared features stay whatever their gate."""
         drop(obj["status"], "config")
 
     def validate_status(self, obj: Object, old: Object) -> Errors:
