@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 
 _logger = logging.getLogger("kubesim")
 _CONTROL = "/kubesim/"
+_SELF_REPORTS = {"flagz": "ComponentFlagz", "statusz": "ComponentStatusz"}
 _STREAMS = ("attach", "exec", "portforward", "proxy")
 _OPEN_ENDED = ("log", *_STREAMS)
 
@@ -191,7 +192,8 @@ class Routes:
                 raise errors.method_not_allowed()
             require_one_of([JSON], http.headers.get("Accept", ""))
             return health.version(self._registry.features)
-        if steps[0] in ("metrics", "debug"):
+        gate = _SELF_REPORTS.get(steps[0])
+        if steps[0] in ("metrics", "debug") or (gate and self._registry.features.on(gate)):
             raise errors.not_implemented(f"kubesim does not serve /{steps[0]}")
         return object_response({"paths": self._paths()}) if http.path in ("/", "/index.html") else None
 

@@ -12,6 +12,7 @@ from ...containers.network.relay import Conversation, Route
 from ...registry.meta.objects import Object, dig, labels_of
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
+from ...registry.versions.features import Features
 from ...storage.record import key_of
 from ..network.slices import SLICES
 from .health_check import answer_health_check
@@ -25,8 +26,9 @@ _NOT_PROXIED = {"service.kubernetes.io/service-proxy-name", "service.kubernetes.
 class ServiceProxy:
     """A port with no endpoint has no listener, and so refuses connections."""
 
-    def __init__(self, network: Network, informer: InformerFactory) -> None:
+    def __init__(self, network: Network, informer: InformerFactory, features: Features) -> None:
         self._network = network
+        self._routes_external = features.on("AllowServiceExternalIPs") or not features.since("1.36")
         self._services, self._slices = informer("services"), informer(SLICES)
         self._nodes, self._pods = informer("nodes"), informer("pods")
         self._affinities: dict[str, dict[tuple[str, str], tuple[Address, float]]] = {}
@@ -68,7 +70,8 @@ class ServiceProxy:
 
     def _frontends(self, service: Object, port: Object) -> Iterator[Frontend]:
         spec, balancers = service["spec"], dig(service, "status", "loadBalancer", "ingress") or ()
-        for address in (*spec["clusterIPs"], *spec.get("externalIPs", ()), *(each.get("ip") for each in balancers)):
+        external = spec.get("externalIPs", ()) if self._routes_external else ()
+        for address in (*spec["clusterIPs"], *external, *(each.get("ip") for each in balancers)):
             if address:
                 yield Frontend(address, port["port"], port["protocol"])
         for node in self._nodes.all() if port.get("nodePort") else ():

@@ -12,6 +12,7 @@ from ...containers.network.network import Dial, Network
 from ...containers.runtime import PodConfig
 from ...registry.meta import addresses
 from ...registry.rest.informer import InformerFactory
+from ...registry.versions.features import Features
 from .host_ports import forward_host_ports
 from .names import Names
 from .services import ServiceProxy
@@ -24,6 +25,7 @@ def start_network(
     api_server: socket.socket,
     *,
     informer: InformerFactory,
+    features: Features,
     service_ranges: list[addresses.Network],
     port_listeners: list[PortListener],
     cleanup: AsyncExitStack,
@@ -39,7 +41,7 @@ def start_network(
     def first_pod_came(_: str) -> None:
         fabric.observers.remove(first_pod_came)
         network.serve_names(str(first + _DNS_OFFSET), Names(informer).records_of)
-        ServiceProxy(network, informer)
+        ServiceProxy(network, informer, features)
         forward_host_ports(network, informer)
 
     port_listeners.append(function_listens)

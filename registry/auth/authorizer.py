@@ -27,10 +27,7 @@ class RbacAuthorizer:
 
     def authorize(self, access: Access) -> None:
         if not self.allows(access):
-            why = html.escape(f"User {quote(access.user.name)} cannot {access.verb} {_target(access)}", quote=False)
-            if reason := self.decide(access).reason:
-                why += f": {reason}"
-            raise errors.forbidden(Qualified(access.group, access.resource), access.name, why)
+            raise refusal(access, self.decide(access).reason)
 
     def _allowing_grant(self, access: Access) -> Grant | None:
         for grant in self.grants.of(access.user, access.namespace):
@@ -38,6 +35,13 @@ class RbacAuthorizer:
                 if rule_allows(rule, access):
                     return grant
         return None
+
+
+def refusal(access: Access, reason: str) -> errors.ApiError:
+    why = html.escape(f"User {quote(access.user.name)} cannot {access.verb} {_target(access)}", quote=False)
+    return errors.forbidden(
+        Qualified(access.group, access.resource), access.name, f"{why}: {reason}" if reason else why
+    )
 
 
 def _target(access: Access) -> str:

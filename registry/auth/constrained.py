@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..gocompat.text import aggregate, quote
-from ..meta import errors, names
+from ..meta import names
 from ..meta.errors import ApiError
 from ..meta.field import Path
-from ..meta.objects import Qualified
 from ..meta.rules import domain_prefixed_path
 from ..meta.users import MASTERS, Access, User, account_of, node_of
 from ..rest.backend import Authorizer
+from .authorizer import refusal
 from .impersonation import GROUP, impersonate, parts_of, with_implied_groups
 
 _LEGACY = ""
@@ -31,8 +31,8 @@ class ConstrainedImpersonation:
         for mode in sorted(_modes(access.user, wanted), key=lambda mode: mode != last):
             try:
                 user = self._attempt(mode, access, wanted)
-            except ApiError as refusal:
-                refusals.append(refusal)
+            except ApiError as error:
+                refusals.append(error)
                 continue
             if len(self._last_mode) >= _REMEMBERED_USERS:
                 self._last_mode.clear()
@@ -49,8 +49,9 @@ class ConstrainedImpersonation:
             self._authorizer.authorize(Access(access.user, f"impersonate:{mode}", GROUP, "v1", "nodes", name=name))
             return with_implied_groups(replace(wanted, groups=("system:nodes",)))
         for part in sorted(parts_of(access.user, wanted), key=lambda part: part.resource in ("groups", "userextras")):
-            _refuse_unsafe(part.resource, wanted)
-            self._authorizer.authorize(replace(part, verb=f"impersonate:{mode}", group=GROUP, version="v1"))
+            needed = replace(part, verb=f"impersonate:{mode}", group=GROUP, version="v1")
+            _refuse_unsafe(needed, wanted)
+            self._authorizer.authorize(needed)
         return with_implied_groups(wanted)
 
 
@@ -66,9 +67,9 @@ def _modes(user: User, wanted: User) -> Iterator[str]:
     yield _LEGACY
 
 
-def _refuse_unsafe(resource: str, wanted: User) -> None:
+def _refuse_unsafe(access: Access, wanted: User) -> None:
     """What no rule can allow."""
-    name, what = "", None
+    resource, name, what = access.resource, "", None
     if resource == "groups" and "" in wanted.groups:
         what = "the empty string group is not allowed"
     elif resource == "groups" and MASTERS in wanted.groups:
@@ -76,7 +77,7 @@ def _refuse_unsafe(resource: str, wanted: User) -> None:
     elif resource == "userextras":
         what = next(_extra_faults(wanted), None)
     if what:
-        raise errors.forbidden(Qualified(GROUP, resource), name, f"impersonating {what}")
+        raise refusal(replace(access, subresource="", name=name), f"impersonating {what}")
 
 
 def _extra_faults(wanted: User) -> Iterator[str]:

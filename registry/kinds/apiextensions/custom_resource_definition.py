@@ -123,9 +123,6 @@ class DefinitionStrategy(Strategy):
 
 class DefinitionStatusStrategy(StatusStrategy):
     standard_finalizers_only = False
-    gated_fields = {
-        "CRDObservedGenerationTracking": ("status.observedGeneration", "status.conditions.observedGeneration")
-    }
     allow_unconditional_update = False
 
     def __init__(self, resource: Resource, clock: Clock) -> None:

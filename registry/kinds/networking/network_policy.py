@@ -110,9 +110,8 @@ def _validate_block(block: Object, path: Path, strict: bool) -> Errors:
         return
     for index, text in enumerate(block.get("except", ())):
         where, part = (path / "except")[index], parse_cidr(text)
-        if part is None or (strict and legacy_cidr(text, where)):
-            yield from legacy_cidr(text, where)
-        elif part[0] not in whole[1] or _written_length(text) <= _written_length(block["cidr"]):
+        yield from legacy_cidr(text, where)
+        if part and (part[0] not in whole[1] or _written_length(text) <= _written_length(block["cidr"])):
             yield invalid(where, text, "must be a strict subset of `cidr`")
 
 

@@ -1,7 +1,9 @@
 """The gates whose default changes in 1.36."""
 
 SIMULATED: tuple[str, ...] = (
-    "CRDObservedGenerationTracking",
+    "AllowServiceExternalIPs",
+    "ComponentFlagz",
+    "ComponentStatusz",
     "ConstrainedImpersonation",
     "DRAConsumableCapacity",
     "DRADeviceBindingConditions",
@@ -40,6 +42,8 @@ INVISIBLE: tuple[str, ...] = (
     "ReloadKubeletClientCAFile",
     # No kind that is served has a rule that it enforces
     "DeclarativeValidationBeta",
+    # Nothing sets its fields, and /status keeps them in both positions
+    "CRDObservedGenerationTracking",
     # It needs a second server
     "UnknownVersionInteroperabilityProxy",
 )
