@@ -9,6 +9,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from ..manifests.errors import ManifestError
+from ..registry.catalog.settings import SettingError
+from ..registry.meta.errors import ApiError
 from ..server.sweep.options import SweepOptions
 from ..server.sweep.runs import NothingToSweep
 from ..server.sweep.runs import sweep as run_sweep
@@ -60,7 +63,7 @@ def sweep(
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that the command is ended too
     try:
         report = run_sweep(SweptCommand(command, flags, timeout, trace_dir), options)
-    except (CommandError, NothingToSweep) as error:
+    except (ApiError, CommandError, ManifestError, NothingToSweep, SettingError) as error:
         fail(str(error), _NO_SWEEP)
     print(report.text(lambda fault: f"--only {shlex.quote(json.dumps(fault))}"))
     sys.exit(1 if report.findings else 0)

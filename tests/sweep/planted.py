@@ -9,7 +9,7 @@ from support.objects import config_map, widget, widget_definition
 
 pytestmark = [
     pytest.mark.kubesim(controllers="none", load=[widget_definition()]),
-    pytest.mark.kubesim_sweep(patience=2),
+    pytest.mark.kubesim_sweep(verb=("create", "update", "delete"), patience=2),
     pytest.mark.parametrize("buggy", [True, False], ids=["buggy", "corrected"]),
 ]
 
@@ -49,5 +49,6 @@ def test_finalizing(kube, finalizing):
     kube.wait_for("widget", "one", "delete")
 
 
+@pytest.mark.kubesim_sweep(patience=2)  # its reads and watches too, which the three have in common
 def test_reporting(kube, reporting):
     kube.wait_for("configmap", "page")

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 _HEAD = """
-import asyncio, contextlib, secrets, time
+import asyncio, contextlib, secrets, time, unittest
 import pytest
 from support.http import Api
 from support.objects import *
@@ -152,13 +152,19 @@ def test_shared(kube_module): ...
 @pytest.mark.skip(reason="later")
 def test_skipped(kube): ...
 
+@pytest.mark.usefixtures("kube")
+class TestOldStyle(unittest.TestCase):
+    @sweep
+    def test_unittest(self):
+        self.assertEqual(3, 4)
+
 @sweep(limit=1)
 @pytest.mark.xfail(strict=True)
 def test_known(kube):
     create(kube, config_map("a"))
 """
     found = outcomes(_HEAD + source, *_BARE)
-    assert "assert 1 == 2" in found["test_broken"]
+    assert "assert 1 == 2" in found["test_broken"] and "3 != 4" in found["test_unittest"]
     assert "nothing to sweep: outside clients made 0 requests" in found["test_silent"]
     assert "nothing to sweep" in found["test_misspelt"] and "gadgets" in found["test_misspelt"]
     assert "limit: Input should be greater than or equal to 1" in found["test_bad_limit"]
