@@ -2,10 +2,8 @@
 """Measure what recording a trace costs, and how long one of 10,000 revisions takes to write and to open."""
 
 import argparse
-import gc
 import statistics
 import tempfile
-import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -16,51 +14,59 @@ from measuring import DEPLOYMENTS, Connection, deployment
 from support.browser import chromium
 
 REVISIONS = 10_000
+Work = Callable[[kubesim.Cluster, Connection, str], None]
 
 
-def requests(kube: kubesim.Cluster) -> None:
-    connection = Connection(kube.kubeconfig)
-    for number in range(150):
-        connection.call("POST", DEPLOYMENTS, deployment(f"web-{number}"))
-        connection.call("GET", f"{DEPLOYMENTS}/web-{number}")
-        connection.call("PUT", f"{DEPLOYMENTS}/web-{number}", deployment(f"web-{number}", "web:2"))
+def requests(kube: kubesim.Cluster, connection: Connection, name: str) -> None:
+    connection.call("POST", DEPLOYMENTS, deployment(name))
+    connection.call("GET", f"{DEPLOYMENTS}/{name}")
+    connection.call("PUT", f"{DEPLOYMENTS}/{name}", deployment(name, "web:2"))
 
 
-def rollouts(kube: kubesim.Cluster, count: int = 8, first: int = 0) -> None:
-    for name in (f"web-{number}" for number in range(first, first + count)):
-        kube.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}})
-        for image in ("web:1", "web:2"):
-            kube.apply(deployment(name, image))
-            kube.settle()
+def rollouts(kube: kubesim.Cluster, connection: Connection, name: str) -> None:
+    kube.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}})
+    for method, path, image in (("POST", DEPLOYMENTS, "web:1"), ("PUT", f"{DEPLOYMENTS}/{name}", "web:2")):
+        connection.call(method, path, deployment(name, image))
+        kube.settle()
 
 
-def cpu_seconds(work: Callable[[kubesim.Cluster], None], controllers: str, trace: bool) -> float:
-    """Of the cluster's own thread, so that the client's share does not thin out the cost. Linux only."""
-    gc.collect()
-    with kubesim.Cluster(controllers=controllers, trace=trace) as kube:
-        (thread,) = (thread for thread in threading.enumerate() if thread.name == "kubesim")
-        clock = time.pthread_getcpuclockid(thread.ident)
-        began = time.clock_gettime(clock)
-        work(kube)
-        return time.clock_gettime(clock) - began
+class Meter:
+    """The CPU time of a cluster's own thread, so that the client's share does not thin out the cost. Linux only."""
+
+    def __init__(self, kube: kubesim.Cluster) -> None:
+        self.seconds: list[float] = []
+        self._kube, self._connection = kube, Connection(kube.kubeconfig)
+        self._clock = time.pthread_getcpuclockid(kube._thread._thread.ident)
+
+    def run(self, work: Work) -> None:
+        began = time.clock_gettime(self._clock)
+        work(self._kube, self._connection, f"web-{len(self.seconds)}")
+        self.seconds.append(time.clock_gettime(self._clock) - began)
 
 
-def print_cost(work: Callable[[kubesim.Cluster], None], controllers: str, rounds: int) -> None:
-    cpu_seconds(work, controllers, True)  # for the imports
-    pairs = [[cpu_seconds(work, controllers, trace) for trace in (False, True)] for _ in range(rounds)]
-    off, cost = statistics.median(off for off, _ in pairs), statistics.median(on / off - 1 for off, on in pairs)
-    print(f"{work.__name__}: {1000 * off:.0f} ms of CPU, and recording adds {cost:.1%} (target: under 10%)", flush=True)
+def print_cost(work: Work, count: int, **options: object) -> None:
+    """Two clusters take turns, so that the machine's moods touch both alike. The first turns pay for imports."""
+    with kubesim.Cluster(**options) as plain, kubesim.Cluster(trace=True, **options) as recording:
+        meters = Meter(plain), Meter(recording)
+        for turn in range(count + 2):
+            for meter in meters if turn % 2 else reversed(meters):
+                meter.run(work)
+    off, on = (meter.seconds[2:] for meter in meters)
+    typical = statistics.median(second / first - 1 for first, second in zip(off, on, strict=True))
+    print(
+        f"{work.__name__}: {sum(off):.2f} s of CPU; recording adds {sum(on) / sum(off) - 1:.1%} in all, "
+        f"and {typical:.1%} to the median turn (target: under 10%)",
+        flush=True,
+    )
 
 
 def write_large_trace(path: Path) -> None:
-    def revision() -> int:
-        return max(int(found["metadata"]["resourceVersion"]) for found in kube.list("deployments"))
-
     with kubesim.Cluster(trace=True, nodes=5) as kube:
-        rollouts(kube, 1)
-        start = revision()
-        while (revisions := revision() - start) < REVISIONS:
-            rollouts(kube, first=revisions + 1)
+        connection, revisions = Connection(kube.kubeconfig), 0
+        start = int(kube.list("nodes")[-1]["metadata"]["resourceVersion"])
+        while revisions < REVISIONS:
+            rollouts(kube, connection, name := f"web-{revisions}")
+            revisions = int(kube.get("deployment", name)["metadata"]["resourceVersion"]) - start
         began = time.perf_counter()
         kube.trace(path)
         seconds = time.perf_counter() - began
@@ -83,11 +89,10 @@ def print_opening(path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=9, help="pairs of runs, without and with recording")
     parser.add_argument("--keep", type=Path, help="where to leave the large trace")
     arguments = parser.parse_args()
-    print_cost(requests, "none", arguments.rounds)
-    print_cost(rollouts, "all", arguments.rounds)
+    print_cost(requests, 1000, controllers="none")
+    print_cost(rollouts, 80, nodes=2)
     with tempfile.TemporaryDirectory() as folder:
         path = (arguments.keep or Path(folder, "trace.html")).absolute()
         write_large_trace(path)

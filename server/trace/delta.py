@@ -52,8 +52,9 @@ def only_differences(old: Object, new: Object) -> tuple[Object, Object]:
     for key in old | new:
         left, right = old.get(key), new.get(key)
         if type(left) is dict and type(right) is dict:
-            left, right = only_differences(left, right)
-        if left != right:
+            if any(inner := only_differences(left, right)):
+                before[key], after[key] = inner
+        elif left != right:
             before |= {} if left in _EMPTY else {key: left}
             after |= {} if right in _EMPTY else {key: right}
     return before, after

@@ -17,8 +17,7 @@ class Lane(NamedTuple):
 
 TEST = Lane("test", "test")
 _UNKNOWN = Lane("controller", "not recorded")
-_API_SERVER = "kube-apiserver"
-_OWN_MANAGERS = (_API_SERVER, "kube-controller-manager", "kube-scheduler", "kubelet")
+_OWN_MANAGERS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet")
 
 
 def client_lane(request: LoggedRequest) -> Lane:
@@ -33,8 +32,8 @@ def controller_lane(user: str) -> Lane:
     """Each controller has an account of its own. With no user, the API server has written straight to the log."""
     if user.startswith("system:node:"):
         return Lane("controller", "kubelet")
-    name = user.rpartition(":")[2].removesuffix("-controller")
-    return Lane("controller", _API_SERVER if name in ("", "apiserver") else name)
+    name = user.rpartition(":")[2].removeprefix("kube-").removesuffix("-controller")
+    return Lane("controller", name or "apiserver")
 
 
 def writer_lane(write: Write, manager: str) -> Lane:

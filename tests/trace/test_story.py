@@ -58,7 +58,7 @@ def test_controllers_admission_the_clock_and_the_logs_of_deleted_pods_are_record
     document = trace_of(kube, tmp_path)
 
     created, bound, *_, deleted = steps_on(document, "pods", f"default/{pod['name']}")
-    assert (created["lane"], bound["lane"], deleted["state"]) == ("replicaset", "kube-scheduler", None)
+    assert (created["lane"], bound["lane"], deleted["state"]) == ("replicaset", "scheduler", None)
     changes = {mutation["plugin"]: mutation["after"] for mutation in created["admission"]}
     assert changes["ServiceAccount"]["spec"]["serviceAccountName"] == "default"
     assert list(changes["DefaultTolerationSeconds"]["spec"]) == ["tolerations"]

@@ -17,7 +17,13 @@ function showDetails() {
   const tab = Object.keys(TABS).find((name) => name === view.link.get("tab")) ?? "revisions";
   fill(byId("object"), object && objectTitle(object));
   fill(byId("tabs"), object && Object.keys(TABS).map((name) => tabButton(name, name === tab, object)));
-  const tabKey = JSON.stringify([step?.id, object?.id, tab, object?.revisions.length, tab === "logs" && view.model.mark]);
+  const tabKey = JSON.stringify([
+    step?.id,
+    object?.id,
+    tab,
+    object?.revisions.length,
+    tab === "logs" && view.model.mark,
+  ]);
   if (tabKey !== shownLast.tab) showTab(tab, object);
   shownLast.tab = tabKey;
 }
@@ -51,7 +57,9 @@ function bodyOf({ body }) {
 
 function objectTitle(object) {
   const state = stateAt(object, view.index);
-  const [tone, health] = state ? healthOf(object.resource, state) : ["none", lastStateAt(object, view.index) ? "Deleted" : "Not yet created"];
+  const [tone, health] = state
+    ? healthOf(object.resource, state)
+    : ["none", lastStateAt(object, view.index) ? "Deleted" : "Not yet created"];
   const name = el("span", object.namespace && el("span.muted", `${object.namespace} / `), object.name);
   return el("h3", el("span.muted", object.kind), name, health && badge(tone, health));
 }

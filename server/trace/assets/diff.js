@@ -14,7 +14,7 @@ function diffOf(before, after) {
 function identified(lines) {
   const seen = new Map();
   for (const line of lines) {
-    const content = `${line.id}\0${line.text}`;
+    const content = `${line.id}\0${line.text === "{}" ? "" : line.text}`; // a map that fills up is the same map
     seen.set(content, (seen.get(content) ?? 0) + 1);
     line.identity = `${content}\0${seen.get(content)}`;
   }
@@ -25,7 +25,7 @@ function identified(lines) {
 function merged(old, fresh) {
   const [waiting, coming] = [old, fresh].map((lines) => new Set(lines.map((line) => line.identity)));
   const lines = [];
-  for (let i = 0, j = 0; i < old.length || j < fresh.length; ) {
+  for (let i = 0, j = 0; i < old.length || j < fresh.length;) {
     if (old[i]?.identity === fresh[j]?.identity) {
       lines.push(fresh[j++]);
       i++;

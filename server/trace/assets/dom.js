@@ -31,5 +31,8 @@ const toggle = (text, isOn, onclick, title) => el("button", { "aria-pressed": is
 function someOf(items, count, build, noun) {
   const rest = items.slice(count);
   const onclick = (event) => event.target.replaceWith(...present(someOf(rest, 500, build, noun)));
-  return [items.slice(0, count).map(build), rest.length > 0 && el("button.more", { onclick }, `${counted(rest.length, `more ${noun}`)}…`)];
+  return [
+    items.slice(0, count).map(build),
+    rest.length > 0 && el("button.more", { onclick }, `${counted(rest.length, `more ${noun}`)}…`),
+  ];
 }

@@ -10,7 +10,9 @@ function showHeader() {
   document.title = `${title} · kubesim trace`;
   fill(byId("title"), title).title = title;
   const count = (test, noun) => counted(steps.filter(test).length, noun);
-  const problems = ["fault", "refusal"].map((sort) => count((step) => step.sort === sort, sort)).filter((text) => !text.startsWith("0"));
+  const problems = ["fault", "refusal"]
+    .map((sort) => count((step) => step.sort === sort, sort))
+    .filter((text) => !text.startsWith("0"));
   fill(byId("facts"), [count((step) => step.revision, "revision"), ...problems, `Kubernetes ${version}`].join(" · "));
   showVerdict();
   showNotices();
@@ -40,10 +42,16 @@ function findingNotice({ type, text, steps }) {
   const { object, request } = steps[0];
   const where = object ? `${object.kind} ${object.name}` : targetOf(request);
   const onclick = () => go({ step: steps.at(-1).id, object: object?.id, tab: "" });
-  return el("button.notice.bad", { onclick }, el("b", FINDINGS[type]), el("span", text, " ", el("span.muted", `· ${where}`)));
+  return el(
+    "button.notice.bad",
+    { onclick },
+    el("b", FINDINGS[type]),
+    el("span", text, " ", el("span.muted", `· ${where}`)),
+  );
 }
 
-const isDark = () => (view.link.get("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
+const isDark = () =>
+  (view.link.get("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
 const flipTheme = () => go({ theme: isDark() ? "light" : "dark" });
 
 function showControls() {

@@ -7,7 +7,13 @@ const PHASES = new Map([
   ...["Active", "Bound", "Available", "Running", "Ready", "Succeeded", "Completed"].map((phase) => [phase, "good"]),
   ...["Failed", "Error", "Lost"].map((phase) => [phase, "bad"]),
 ]);
-const WORKLOADS = ["deployments.apps", "replicasets.apps", "statefulsets.apps", "daemonsets.apps", "replicationcontrollers"];
+const WORKLOADS = [
+  "deployments.apps",
+  "replicasets.apps",
+  "statefulsets.apps",
+  "daemonsets.apps",
+  "replicationcontrollers",
+];
 
 // A custom resource's status may have any shape.
 const listOf = (value) => (Array.isArray(value) ? value.filter(Boolean) : []);

@@ -15,19 +15,32 @@ const KEYS = [
   [["ArrowLeft", "ArrowRight"], "Previous or next step", (which) => goToStep(neighbour(view.steps, which))],
   [["k", "j"], "The same", (which) => goToStep(neighbour(view.steps, which))],
   [["p", "n"], "Previous or next problem", (which) => goToStep(neighbour(view.steps.filter(isProblem), which))],
-  [["[", "]"], "Previous or next revision of the object", (which) => goToRevision(neighbour(view.object?.revisions ?? [], which))],
-  [["Home", "End"], "First step, or keep to the last", (which) => (which ? go({ step: "", object: "" }) : goToStep(view.steps[0]))],
+  [
+    ["[", "]"],
+    "Previous or next revision of the object",
+    (which) => goToRevision(neighbour(view.object?.revisions ?? [], which)),
+  ],
+  [
+    ["Home", "End"],
+    "First step, or keep to the last",
+    (which) => (which ? go({ step: "", object: "" }) : goToStep(view.steps[0])),
+  ],
   [["ArrowUp", "ArrowDown"], "Previous or next object", moveInTree],
   [["f"], "Fold or unfold the object", () => fold(view.object?.id)],
   [["1", "2", "3", "4"], "Revisions, fields, Events, logs", (which) => go({ tab: Object.keys(TABS)[which] })],
-  [["+", "-", "0"], "Zoom in, out, or to all (also Ctrl and the wheel)", (which) => timeline.zoom([0.5, 2, Infinity][which])],
+  [
+    ["+", "-", "0"],
+    "Zoom in, out, or to all (also Ctrl and the wheel)",
+    (which) => timeline.zoom([0.5, 2, Infinity][which]),
+  ],
   [["/"], "Search", () => byId("search").select()],
   [["Escape"], "Clear the search and the filters", () => go({ q: "", hide: "", lane: "", problems: "" })],
   [["t"], "Light or dark", flipTheme],
   [["?"], "This list", showKeys],
 ];
 
-const neighbour = (steps, isNext) => (isNext ? steps.find((step) => step.index > view.index) : steps.findLast((step) => step.index < view.index));
+const neighbour = (steps, isNext) =>
+  isNext ? steps.find((step) => step.index > view.index) : steps.findLast((step) => step.index < view.index);
 
 function moveInTree(isDown) {
   const objects = tree.rows.map((node) => node.object).filter(Boolean);
@@ -36,9 +49,22 @@ function moveInTree(isDown) {
 }
 
 function showKeys() {
-  const keys = KEYS.map(([names, meaning]) => [el("dt", names.map((name) => el("kbd", KEY_NAMES[name] ?? name))), el("dd", meaning)]);
+  const keys = KEYS.map(([names, meaning]) => [
+    el(
+      "dt",
+      names.map((name) => el("kbd", KEY_NAMES[name] ?? name)),
+    ),
+    el("dd", meaning),
+  ]);
   const marks = Object.entries(LEGEND).map(([sort, meaning]) => [el("dt", el(`span.mark.${sort}`)), el("dd", meaning)]);
-  fill(byId("keys"), el("h2", "Keys"), el("dl", keys), el("h2", "Marks"), el("dl", marks), el("p.muted", "The address is a link to what you see.")).showModal();
+  fill(
+    byId("keys"),
+    el("h2", "Keys"),
+    el("dl", keys),
+    el("h2", "Marks"),
+    el("dl", marks),
+    el("p.muted", "The address is a link to what you see."),
+  ).showModal();
 }
 
 function pressKey(event) {

@@ -10,8 +10,13 @@ function load(doc) {
 /** A large trace is asked for less often, so that the cluster spends most of its time on its own work. */
 async function keepUp() {
   const began = performance.now();
-  const query = new URLSearchParams({ token: new URLSearchParams(location.search).get("token"), known: view.model.mark });
-  const news = await fetch(`document?${query}`).then((answer) => answer.json()).catch(() => undefined);
+  const query = new URLSearchParams({
+    token: new URLSearchParams(location.search).get("token"),
+    known: view.model.mark,
+  });
+  const news = await fetch(`document?${query}`)
+    .then((answer) => answer.json())
+    .catch(() => undefined);
   view.model.isLost = news === undefined;
   if (news) {
     load(news);

@@ -16,7 +16,9 @@ function modelOf(doc) {
   const byName = new Map(objects.map((object) => [`${object.kind}/${object.key}`, object]));
   for (const event of objects.filter((object) => object.isEvent)) attachEvent(event, byName);
   const lanes = doc.lanes.toSorted((a, b) => LANE_ORDER.indexOf(a.kind) - LANE_ORDER.indexOf(b.kind));
-  lanes.forEach((lane, row) => Object.assign(lane, { row, id: [lane.kind, lane.name, lane.user].filter(Boolean).join("/") }));
+  lanes.forEach((lane, row) =>
+    Object.assign(lane, { row, id: [lane.kind, lane.name, lane.user].filter(Boolean).join("/") }),
+  );
   const findings = doc.findings.map((finding) => findingOf(finding, doc.steps));
   return { ...doc, lanes, objects, findings, byId: new Map(objects.map((object) => [object.id, object])) };
 }
@@ -24,7 +26,18 @@ function modelOf(doc) {
 function objectOf({ resource, key, state }) {
   const [name, namespace = ""] = key.split("/").reverse();
   const isEvent = resource === "events" || resource === "events.events.k8s.io";
-  return { id: `${resource}/${key}`, resource, key, name, namespace, isEvent, kind: state?.kind, first: state, revisions: [], events: [] };
+  return {
+    id: `${resource}/${key}`,
+    resource,
+    key,
+    name,
+    namespace,
+    isEvent,
+    kind: state?.kind,
+    first: state,
+    revisions: [],
+    events: [],
+  };
 }
 
 function addRevision(step) {

@@ -32,7 +32,9 @@ class Rows {
   #draw() {
     const { scrollTop, clientHeight } = this.scroller;
     const first = Math.max(Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0);
-    const rows = this.#items.slice(first, first + clientHeight / ROW_HEIGHT + 2 * SPARE_ROWS).map((item) => this.build(item));
+    const rows = this.#items
+      .slice(first, first + clientHeight / ROW_HEIGHT + 2 * SPARE_ROWS)
+      .map((item) => this.build(item));
     rows.forEach((row, offset) => (row.style.top = `${(first + offset) * ROW_HEIGHT}px`));
     fill(this.content, this.#items.length ? rows : nothing(this.whenEmpty()));
   }

@@ -1,17 +1,34 @@
 // The list of steps, and how a step is put in words.
 
-const stepRows = new Rows(byId("steps"), stepRow, () => (view.model.steps.length ? "No step matches." : "Nothing has happened yet."));
+const stepRows = new Rows(byId("steps"), stepRow, () =>
+  view.model.steps.length ? "No step matches." : "Nothing has happened yet.",
+);
 
 function showSteps() {
   const { steps, model, link } = view;
   const shown = NUMBERS.format(steps.length);
-  fill(byId("step-count"), steps.length < model.steps.length ? `${shown} of ${NUMBERS.format(model.steps.length)}` : shown);
+  fill(
+    byId("step-count"),
+    steps.length < model.steps.length ? `${shown} of ${NUMBERS.format(model.steps.length)}` : shown,
+  );
   fill(
     byId("filters"),
     Object.keys(SORTS).map((name) => toggle(name, !hiddenSorts().includes(name), () => flipSort(name))),
-    toggle("Only problems", link.has("problems"), () => flip("problems"), "Faults, refusals, warnings, fights and loops"),
+    toggle(
+      "Only problems",
+      link.has("problems"),
+      () => flip("problems"),
+      "Faults, refusals, warnings, fights and loops",
+    ),
   );
-  stepRows.show(steps, Math.max(lastAtMost(steps, view.index, (step) => step.index), 0), `${view.step?.id} ${model.filter}`);
+  stepRows.show(
+    steps,
+    Math.max(
+      lastAtMost(steps, view.index, (step) => step.index),
+      0,
+    ),
+    `${view.step?.id} ${model.filter}`,
+  );
 }
 
 function stepRow(step) {
@@ -27,7 +44,11 @@ function stepRow(step) {
 }
 
 const markOf = (step) => el(`span.mark.${step.sort === "write" ? step.lane.kind : step.sort}`);
-const words = (verb, subject, aside) => [verb && el("span.verb", verb), el("span.subject.clipped", subject), el("span.aside.clipped", aside)];
+const words = (verb, subject, aside) => [
+  verb && el("span.verb", verb),
+  el("span.subject.clipped", subject),
+  el("span.aside.clipped", aside),
+];
 
 function stepWords(step) {
   const { object, request } = step;

@@ -9,7 +9,8 @@ function revisionsTab(object) {
   if (!revisions.length) return nothing("It did not change in this trace.");
   const current = revisionAt(object, view.index);
   const [first, end] = [Math.max(current - NEIGHBOURS, 0), current + NEIGHBOURS + 1];
-  const more = (step, count, side) => count > 0 && el("button.more", { onclick: () => goToRevision(step) }, counted(count, `${side} revision`));
+  const more = (step, count, side) =>
+    count > 0 && el("button.more", { onclick: () => goToRevision(step) }, counted(count, `${side} revision`));
   return [
     more(revisions[first - 1], first, "earlier"),
     revisions.slice(first, end).map((step) => revisionCard(step, step === revisions[current])),
@@ -20,17 +21,23 @@ function revisionsTab(object) {
 const goToRevision = (step) => step && go({ step: step.id, object: view.object.id });
 
 function revisionCard(step, isCurrent) {
-  const how = [step.subresource, step.manager && step.manager !== step.lane.name && `as ${step.manager}`].filter(Boolean).join(" ");
+  const namesManager = step.manager && step.manager !== step.lane.name && step.lane.kind !== "controller";
+  const how = [step.subresource, namesManager && `as ${step.manager}`].filter(Boolean).join(" ");
   const head = el(
     "button.head",
     { onclick: () => goToRevision(step) },
     el(`span.who.clipped.${step.lane.kind}`, step.lane.name),
     el("span", step.verb),
-    el("span.muted.clipped", how),
+    how && el("span.muted.clipped", how),
     stepBadges(step),
     el("span.count", `revision ${step.revision}`, step.time && ` · ${duration(step.elapsed)}`),
   );
-  return el(`article.card.${isCurrent ? "current" : step.index > view.index ? "later" : "past"}`, head, changesOf(step), step.admission?.map(admissionPart));
+  return el(
+    `article.card.${isCurrent ? "current" : step.index > view.index ? "later" : "past"}`,
+    head,
+    changesOf(step),
+    step.admission?.map(admissionPart),
+  );
 }
 
 function changesOf({ before, state }) {
@@ -51,7 +58,9 @@ function fieldsTab(object) {
   const lines = linesOf({ ...state, metadata }, managedFields);
   const withOwners = (line) => {
     const names = line.owners.join(", ");
-    const gutter = names ? el("span.owners.owned.clipped", { style: hueOf(line.owners[0]), title: names }, line.startsRun && names) : el("span.owners");
+    const gutter = names
+      ? el("span.owners.owned.clipped", { style: hueOf(line.owners[0]), title: names }, line.startsRun && names)
+      : el("span.owners");
     return lineElement(line, gutter);
   };
   lines.forEach((line, index) => (line.startsRun = `${line.owners}` !== `${lines[index - 1]?.owners}`));
@@ -62,10 +71,14 @@ function fieldsTab(object) {
 }
 
 /** Those up to the chosen moment, also if they have expired since. */
-const eventsOf = (object) => object.events.map((event) => [event, lastStateAt(event, view.index)]).filter(([, state]) => state);
+const eventsOf = (object) =>
+  object.events.map((event) => [event, lastStateAt(event, view.index)]).filter(([, state]) => state);
 
 function eventsTab(object) {
-  const events = eventsOf(object).map(([event, state]) => ({ state, step: event.revisions.findLast((step) => step.state === state) }));
+  const events = eventsOf(object).map(([event, state]) => ({
+    state,
+    step: event.revisions.findLast((step) => step.state === state),
+  }));
   events.sort((a, b) => a.state.metadata.resourceVersion - b.state.metadata.resourceVersion);
   return events.length ? someOf(events, 200, eventCard, "Event") : nothing("No Events up to this moment.");
 }
@@ -86,6 +99,17 @@ const logsOf = (object) => view.model.logs[lastStateAt(object, view.index)?.meta
 
 function logsTab(object) {
   const card = ({ container, run, text, shortened }) =>
-    el("article.card", el("div.head", el("b", container), shortened && badge("warning", "only the end"), el("span.count", `run ${run + 1}`)), el("pre", text));
-  return logsOf(object).length ? logsOf(object).map(card) : nothing(object.resource === "pods" ? "It has printed nothing." : "Only pods have logs.");
+    el(
+      "article.card",
+      el(
+        "div.head",
+        el("b", container),
+        shortened && badge("warning", "only the end"),
+        el("span.count", `run ${run + 1}`),
+      ),
+      el("pre", text),
+    );
+  return logsOf(object).length
+    ? logsOf(object).map(card)
+    : nothing(object.resource === "pods" ? "It has printed nothing." : "Only pods have logs.");
 }

@@ -13,7 +13,8 @@ const SHAPES = {
   write: (pen, x, y, width) => pen.roundRect(x - width / 2, y - 5.5, width, 11, 1.5),
   call: (pen, x, y) => polygon(pen, x, y, [0, -5.5, 5.5, 0, 0, 5.5, -5.5, 0]),
   refusal: (pen, x, y) => polygon(pen, x, y, [0, -6, 6, 5, -6, 5]),
-  fault: (pen, x, y) => polygon(pen, x, y, [-4, -6, 0, -2, 4, -6, 6, -4, 2, 0, 6, 4, 4, 6, 0, 2, -4, 6, -6, 4, -2, 0, -6, -4]),
+  fault: (pen, x, y) =>
+    polygon(pen, x, y, [-4, -6, 0, -2, 4, -6, 6, -4, 2, 0, 6, 4, 4, 6, 0, 2, -4, 6, -6, 4, -2, 0, -6, -4]),
 };
 
 function polygon(pen, x, y, points) {
@@ -32,7 +33,9 @@ class Timeline {
       canvas.setPointerCapture(event.pointerId);
       goToStep(this.#stepUnder(event));
     });
-    canvas.addEventListener("pointermove", (event) => (event.buttons ? goToStep(this.#stepUnder(event)) : this.#showTip(event)));
+    canvas.addEventListener("pointermove", (event) =>
+      event.buttons ? goToStep(this.#stepUnder(event)) : this.#showTip(event),
+    );
     canvas.addEventListener("pointerleave", () => (byId("tip").hidden = true));
     canvas.addEventListener("wheel", (event) => this.#turnWheel(event), { passive: false });
     new ResizeObserver(() => this.#draw()).observe(byId("plot"));
@@ -40,10 +43,16 @@ class Timeline {
 
   show() {
     const [first, count] = this.#range;
-    if (this.#zoom && (view.index < first || view.index >= first + count)) this.#setRange(view.index - count / 2, count);
+    if (this.#zoom && (view.index < first || view.index >= first + count))
+      this.#setRange(view.index - count / 2, count);
     const chosen = view.link.get("lane");
     const button = ({ id, kind, name, user }) =>
-      toggle([el(`span.dot.${kind}`), el(`span.clipped.${kind}`, name)], id === chosen, () => go({ lane: id === chosen ? "" : id }), `Only ${name} ${user && `(${user})`}`);
+      toggle(
+        [el(`span.dot.${kind}`), el(`span.clipped.${kind}`, name)],
+        id === chosen,
+        () => go({ lane: id === chosen ? "" : id }),
+        `Only ${name} ${user && `(${user})`}`,
+      );
     byId("timeline").hidden = !view.model.steps.length;
     fill(byId("lanes"), view.model.lanes.map(button));
     this.#draw();
@@ -76,7 +85,8 @@ class Timeline {
   /** The nearest step, but one in the lane under the pointer wins if it is close. */
   #stepUnder({ offsetX, offsetY }) {
     const row = Math.floor((offsetY - AXIS_HEIGHT) / LANE_HEIGHT);
-    const distance = (step) => Math.abs(this.#x(step.index) - offsetX) + (step.lane?.row === row ? 0 : 8) - (isProblem(step) ? 2 : 0);
+    const distance = (step) =>
+      Math.abs(this.#x(step.index) - offsetX) + (step.lane?.row === row ? 0 : 8) - (isProblem(step) ? 2 : 0);
     return view.steps.reduce((best, step) => (best && distance(best) <= distance(step) ? best : step), undefined);
   }
 
@@ -120,7 +130,8 @@ class Timeline {
     this.#pen.globalAlpha = 0.13;
     for (const { steps } of view.model.findings) {
       const [from, to] = [this.#x(steps[0].index) - 7, this.#x(steps.at(-1).index) + 7];
-      for (const lane of new Set(steps.map((step) => step.lane))) this.#box("fault", from, laneMiddle(lane) - 9, to - from, 18, 5);
+      for (const lane of new Set(steps.map((step) => step.lane)))
+        this.#box("fault", from, laneMiddle(lane) - 9, to - from, 18, 5);
     }
     this.#pen.globalAlpha = 1;
   }
@@ -161,7 +172,9 @@ class Timeline {
       const spot = y * 1e5 + Math.round(x);
       if (drawn.has(spot)) continue;
       drawn.add(spot);
-      pen.fillStyle = this.#colour({ write: step.lane.kind, call: "test", read: "faint", event: "faint" }[step.sort] ?? step.sort);
+      pen.fillStyle = this.#colour(
+        { write: step.lane.kind, call: "test", read: "faint", event: "faint" }[step.sort] ?? step.sort,
+      );
       pen.beginPath();
       SHAPES[step.sort](pen, x, y, clamp(this.stepWidth - 1.5, 1.5, 5));
       pen.fill();

@@ -1,7 +1,16 @@
 // What is chosen. All of it is in the address after the #, so every view has a link.
 
 const SORTS = { Calls: ["call"], Writes: ["write"], Reads: ["read"], Events: ["event", "warning"] };
-const view = { model: null, link: new URLSearchParams(), step: null, index: -1, object: null, steps: [], words: [], onChange() {} };
+const view = {
+  model: null,
+  link: new URLSearchParams(),
+  step: null,
+  index: -1,
+  object: null,
+  steps: [],
+  words: [],
+  onChange() {},
+};
 
 /** Changes some parts of the link. An empty value removes its part. */
 function go(changes) {
@@ -30,11 +39,18 @@ function follow() {
   const position = lastAtMost(model.steps, Number(link.get("step") ?? Infinity), (step) => step.id);
   view.step = model.steps[Math.max(position, 0)];
   view.index = view.step?.index ?? -1;
-  view.object = model.byId.get(link.get("object")) ?? subjectOf(model.steps.findLast((step) => step.index <= view.index && step.object));
+  view.object = model.byId.get(link.get("object")) ?? lastTouched();
   filterSteps();
   view.onChange();
 }
 
+/** Of the objects that exist at the chosen moment. */
+const lastTouched = () =>
+  subjectOf(
+    view.model.steps.findLast(
+      (step) => step.index <= view.index && step.object && stateAt(subjectOf(step), view.index),
+    ),
+  );
 const hiddenSorts = () => view.link.get("hide")?.split(",") ?? [];
 const flip = (name) => go({ [name]: view.link.has(name) ? "" : "1" });
 
@@ -64,8 +80,20 @@ const hasWords = (text) => view.words.every((word) => text.includes(word));
 
 /** What its row says, and the values that it wrote. */
 function searchedText(step) {
-  const written = step.edits?.filter(([path]) => path[1] !== "managedFields" && path[1] !== "resourceVersion") ?? withoutBookkeeping(step.state);
-  const told = [step.lane?.name, step.sort, step.finding, step.verb, step.manager, step.fields, step.text, step.failure, step.message];
+  const written =
+    step.edits?.filter(([path]) => path[1] !== "managedFields" && path[1] !== "resourceVersion") ??
+    withoutBookkeeping(step.state);
+  const told = [
+    step.lane?.name,
+    step.sort,
+    step.finding,
+    step.verb,
+    step.manager,
+    step.fields,
+    step.text,
+    step.failure,
+    step.message,
+  ];
   const request = Object.values({ ...step.request, body: "" });
   return [...told, step.object?.kind, step.object?.id, ...request, JSON.stringify(written)].join(" ").toLowerCase();
 }
