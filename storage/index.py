@@ -14,8 +14,8 @@ class Index:
         self._fields = _Postings()
         self._sorted: list[str] | None = None
 
-    def put(self, key: str, record: Record | None) -> None:
-        """Replace, add or (with None) remove."""
+    def put(self, key: str, record: Record | None) -> int:
+        """Replace, add or (with None) remove. Returns how many more records there are."""
         old = self.records.get(key)
         if record is None:
             self.records.pop(key, None)
@@ -25,6 +25,7 @@ class Index:
             self._sorted = None
         self._labels.move(key, old.labels if old else {}, record.labels if record else {})
         self._fields.move(key, old.fields if old else {}, record.fields if record else {})
+        return (record is not None) - (old is not None)
 
     def candidates(self, labels: Pairs, fields: Pairs, start: str = "") -> Iterator[Record]:
         """In order of key from `start`: the records that have these pairs, apart from any with an empty value."""

@@ -43,6 +43,7 @@ class _Write(NamedTuple):
 class Log:
     def __init__(self) -> None:
         self.revision = 1  # of the latest commit; clients give 0 a meaning of its own
+        self.size = 0  # the records of all resources
         self.history = History()
         self.settings: dict[str, str] = {}  # kept with the records, such as the credentials
         self._indexes: defaultdict[str, Index] = defaultdict(Index)
@@ -86,7 +87,7 @@ class Log:
         """Fill an empty log in memory with the records of another, oldest first. They keep their revisions."""
         for record in records:
             self._seeded.append(Change(record.resource, record.key, record.revision, None, record))
-            self._indexes[record.resource].put(record.key, record)
+            self.size += self._indexes[record.resource].put(record.key, record)
             self.revision = self._issued = record.revision
         self.history.forget(self.revision)
 
@@ -244,7 +245,7 @@ class Log:
             self._compacted = last
 
     def _record(self, change: Change) -> None:
-        self._indexes[change.resource].put(change.key, change.after)
+        self.size += self._indexes[change.resource].put(change.key, change.after)
         self.revision = change.revision
         if change.revision > self._compacted:
             self.history.append(change)

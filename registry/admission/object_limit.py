@@ -31,7 +31,7 @@ class ObjectLimit(Plugin):
     async def validate(self, attributes: Attributes) -> None:
         resource, held = attributes.request.endpoint.resource.storage, self._log.count(_EVENTS)
         if resource != _EVENTS:
-            held = sum(map(self._log.count, self._log.resources())) - held
+            held = self._log.size - held
         why = "the cluster is full" if held >= self._limit else resource == "pods" and self._hopeless(attributes)
         if why:
             raise attributes.forbid(f"exceeded kubesim's limit of {self._limit} objects (--max-objects): {why}")

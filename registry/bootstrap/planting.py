@@ -1,6 +1,5 @@
 """Puts trusted objects straight into the log. Each is completed once in a process, and stamped for each cluster."""
 
-import uuid
 from collections.abc import Iterable
 from functools import lru_cache, partial
 
@@ -13,6 +12,7 @@ from ..fieldmanager.fieldset import FieldSet
 from ..fieldmanager.manager import FieldManager
 from ..meta.clock import Clock
 from ..meta.memo import remember
+from ..meta.names import new_uid
 from ..meta.objects import Object
 from ..rest import records
 from ..schema.scheme import Codec, Scheme
@@ -47,7 +47,7 @@ def _model(catalog: Catalog, obj: Object, owner: str) -> Record:
 
 
 def _copy(model: Record, now: bytes, revision: int) -> Record:
-    identity = f'"uid":"{uuid.uuid4()}","resourceVersion":"{revision}"'.encode()
+    identity = f'"uid":"{new_uid()}","resourceVersion":"{revision}"'.encode()
     data = model.data.replace(b'"uid":"-","resourceVersion":"0"', identity, 1).replace(NOW.encode(), now)
     return Record(model.resource, model.key, revision, data, model.labels, model.fields)
 

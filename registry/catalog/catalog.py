@@ -28,6 +28,7 @@ class Catalog:
         self.listeners: list[Callable[[], None]] = []
         self._groups: dict[str, dict[str, dict[str, Resource]]] = {}
         self._fixed_groups: list[str] = []
+        self._by_full_name: dict[str, Resource] = {}  # as the controllers name a resource in every write
 
     def add(self, resources: Iterable[Resource], *, fixed: bool = False) -> None:
         """Serve these, in place of any with the same path. Groups that are `fixed` come first, in the order added."""
@@ -50,6 +51,7 @@ class Catalog:
 
     def _changed(self) -> None:
         self.generation += 1
+        self._by_full_name.clear()
         for listener in list(self.listeners):
             listener()
 
@@ -89,10 +91,12 @@ class Catalog:
 
     def named(self, name: str) -> Resource:
         """By any name that kubectl takes: `deploy`, `Deployment`, `deployments.apps`, `deployments.v1.apps`."""
+        if name in self._by_full_name:
+            return self._by_full_name[name]
         word, _, qualifier = name.lower().partition(".")
         for version in self.versions(qualifier):
             if resource := self.at(qualifier, version, word):
-                return resource
+                return self._by_full_name.setdefault(name.lower(), resource)
         fitting = [resource for resource in self if _fits(resource, qualifier)]
         by_name = (r for r in fitting if word in (r.plural, r.facts.get("singularName"), r.kind.lower()))
         by_short_name = (r for r in fitting if word in r.facts.get("shortNames", ()))

@@ -13,6 +13,8 @@ _HTML_ESCAPES = [(character.encode(), b"\\u%04x" % ord(character)) for character
 
 def quote(text: str) -> str:
     """Go's `%q`."""
+    if text.isprintable() and '"' not in text and "\\" not in text:
+        return f'"{text}"'
     return '"' + "".join(map(_escape, text)) + '"'
 
 

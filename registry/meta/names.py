@@ -1,5 +1,6 @@
 """Formats of names and other short strings. A format returns what is wrong with a text: nothing, if it fits."""
 
+import os
 import random
 import re
 from collections.abc import Callable
@@ -188,6 +189,13 @@ def as_prefix(text: str) -> str:
 
 def random_suffix(length: int = 5) -> str:
     return "".join(_random.choices(SUFFIX_LETTERS, k=length))
+
+
+def new_uid() -> str:
+    """A random UUID, in a fraction of the time that `uuid` takes to make and print one."""
+    digits = os.urandom(16).hex()
+    variant = "89ab"[int(digits[16], 16) % 4]
+    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{variant}{digits[17:20]}-{digits[20:]}"
 
 
 def generate_name(prefix: str) -> str:

@@ -27,9 +27,9 @@ def clone(value: T) -> T:
 def dig(value: Any, *keys: str) -> Any:
     """The value below a chain of keys, or None where the chain breaks."""
     for key in keys:
-        if not isinstance(value, dict):
+        if not isinstance(value, dict) or key not in value:
             return None
-        value = value.get(key)
+        value = value[key]
     return value
 
 
@@ -38,17 +38,19 @@ def same(left: Any, right: Any) -> bool:
     if left == right:
         return True
     if isinstance(left, dict) and isinstance(right, dict):
-        return all(_same_field(left.get(key), right.get(key)) for key in left.keys() | right.keys())
+        return _same_fields(left, right)
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(same, left, right))
     return left in (None, [], {}) and right in (None, [], {})
 
 
-def _same_field(left: Any, right: Any) -> bool:
-    # Shaping drops the empty maps of a struct, so `{}` here is a struct that is set, such as `emptyDir: {}`.
-    if (left is None and right == {}) or (right is None and left == {}):
-        return False
-    return same(left, right)
+def _same_fields(left: Object, right: Object) -> bool:
+    for key in left | right:
+        ours, theirs = left.get(key), right.get(key)
+        # Shaping drops the empty maps of a struct, so `{}` here is a struct that is set, such as `emptyDir: {}`.
+        if ours != theirs and ((ours, theirs) in ((None, {}), ({}, None)) or not same(ours, theirs)):
+            return False
+    return True
 
 
 def split_api_version(api_version: str) -> tuple[str, str]:

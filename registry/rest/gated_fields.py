@@ -1,8 +1,7 @@
 """The fields of features that are off. They are dropped without a word, unless the old object has them already."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
 from ..meta.objects import Object
 from ..versions.features import Features
@@ -25,7 +24,10 @@ def in_use(old: Object | None, *paths: str) -> bool:
 
 
 def _places(obj: Object, paths: tuple[str, ...]) -> list[tuple[Object, str]]:
-    return [place for path in paths for place in _follow(obj, _steps(path))]
+    found: list[tuple[Object, str]] = []
+    for path in paths:
+        _follow(obj, _steps(path), found)
+    return found
 
 
 @cache
@@ -33,13 +35,12 @@ def _steps(path: str) -> tuple[list[str], ...]:
     return tuple(step.split("|") for step in path.split("."))
 
 
-def _follow(holder: Object, steps: tuple[list[str], ...]) -> Iterator[tuple[Object, str]]:
+def _follow(holder: Object, steps: tuple[list[str], ...], found: list[tuple[Object, str]]) -> None:
     for name in holder if steps[0] == ["*"] else steps[0]:
-        value: Any = holder.get(name)
-        if value is None:
+        if name not in holder or (value := holder[name]) is None:
             continue
-        if len(steps) == 1:
-            yield holder, name
-        else:
-            for item in value if type(value) is list else (value,):
-                yield from _follow(item, steps[1:])
+        if not (rest := steps[1:]):
+            found.append((holder, name))
+            continue
+        for item in value if type(value) is list else (value,):
+            _follow(item, rest, found)

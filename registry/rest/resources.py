@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
+from typing import Any
 
 from ..catalog.resource import Endpoint, Resource
 from ..meta.objects import Object
@@ -43,8 +44,9 @@ class ServedResource(Resource):
 
 
 def handler_of(endpoint: Endpoint) -> Handler:
-    assert isinstance(endpoint.resource, ServedResource)
-    return endpoint.resource.handler(endpoint.subresource)
+    resource: Any = endpoint.resource  # always a ServedResource, which is slow to assert of an abstract class
+    handler: Handler = resource.handler(endpoint.subresource)
+    return handler
 
 
 def store_of(resource: Resource) -> Store:

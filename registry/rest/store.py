@@ -1,7 +1,5 @@
 """The one write path, from where `writes` leaves off: prepare, validate, and validating admission. `commit` ends it."""
 
-import uuid
-
 from ...storage.errors import Outdated
 from ...storage.record import Record, key_of
 from ..meta import errors, names
@@ -52,7 +50,7 @@ class Store(Committer):
 
     async def _prepare_create(self, request: Request, obj: Object) -> None:
         strategy, meta = self.strategy, obj["metadata"]
-        meta["uid"], meta["creationTimestamp"] = str(uuid.uuid4()), self.clock.timestamp()
+        meta["uid"], meta["creationTimestamp"] = names.new_uid(), self.clock.timestamp()
         await strategy.begin_create(obj, request)
         place(obj, request)
         strategy.discard_reset_fields(obj, None)
