@@ -1,5 +1,6 @@
 """Objects are plain dicts. These are the few things that everyone does with them."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
@@ -22,6 +23,14 @@ def clone(value: T) -> T:
     """A deep copy of JSON data, ten times as fast as `copy.deepcopy`."""
     copied: T = orjson.loads(orjson.dumps(value))
     return copied
+
+
+def copies(value: T) -> Iterator[T]:
+    """For attempts that change their value and are seldom repeated: the value itself, then copies of it as it was."""
+    saved = orjson.dumps(value)
+    yield value
+    while True:
+        yield orjson.loads(saved)
 
 
 def dig(value: Any, *keys: str) -> Any:

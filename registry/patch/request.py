@@ -1,5 +1,6 @@
 """The body of a PATCH request, with the real server's refusals and warnings."""
 
+from functools import partial
 from typing import Any
 
 from ..gocompat.text import dump_json, plain, quote
@@ -11,6 +12,7 @@ from ..schema.decode import decode
 from ..schema.errors import DecodeError
 from ..schema.json_text import parse_json
 from ..schema.scheme import Codec
+from ..schema.shaper import past_managed_fields
 from ..schema.yaml_text import duplicates_error, parse_yaml
 from .errors import MalformedPatch, NestedLists, PatchError
 from .json_patch import MAX_OPERATIONS, apply_json_patch
@@ -41,7 +43,8 @@ def patch_object(
         patch = None
         patched = (_json if patch_type == JSON_PATCH else _merge)(current, body, checked, complaints)
     try:
-        obj = _decode_merged(patched, codec, unknown) if patch is not None else _decode_text(patched, codec, unknown)
+        read = partial(_decode_text if patch is None else _decode_merged, codec=codec, unknown=unknown)
+        obj = past_managed_fields(read, patched) if codec.typed and _keeps_entries(patched, current) else read(patched)
         complaints += [f"unknown field {quote(path)}" for path in unknown]
         if complaints and validation == "Strict":
             raise DecodeError("strict decoding error: " + ", ".join(complaints))
@@ -51,6 +54,12 @@ def patch_object(
     if checked:
         warnings += complaints
     return obj
+
+
+def _keeps_entries(patched: Any, current: Object) -> bool:
+    """A patch copies only what it changes."""
+    entries = dig(patched, "metadata", "managedFields")
+    return entries is not None and entries is dig(current, "metadata", "managedFields")
 
 
 def read_applied(body: bytes, validation: str, warnings: list[str]) -> Object:

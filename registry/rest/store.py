@@ -6,7 +6,7 @@ from ..meta import errors, names
 from ..meta.errors import ApiError, refuse_invalid
 from ..meta.field import Errors, invalid
 from ..meta.metadata import METADATA, validate_metadata, validate_metadata_update
-from ..meta.objects import Object, Qualified, clone
+from ..meta.objects import Object, Qualified, copies
 from . import deletion, records
 from .commit import Committer
 from .handler import Update
@@ -26,9 +26,10 @@ class Store(Committer):
         meta = obj["metadata"]
         if meta.get("name") or not meta.get("generateName"):
             return await self._create_named(request, obj)
+        attempts, prefix = copies(obj), meta["generateName"]
         for attempts_left in reversed(range(_NAME_ATTEMPTS)):
-            attempt = clone(obj)
-            attempt["metadata"]["name"] = names.generate_name(meta["generateName"])
+            attempt = next(attempts)
+            attempt["metadata"]["name"] = names.generate_name(prefix)
             try:
                 return await self._create_named(request, attempt)
             except ApiError as error:
@@ -88,6 +89,8 @@ class Store(Committer):
         record = self.find(request) if may_create else self.record(request)
         old = await self.read(record) if record else None
         self._check_uid(request, update.uid, old)
+        if old:
+            request.shaper.start_from(self.scheme.codecs[self.hub], old)
         obj = await update.make(old)
         if record is None or old is None:
             await self._prepare_create(request, obj)

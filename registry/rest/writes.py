@@ -6,7 +6,7 @@ from typing import TypeVar
 from ..catalog.resource import Endpoint
 from ..fieldmanager.timestamps import readable
 from ..meta import errors
-from ..meta.objects import Object, clone
+from ..meta.objects import Object, copies
 from ..meta.users import Access
 from ..patch.request import APPLY_PATCH, patch_object, read_applied
 from ..schema.scheme import ConversionPending
@@ -37,11 +37,13 @@ async def create(request: Request, obj: Object) -> Reply:
 
 
 async def replace(request: Request, sent: Object) -> Reply:
+    """`sent` is as for `create`."""
     _check_identity(request, sent)
     _drop_repeated_owners(request, sent)
+    attempts = copies(sent)
 
     async def make(old: Object | None) -> Object:
-        return await _admit(request, await _track(request, clone(sent), old), old)
+        return await _admit(request, await _track(request, next(attempts), old), old)
 
     return await handler_of(request.endpoint).update(
         request, Update(make, _checker(request), uid=sent["metadata"].get("uid", ""))
