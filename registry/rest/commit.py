@@ -54,7 +54,7 @@ class Committer(Reader):
         data = records.encode_within_limit(obj, codec.typed, may_drop_owners=not request.is_apply)
         if record is not None and self.holds_already(record, data):
             return Reply(record)
-        return Reply(await self._write(request, key, record, records.builder(self.resource, obj)), code=code)
+        return Reply(await self._write(request, key, record, records.builder(self.resource, obj, data)), code=code)
 
     def holds_already(self, record: Record, data: bytes) -> bool:
         return data == record.data

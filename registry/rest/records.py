@@ -13,6 +13,7 @@ from .request import Request
 
 MAX_OBJECT_BYTES = 3 * 2**19
 _MAX_MESSAGE_BYTES = 2**21
+_VERSION = b'"resourceVersion":"%b"'
 _ETCD_FOLDERS = {
     "endpoints": "services/endpoints",
     "ingresses": "ingress",
@@ -34,19 +35,28 @@ def fields_for(resource: Resource, obj: Object) -> Pairs:
     return fields
 
 
-def builder(resource: Resource, obj: Object) -> Callable[[int], Record]:
-    """For a shaped object in the stored version. It is given its resourceVersion when the record is built."""
+def builder(resource: Resource, obj: Object, encoded: bytes = b"") -> Callable[[int], Record]:
+    """For a shaped object in the stored version. It is given its resourceVersion when the record is built.
+
+    `encoded` is its JSON, if that is at hand.
+    """
 
     def build(revision: int) -> Record:
         meta = obj["metadata"]
+        parts = encoded.split(_VERSION % str(meta.get("resourceVersion")).encode())
         meta["resourceVersion"] = str(revision)
-        # orjson's result keeps the spare room of its buffer, which a record would hold on to for good.
-        data = bytes(memoryview(dump_json(obj)))
+        # With more parts, a reference to another object has the same text.
+        data = (_VERSION % str(revision).encode()).join(parts) if len(parts) == 2 else _encode(obj)
         return Record(
             resource.storage, key_for(obj), revision, data, meta.get("labels") or {}, fields_for(resource, obj)
         )
 
     return build
+
+
+def _encode(obj: Object) -> bytes:
+    # orjson's result keeps the spare room of its buffer, which a record would hold on to for good.
+    return bytes(memoryview(dump_json(obj)))
 
 
 def encode_within_limit(obj: Object, typed: bool, may_drop_owners: bool) -> bytes:
