@@ -19,8 +19,9 @@ def serve(kube, answer):
         with suppress(OSError, kubesim.Terminated):
             while True:
                 with listener.accept()[0] as connection, suppress(OSError):
-                    connection.sendall(answer(connection.recv(4096)))
-                    connection.recv(4096)
+                    if request := connection.recv(4096):  # a probe may be called off once it has connected
+                        connection.sendall(answer(request))
+                        connection.recv(4096)
 
     @kube.container()
     def server(c):

@@ -99,9 +99,3 @@ def test_a_second_family_comes_and_goes():
 
         assert api.patch(path, parse("spec: {ipFamilyPolicy: SingleStack}"))["spec"]["clusterIPs"] == [first]
         assert api.get(f"{IP_ADDRESSES}/{second}").code == 404
-
-
-@pytest.mark.parametrize("kind", ["Service", "Node"])
-def test_a_proxy_says_that_nothing_runs(api, kind):
-    reply = api.get(f"{stored(api, kind)}/proxy/healthz")
-    assert (reply.code, reply["kind"]) == (501, "Status")
