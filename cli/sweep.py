@@ -60,7 +60,7 @@ def sweep(
     _check(command, flags, timeout)
     chosen = {"limit": limit, "seed": seed, "ignore": ignore, "patience": patience}
     options = _options((match or Match()).arguments() | chosen, only)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that the command is ended too
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the command is ended too
     try:
         report = run_sweep(SweptCommand(command, flags, timeout, trace_dir), options)
     except (ApiError, CommandError, ManifestError, NothingToSweep, SettingError) as error:
