@@ -12,6 +12,7 @@ from ...registry.meta.objects import Object, condition_of, dig
 from ...registry.meta.quantity import Quantity
 from ...registry.meta.selectors import Selector, SelectorError
 from ...registry.rest.records import key_for
+from ...registry.versions.features import Features
 from ..pods import MAX_COUNT, lasting_containers
 from ..runtime.owners import is_leaving
 from .usage import Usage
@@ -47,7 +48,10 @@ def _text(amount: int, resource: str = "") -> str:
 
 
 class Calculator:
-    def __init__(self, usage: Usage, hpa: Object, scale: Object, pods: list[Object], now: float) -> None:
+    def __init__(
+        self, usage: Usage, hpa: Object, scale: Object, pods: list[Object], now: float, features: Features
+    ) -> None:
+        self._features = features
         self._tolerated = 1 - _tolerance(hpa, "scaleDown"), 1 + _tolerance(hpa, "scaleUp")
         self._usage, self._pods, self._now = usage, pods, now
         self._namespace = scale["metadata"]["namespace"]
@@ -88,7 +92,7 @@ class Calculator:
                 ready, unready, missing, _amount(target["averageValue"]), f"{resource} resource", resource
             )
         requests, percent = (
-            {key_for(pod): _request(pod, resource, container) for pod in self._pods},
+            {key_for(pod): _request(pod, resource, container, self._features) for pod in self._pods},
             target["averageUtilization"],
         )
 
@@ -208,12 +212,14 @@ def _printed(selector: Object | None) -> str:
     return f"&LabelSelector{{{fields}}}"
 
 
-def _request(pod: Object, resource: str, only: str | None) -> int:
+def _request(pod: Object, resource: str, only: str | None, features: Features) -> int:
     name = pod["metadata"]["name"]
     if not only and dig(pod["spec"], "resources", "requests"):
         if amount := pod_requests(pod).get(resource):
             return amount.milli_value
         raise NoMetric(f"missing pod-level request for {resource} in Pod {name}")
+    if only and features.since("1.35") and all(container["name"] != only for container in lasting_containers(pod)):
+        raise NoMetric(f"container {only} not found in Pod {name}")
     total = 0
     for container in lasting_containers(pod):
         if only in (None, container["name"]):

@@ -135,7 +135,9 @@ class Autoscalers(Controller[str]):
         damper.begin(review.now)
         wanted = review.bounded(current)
         if wanted is None and (pods := self._own_pods(hpa, memory, scale, review)) is not None:
-            wanted = review.measured(current, Calculator(self._usage, hpa, scale, pods, review.now), damper)
+            wanted = review.measured(
+                current, Calculator(self._usage, hpa, scale, pods, review.now, self.features), damper
+            )
         if damper.due < math.inf:
             self.enqueue_at(key, damper.due)
         if wanted is not None and (wanted == current or await self._rescale(hpa, review, resource, wanted)):

@@ -53,7 +53,7 @@ class PodStatusStrategy(StatusStrategy):
         yield from _validate_generation(status, STATUS)
         yield from immutable(status["qosClass"], old["status"]["qosClass"], STATUS / "qosClass")
         for field in STATUS_LISTS:
-            yield from _validate_stays_terminated(field, status, old)
+            yield from _validate_stays_terminated(field, status, old, self.features)
         yield from _validate_claims(status.get("resourceClaimStatuses", []), spec, self.features)
         yield from validate_extended_claim(obj)
         yield from _validate_addresses(status.get("podIPs", []), STATUS / "podIPs")
@@ -102,7 +102,7 @@ def _validate_condition(condition: Object, path: Path) -> Errors:
     yield from formatted(condition["type"], path / "Type", names.qualified_name)
 
 
-def _validate_stays_terminated(field: str, status: Object, old: Object) -> Errors:
+def _validate_stays_terminated(field: str, status: Object, old: Object, features: Features) -> Errors:
     policy = "Never" if field == "ephemeralContainerStatuses" else old["spec"]["restartPolicy"]
     if field != "ephemeralContainerStatuses" and may_restart_all(old["spec"]):
         return
@@ -111,7 +111,8 @@ def _validate_stays_terminated(field: str, status: Object, old: Object) -> Error
         if report["name"] not in alive or not (ended := report["state"].get("terminated")):
             continue
         container = next((found for found in all_containers(old["spec"]) if found["name"] == report["name"]), {})
-        if not restarts_after(container, policy, ended["exitCode"]):
+        is_stranger = not container and features.on("ContainerRestartRules")
+        if is_stranger or not restarts_after(container, policy, ended["exitCode"]):
             yield forbidden((STATUS / field)[index] / "state", "may not be transitioned to non-terminated state")
 
 
