@@ -24,6 +24,7 @@ _EXTRA = "impersonate-extra-"
 class Authenticator:
     def __init__(self, registry: Registry, credentials: Credentials) -> None:
         self._authorizer = registry.authorizer
+        self._refusal = errors.bad_request if registry.features.since("1.35") else errors.internal_error
         is_constrained = registry.features.on("ConstrainedImpersonation")
         self._constrained = ConstrainedImpersonation(self._authorizer) if is_constrained else None
         self._tokens = registry.tokens
@@ -62,7 +63,7 @@ class Authenticator:
         if (uid or groups or extra) and self._constrained:
             raise errors.bad_request("requested a group, a uid or an extra without impersonating a user name")
         if uid or groups or extra:
-            raise errors.internal_error("requested a group, a uid or an extra without impersonating a user")
+            raise self._refusal("requested a group, a uid or an extra without impersonating a user")
         return user
 
 

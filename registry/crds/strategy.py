@@ -47,7 +47,6 @@ class CustomStrategy(Strategy):
     def __init__(self, resource: Resource, clock: Clock, family: Versions) -> None:
         super().__init__(resource, clock)
         self._family = family
-        self._typed_formats = self.features.since("1.36")
         subresources = family.definition.versions[resource.api_version].get("subresources") or {}
         self._schema = family.scheme.by_version[resource.api_version].schema
         self._warnings: list[str] = []
@@ -97,7 +96,7 @@ class CustomStrategy(Strategy):
                 yield from rules.validate(obj, old, features=self.features, warnings=self._warnings if old else None)
 
     def _check_content(self, obj: Object, pair: Pair | None) -> Errors:
-        yield from check_value(obj, self._schema.root, _ROOT, pair, typed_formats=self._typed_formats)
+        yield from check_value(obj, self._schema.root, _ROOT, pair, features=self.features)
         if self._scale:
             yield from check_scale_paths(obj, self._scale, with_spec=True)
         if self._schema.has_embedded:
@@ -137,7 +136,7 @@ class CustomStatusStrategy(CustomStrategy):
     def _check_content(self, obj: Object, pair: Pair | None) -> Errors:
         if "status" in obj and (schema := self._schema.root.properties.get("status")):
             yield from check_value(
-                obj["status"], schema, Path("status"), pair and pair.field("status"), typed_formats=self._typed_formats
+                obj["status"], schema, Path("status"), pair and pair.field("status"), features=self.features
             )
         if self._scale:
             yield from check_scale_paths(obj, self._scale, with_spec=False)

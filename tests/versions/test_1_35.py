@@ -117,3 +117,14 @@ def test_an_init_container_that_is_tried_once_fails_a_pod_that_always_restarts(k
     run(kube, pod(initContainers=[{"name": "setup", "image": "setup", "restartPolicy": "Never"}]))
     assert (status(kube, "pod")["phase"], states(kube)["setup"]) == ("Failed", "Error")
     assert events(kube, "Created") + events(kube, "Started") == ["Container created", "Container started"]
+
+
+def test_a_replica_counts_as_terminating_until_it_has_stopped(kube):
+    kube.set_outcome("Running", stops_after=20)
+    run(kube, workload("Deployment", replicas=3))
+    kube.patch("deployment", "web", {"spec": {"replicas": 1}})
+    counts = []
+    for seconds in (1, 20):
+        kube.clock.advance(seconds)
+        counts.append(status(kube, "deployment")["terminatingReplicas"])
+    assert counts == [2, 0]

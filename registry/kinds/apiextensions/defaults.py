@@ -45,7 +45,7 @@ def _validate_default(node: Object, path: Path, steps: Steps, features: Features
         if any(".metadata." not in name for name in pruner.unknown):
             yield invalid(path, default, "must not have unknown fields")
         found = list(check_embedded(default, schema, path))
-    found = found or check_value(default, schema, path, typed_formats=features.since("1.36"))
+    found = found or check_value(default, schema, path, features=features)
     yield from found or _validate_by_rules(node, path, features)
 
 

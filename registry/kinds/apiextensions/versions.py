@@ -173,4 +173,4 @@ def validate_stored_versions(stored: list[str] | None, versions: list[Object]) -
 def unknown_formats(spec: Object, features: Features) -> Iterator[str]:
     nodes = (node for version in spec["versions"] for node in all_nodes(schema_of(version) or {}) if "format" in node)
     checked = (node for node in nodes if node.get("type") == "string" or features.since("1.36"))
-    return iter(dict.fromkeys(node["format"] for node in checked if not known_format(node)))
+    return iter(dict.fromkeys(node["format"] for node in checked if not known_format(node, features)))

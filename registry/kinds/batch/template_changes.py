@@ -4,6 +4,7 @@ from ...meta.field import Errors, invalid
 from ...meta.objects import Object, dig, same
 from ...meta.rules import IMMUTABLE
 from ...schema.go_structs import go_struct
+from ...schema.table import table_of
 from ...versions.features import Features
 from ..apps.workload import TEMPLATE
 from .job_status import conditions_with
@@ -14,14 +15,15 @@ _PLACEMENT = ("nodeSelector", "tolerations", "schedulingGates", "affinity")
 def validate_template_change(template: Object, old: Object, features: Features) -> Errors:
     """`old` is the whole Job."""
     templates, is_at_rest = [template, old["spec"]["template"]], _is_at_rest(old, features)
+    table = table_of(features.version)
     is_unstarted = old["spec"]["suspend"] and "startTime" not in old["status"]
     if is_at_rest if features.on("MutableSchedulingDirectivesForSuspendedJobs") else is_unstarted:
         templates = [*map(_without_placement, templates)]
     if is_at_rest and features.on("MutablePodResourcesForSuspendedJobs"):
         if not same(*(_without_resources(each["spec"]) for each in templates)):
-            yield invalid(TEMPLATE / "spec", go_struct("core.v1.PodSpec", template["spec"]), IMMUTABLE)
+            yield invalid(TEMPLATE / "spec", go_struct("core.v1.PodSpec", template["spec"], table), IMMUTABLE)
     elif not same(*templates):
-        yield invalid(TEMPLATE, go_struct("core.v1.PodTemplateSpec", template), IMMUTABLE)
+        yield invalid(TEMPLATE, go_struct("core.v1.PodTemplateSpec", template, table), IMMUTABLE)
 
 
 def _is_at_rest(job: Object, features: Features) -> bool:

@@ -7,6 +7,7 @@ from ...gocompat.text import dump_json, plain, quote
 from ...gocompat.values import equal
 from ...meta.field import Errors, FieldError, Path, invalid, not_supported, too_long, too_many, type_invalid
 from ...meta.objects import Object
+from ...versions.features import Features
 from .formats import format_check
 from .number_formats import check_range
 from .structure import Schema
@@ -47,14 +48,14 @@ def _should(root: Path, name: str, value: Any, demand: str) -> FieldError:
     return invalid(below(root, name), value, f"{name} in body should {demand}")
 
 
-def check_string(text: str, keywords: Object, root: Path, name: str) -> Errors:
+def check_string(text: str, keywords: Object, root: Path, name: str, features: Features | None) -> Errors:
     if len(text) > keywords.get("maxLength", len(text)):
         yield too_long(below(root, name), keywords["maxLength"])
     elif len(text) < keywords.get("minLength", 0):
         yield _should(root, name, text, f"be at least {keywords['minLength']} chars long")
     elif "pattern" in keywords and not compile_regex(keywords["pattern"]).search(text):
         yield _should(root, name, text, f"match '{keywords['pattern']}'")
-    if "format" in keywords and (fits := format_check(keywords["format"])) and not fits(text):
+    if "format" in keywords and (fits := format_check(keywords["format"], features)) and not fits(text):
         yield _wrong_type(root, name, keywords["format"], text)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from ...gocompat.text import quote
 from ...meta.field import FieldError, Path, invalid, required
 from ...meta.objects import Object
+from ...versions.features import Features
 from .bounds import JSON_TYPES, below, check_enum, check_number, check_size, check_string, check_type
 from .correlation import Pair
 from .number_formats import known_format
@@ -16,23 +17,21 @@ _NEVER_SPARED = ("apiVersion", "kind")
 
 
 def check_value(
-    value: Any, schema: Schema, root: Path, pair: Pair | None = None, *, typed_formats: bool = False
+    value: Any, schema: Schema, root: Path, pair: Pair | None = None, *, features: Features | None = None
 ) -> list[FieldError]:
-    """With `pair`, the faults of values that an update leaves as they were are forgiven.
-
-    `typed_formats` applies the rules of `number_formats`.
-    """
-    errors = _Walk(root, typed_formats).run(value, schema, "", None).errors
+    """With `pair`, the faults of values that an update leaves as they were are forgiven. `features` choose formats."""
+    errors = _Walk(root, features).run(value, schema, "", None).errors
     if errors and pair:
-        errors = _Walk(root, typed_formats).run(value, schema, "", pair).errors
+        errors = _Walk(root, features).run(value, schema, "", pair).errors
     return list({str(error): error for error in errors}.values())
 
 
 class _Walk:
-    def __init__(self, root: Path, typed_formats: bool) -> None:
+    def __init__(self, root: Path, features: Features | None) -> None:
         self.errors: list[FieldError] = []
         self.checks = 0
-        self._root, self._typed_formats = root, typed_formats
+        self._root, self._features = root, features
+        self._typed_formats = features is not None and features.since("1.36")
 
     def run(self, value: Any, schema: Schema, name: str, pair: Pair | None) -> "_Walk":
         errors, keywords, kind, root = self.errors, schema.source, type(value), self._root
@@ -44,7 +43,7 @@ class _Walk:
         if schema.has_junctors and value is not None:
             self._junctors(value, schema, name, pair)
         if kind is str:
-            errors += check_string(value, keywords, root, name)
+            errors += check_string(value, keywords, root, name, self._features)
         elif kind is int or kind is float:
             errors += check_number(value, keywords, root, name, self._typed_formats)
         elif kind is list:
@@ -58,7 +57,7 @@ class _Walk:
         return self
 
     def _format_of(self, keywords: Object) -> str:
-        return known_format(keywords if self._typed_formats else {"format": keywords["format"]})
+        return known_format(keywords if self._typed_formats else {"format": keywords["format"]}, self._features)
 
     def _list(self, items: list[Any], schema: Schema, name: str, pair: Pair | None) -> None:
         if schema.items:
@@ -83,8 +82,7 @@ class _Walk:
     def _junctors(self, value: Any, schema: Schema, name: str, pair: Pair | None) -> None:
         for junctor in ("anyOf", "oneOf", "allOf", "not"):
             walks = [
-                _Walk(self._root, self._typed_formats).run(value, branch, name, pair)
-                for branch in schema.junctors[junctor]
+                _Walk(self._root, self._features).run(value, branch, name, pair) for branch in schema.junctors[junctor]
             ]
             if not walks:
                 continue

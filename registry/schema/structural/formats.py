@@ -7,7 +7,9 @@ from ipaddress import IPv6Address
 
 from ...gocompat.regex import compile_regex
 from ...gocompat.times import parse_exact_duration
+from ...meta import names
 from ...meta.addresses import parse_cidr, parse_ip
+from ...versions.features import Features
 
 Check = Callable[[str], bool]
 
@@ -133,8 +135,12 @@ _CHECKS: dict[str, Check] = {
     "uuid4": _uuid("4", "[89abAB]"),
     "uuid5": _uuid("5", "[89abAB]"),
 }
+_SINCE_1_35 = _CHECKS | {
+    "k8sshortname": lambda text: not names.dns_label(text),
+    "k8slongname": lambda text: not names.dns_subdomain(text),
+}
 
 
-def format_check(name: str) -> Check | None:
-    """Dashes in a format's name do not count."""
-    return _CHECKS.get(name.replace("-", ""))
+def format_check(name: str, features: Features | None = None) -> Check | None:
+    """Dashes in a format's name do not count. Without features, only the formats of every version are known."""
+    return (_SINCE_1_35 if features and features.since("1.35") else _CHECKS).get(name.replace("-", ""))

@@ -2,6 +2,7 @@
 
 from ...meta.field import Errors, Path, invalid
 from ...meta.objects import Object
+from ...versions.features import Features
 from .formats import format_check
 
 _OF_NUMBERS = {"integer": ("int32", "int64"), "number": ("float", "double")}
@@ -9,10 +10,10 @@ _BOUNDS = {"multipleOf": "MultipleOf", "minimum": "Minimum boundary", "maximum":
 _FLOAT32_OVERFLOW = 2**128 - 2**103
 
 
-def known_format(keywords: Object) -> str:
+def known_format(keywords: Object, features: Features | None = None) -> str:
     """The node's format, or "" if its type has no such format."""
     form, kind = keywords.get("format", ""), keywords.get("type") or "string"
-    return form if (format_check(form) if kind == "string" else form in _OF_NUMBERS.get(kind, ())) else ""
+    return form if (format_check(form, features) if kind == "string" else form in _OF_NUMBERS.get(kind, ())) else ""
 
 
 def fits(number: float, keywords: Object) -> bool:
