@@ -3,7 +3,6 @@
 import io
 import sys
 from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
 
 from cyclopts import App, CycloptsError, Group
@@ -60,13 +59,19 @@ def main() -> None:
         _run_command()
 
 
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("kubesim")
+
+
 def _run_command() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as manifests are, whatever the locale
     app = App(
         name="kubesim",
         help="A Kubernetes 1.34 API server in one Python process.",
-        version=lambda: version("kubesim"),
+        version=_version,
         help_format="plaintext",
     )
     for place, (heading, commands) in enumerate(_COMMANDS.items()):

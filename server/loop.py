@@ -37,9 +37,20 @@ def until_stopped(work: Coroutine[Any, Any, None]) -> None:
 def run_on_new_loop(work: Coroutine[Any, Any, T]) -> T:
     # Requests make many short-lived containers and next to no cycles, so the collector can look far less often.
     gc.set_threshold(50_000, 20, 100)
-    _import_aiohttp()
+    _import_server()
     with asyncio.Runner(loop_factory=new_loop) as runner:
         return runner.run(work)
+
+
+def _import_server() -> None:
+    """Modules stay for good, so the collector need not look at them, now or later."""
+    gc.disable()
+    try:
+        _import_aiohttp()
+        importlib.import_module(f"{__package__}.instance")
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def _import_aiohttp() -> None:

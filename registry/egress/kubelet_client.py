@@ -3,10 +3,12 @@
 import asyncio
 import socket
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from ...containers.runtime import Process, Stdio
 from ..meta.objects import Object
+
+if TYPE_CHECKING:
+    from ...containers.runtime import Process, Stdio
 
 
 class NotRunning(Exception):
@@ -27,10 +29,10 @@ class Attachment(Protocol):
 class Kubelet(Protocol):
     """Each method raises `NotRunning`. The container's name is one of the pod's."""
 
-    async def exec(self, pod: Object, container: str, argv: Sequence[str], stdio: Stdio) -> Process:
+    async def exec(self, pod: Object, container: str, argv: Sequence[str], stdio: "Stdio") -> "Process":
         """Raises `ExecNotServed` or `StartError`."""
 
-    async def attach(self, pod: Object, container: str, stdio: Stdio) -> Attachment: ...
+    async def attach(self, pod: Object, container: str, stdio: "Stdio") -> Attachment: ...
 
     async def dial(self, pod: Object, port: int, *, loopback: bool = False) -> socket.socket:
         """A connected, non-blocking socket, or `ConnectionRefusedError`. With `loopback`, as from inside the pod."""
