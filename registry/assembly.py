@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..storage.log import Log
+from ..storage.record import Record
 from .admission.chain import Chain
 from .admission.plugin import Plugin
 from .admission.plugins import enabled_plugins, load_plugin
@@ -43,7 +44,8 @@ if TYPE_CHECKING:
     from .kinds.core.container_logs import PodLogs
 
 _Source = Callable[..., Iterable[Object]]
-_RENEWED: tuple[_Source, ...] = (roles.objects, flow_control.objects, api_services.objects)  # by an upgrade
+_BY_FEATURES: tuple[_Source, ...] = (roles.objects, flow_control.objects)
+_RENEWED: tuple[_Source, ...] = (*_BY_FEATURES, api_services.objects)  # by an upgrade
 _BOOTSTRAP: tuple[_Source, ...] = (namespaces.objects, network.objects, priorities.objects, *_RENEWED)
 
 
@@ -83,10 +85,16 @@ class Registry(Wiring):
     async def start(self) -> None:
         self.fresh = not self.log.resources()
         if self.fresh:
-            await self.plant((obj for source in _BOOTSTRAP for obj in self.build(source)), "kube-apiserver")
+            models = [model for source in _BOOTSTRAP for model in self._models_of(source)]
+            await planting.plant_models(self.log, self.clock, models)
         EventExpiry(self.log, self.clock, self.spawn)
         self.crds.add_unstored(map(definition_of, SERVED))
         self.crds.follow_log()
+
+    def _models_of(self, source: _Source) -> list[Record]:
+        if source in _BY_FEATURES:
+            return planting.shared_models(self.catalog, source)
+        return [planting.model_of(self.catalog, obj) for obj in self.build(source)]
 
     async def upgrade_from(self, version: str) -> None:
         """For objects that this or an older version has stored."""

@@ -1,11 +1,11 @@
 """Certificates on P-256, whose keys take no time to make."""
 
+import os
 import ssl
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -37,10 +37,13 @@ class Pair:
         return self.key.private_bytes(*form).decode()
 
     def load_into(self, context: ssl.SSLContext) -> ssl.SSLContext:
-        with tempfile.TemporaryDirectory() as folder:  # `ssl` reads keys only from files
-            chain = Path(folder, "chain.pem")
-            chain.write_text(self.certificate_pem + self.key_pem)
+        descriptor, chain = tempfile.mkstemp()  # `ssl` reads keys only from files
+        try:
+            with open(descriptor, "wb") as file:
+                file.write((self.certificate_pem + self.key_pem).encode())
             context.load_cert_chain(chain)
+        finally:
+            os.unlink(chain)
         return context
 
 

@@ -1,6 +1,6 @@
 """Puts trusted objects straight into the log. Each is completed once in a process, and stamped for each cluster."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 
 import orjson
@@ -13,19 +13,34 @@ from ..fieldmanager.manager import FieldManager
 from ..meta.clock import Clock
 from ..meta.memo import remember
 from ..meta.names import new_uid
-from ..meta.objects import Object
+from ..meta.objects import Object, clone
 from ..rest import records
 from ..schema.scheme import Codec, Scheme
 from ..schema.table import Table
+from ..versions.features import Features
 from .placeholder import NOW
 
-_MAX_MODELS = 2048
+_MAX_MODELS, _MAX_SHARED = 2048, 32
 _models: dict[tuple[bytes, str, Table], Record] = {}  # one process starts many clusters with the same objects
+_shared: dict[tuple[object, Features], list[Record]] = {}
 
 
 async def plant(log: Log, clock: Clock, catalog: Catalog, templates: Iterable[Object], manager: str) -> None:
+    await plant_models(log, clock, [model_of(catalog, template, manager) for template in templates])
+
+
+async def plant_models(log: Log, clock: Clock, models: list[Record]) -> None:
     now = clock.timestamp().encode()
-    await log.seed([partial(_copy, model_of(catalog, template, manager), now) for template in templates])
+    await log.seed([partial(_copy, model, now) for model in models])
+
+
+def shared_models(catalog: Catalog, source: Callable[..., Iterable[Object]]) -> list[Record]:
+    """Of objects that follow from the features alone, so that a later cluster need not even list them."""
+    known_as = source, catalog.features
+    if known_as not in _shared:
+        models = [_model(catalog, clone(obj), "kube-apiserver") for obj in source(features=catalog.features)]
+        remember(_shared, known_as, models, limit=_MAX_SHARED)
+    return _shared[known_as]
 
 
 def model_of(catalog: Catalog, template: Object, manager: str = "kube-apiserver") -> Record:
