@@ -1,13 +1,17 @@
 """Long answers made of JSON that is encoded already. In each, the list to be filled is the last field of `empty`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from operator import itemgetter
+
+import orjson
 
 from ..registry.gocompat.text import dump_json
 from ..registry.meta.objects import Object
 from .responses import SLICE_BYTES, LongBody
 
 _END = b"]}\n"
+_ENTRIES = b',"managedFields":'
 
 
 def splice_arrays(empty: Object, arrays: list[bytes]) -> LongBody:
@@ -31,6 +35,19 @@ def splice_items(empty: Object, items: list[bytes], omitting: Object) -> LongBod
         yield _END
 
     return LongBody(size, slices())
+
+
+def parse_past_entries(data: bytes) -> Object:
+    """A built-in object whose managedFields stay encoded, to be sent on. They are half of it, and end its metadata."""
+    head, _, rest = data.partition(_ENTRIES)
+    end = rest.find(b"}]}") + len(b"}]")
+    with suppress(orjson.JSONDecodeError):  # it has none, or a key in them looks like their end
+        obj: Object = orjson.loads(b"%b%b0%b" % (head, _ENTRIES, rest[end:]))
+        if obj["metadata"].get("managedFields") == 0:  # or else they were those of a template
+            obj["metadata"]["managedFields"] = orjson.Fragment(rest[:end])
+            return obj
+    obj = orjson.loads(data)
+    return obj
 
 
 def _head(empty: Object) -> bytes:

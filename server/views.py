@@ -11,7 +11,7 @@ from ..registry.rest.request import Reply, Request
 from ..registry.rest.resources import handler_of
 from .negotiation import METADATA, METADATA_LIST, TABLE, Form
 from .responses import LongBody
-from .splicing import splice_arrays, splice_items
+from .splicing import parse_past_entries, splice_arrays, splice_items
 
 _ROWS_AT_A_TIME = 25
 
@@ -51,11 +51,13 @@ async def encode_page(request: Request, page: Page, form: Form) -> LongBody:
 async def _table_page(request: Request, page: Page, form: Form) -> LongBody:
     """A few objects are parsed at a time, as thousands at once would spend most of their time on memory."""
     printer, count = handler_of(request.endpoint).printer, len(page.records)
-    if count > _ROWS_AT_A_TIME and _all_as_stored(request, page) and printer.row_order is None:
+    as_stored = _all_as_stored(request, page)
+    if count > _ROWS_AT_A_TIME and as_stored and printer.row_order is None:
         parts = [Page(page.records[start : start + _ROWS_AT_A_TIME]) for start in range(0, count, _ROWS_AT_A_TIME)]
     else:
         parts = [page]
-    rows = [dump_json(await _rows(request, await _objects(request, part), form)) for part in parts]
+    read = _printable if as_stored and request.endpoint.codec.typed else _objects
+    rows = [dump_json(await _rows(request, await read(request, part), form)) for part in parts]
     return splice_arrays(_table_of(printer, [], page.metadata, form, True), rows)
 
 
@@ -68,6 +70,11 @@ async def _objects(request: Request, page: Page) -> list[Object]:
     if page.objects is None:
         return await request.endpoint.resource.load(page.records)
     return [request.endpoint.codec.shape(obj) for obj in page.objects]
+
+
+async def _printable(_: Request, page: Page) -> list[Object]:
+    """No cell of a built-in kind shows managedFields."""
+    return [parse_past_entries(record.data) for record in page.records]
 
 
 async def _plain_list(request: Request, page: Page) -> LongBody:

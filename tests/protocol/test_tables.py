@@ -35,3 +35,18 @@ def test_the_next_choice_is_taken_instead(api):
 
 def test_a_status_has_the_table_of_its_kind(api):
     assert api.table("/api/v1/namespaces/default/status")["rows"][0]["cells"][:2] == ["default", "Active"]
+
+
+def test_rows_have_the_metadata_of_their_objects_whatever_looks_like_managed_fields(api):
+    path = "/apis/apps/v1/namespaces/default/controllerrevisions"
+    nested = {"a": 1, "managedFields": [{"manager": "inner"}]}
+    api.post(path, {"metadata": {"name": "plain"}, "data": nested, "revision": 1})
+    api.post(path, {"metadata": {"name": "odd"}, "data": nested, "revision": 1})
+    untracked = api.post(path, {"metadata": {"name": "untracked"}, "data": nested, "revision": 1}).ok()
+    api.put(f"{path}/untracked", {**untracked, "metadata": untracked["metadata"] | {"managedFields": [{}]}})
+    api.patch(f"{path}/odd?fieldManager=}}]}}", {"metadata": {"labels": {"a": "b"}}})
+
+    listed = [item["metadata"] for item in api.get(path)["items"]]
+
+    assert [len(meta.get("managedFields", ())) for meta in listed] == [2, 1, 0]
+    assert [row["object"]["metadata"] for row in api.table(path)["rows"]] == listed
