@@ -6,6 +6,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, cast
 
+import orjson
+
 from ..meta.objects import Object
 from ..versions.differences import read_rows
 from ..versions.releases import DEFAULT_VERSION
@@ -25,7 +27,12 @@ class Table:
     @cached_property
     def rows(self) -> dict[str, Object]:
         """The types as they were generated, by OpenAPI name."""
-        return self._read("table.json")
+        return {name: orjson.loads(text) for name, text in self._texts.items()}
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        """The rows as JSON, which takes a fraction of the memory. Most are never used."""
+        return {name: orjson.dumps(row).decode() for name, row in self._read("table.json").items()}
 
     @cached_property
     def resources(self) -> dict[str, list[Object]]:
@@ -42,7 +49,8 @@ class Table:
 
     @cached_property
     def _names_by_kind(self) -> dict[tuple[str, str], str]:
-        return {(version, kind): name for name, row in self.rows.items() for version, kind in row.get("kinds", ())}
+        rows = ((name, orjson.loads(text)) for name, text in self._texts.items() if '"kinds":' in text)
+        return {(version, kind): name for name, row in rows for version, kind in row.get("kinds", ())}
 
     def kind_name(self, api_version: str, kind: str) -> str | None:
         """The OpenAPI name of a built-in kind."""
@@ -54,7 +62,7 @@ class Table:
 
     def named(self, name: str) -> Node:
         if name not in self._nodes:
-            self._nodes.setdefault(name, self._declared(name, self.rows[name]))
+            self._nodes.setdefault(name, self._declared(name, orjson.loads(self._texts[name])))
         return self._nodes[name]
 
     def _declared(self, name: str, row: Object) -> Node:
@@ -69,7 +77,7 @@ class Table:
         return Node("struct", name, go_type, atomic=row.get("mapType") == "atomic", load_fields=load_fields)
 
     def _node(self, expression: str) -> Node:
-        if expression in self.rows:
+        if expression in self._texts:
             return self.named(expression)
         if expression not in self._nodes:
             kind, item = split_type(expression)
