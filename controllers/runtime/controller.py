@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ...registry.fieldmanager.entries import without_entries
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, controller_of, same
 from ...registry.meta.users import AUTHENTICATED, User
@@ -80,7 +81,8 @@ class Controller(WorkQueue[K]):
         codec = self.catalog.named(resource).endpoints["status"].codec
         if same(codec.shape({"status": status})["status"], obj.get("status") or {}):
             return obj
-        return await self.client.update(resource, {**obj, "status": status}, "status")
+        # A subresource ignores the managedFields that it is sent.
+        return await self.client.update(resource, {**without_entries(obj), "status": status}, "status")
 
     async def delete(self, resource: str, obj: Object, **options: object) -> None:
         """This very object, and not a later one of its name. It is no fault if it has gone."""

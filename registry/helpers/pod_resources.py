@@ -17,10 +17,14 @@ def parse_amounts(texts: Mapping[str, str] | None) -> Amounts:
 
 
 def add_amounts(total: Amounts, more: Amounts) -> Amounts:
+    if not total or not more:
+        return total | more
     return total | {name: total[name] + amount if name in total else amount for name, amount in more.items()}
 
 
 def max_amounts(first: Amounts, second: Amounts) -> Amounts:
+    if not first or not second:
+        return first | second
     return first | {name: amount for name, amount in second.items() if name not in first or amount > first[name]}
 
 
@@ -61,6 +65,8 @@ def _declared(holder: Object, side: str) -> Amounts:
 
 
 def _pod_level(spec: Object, side: str) -> Amounts:
+    if "resources" not in spec:
+        return {}
     return {name: amount for name, amount in _declared(spec, side).items() if is_pod_level_resource(name)}
 
 
