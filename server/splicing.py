@@ -46,8 +46,8 @@ def parse_past_entries(data: bytes) -> Object:
         if obj["metadata"].get("managedFields") == 0:  # or else they were those of a template
             obj["metadata"]["managedFields"] = orjson.Fragment(rest[:end])
             return obj
-    obj = orjson.loads(data)
-    return obj
+    whole: Object = orjson.loads(data)
+    return whole
 
 
 def _head(empty: Object) -> bytes:
