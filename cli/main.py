@@ -70,7 +70,7 @@ def _run_command() -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # as manifests are, whatever the locale
     app = App(
         name="kubesim",
-        help="A Kubernetes 1.34 API server in one Python process.",
+        help="A Kubernetes API server in one Python process.",
         version=_version,
         help_format="plaintext",
     )
