@@ -1,1 +1,1 @@
-"""Controllers that say where a Service leads. No traffic flows."""
+"""Controllers that say where a Service leads. The pod network carries the traffic."""
