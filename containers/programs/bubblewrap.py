@@ -50,6 +50,8 @@ class Boxed(Child):
         self._command = command
         self._complaint = b""
         self._has_init = "--unshare-pid" in bubblewrap and "--as-pid-1" not in bubblewrap
+        # Behind a guard, bubblewrap is itself among the pod's processes, and reports an id that holds only there.
+        self._reports_pods_id = bool(command.among) and "--" in bubblewrap
         with ExitStack() as theirs, ExitStack() as ours:
             (self._gate, gate), (self._info, info) = socket.socketpair(), socket.socketpair()
             for stack, end in ((ours, self._gate), (ours, self._info), (theirs, gate), (theirs, info)):
@@ -71,7 +73,16 @@ class Boxed(Child):
             except ConnectionResetError:
                 await self.exited
                 raise StartError(self._complaint.decode(errors="replace").strip()) from None
-            self.first = json.loads(self._info.recv(4096))["child-pid"]
+            reported = json.loads(self._info.recv(4096))["child-pid"]
+        self.first = await self._grandchild() if self._reports_pods_id else reported
+
+    async def _grandchild(self) -> int:
+        """0 if it has ended already, and then the container no longer counts as running."""
+        for inner in children_of(self.pid):
+            for first in children_of(inner):
+                return first
+        await asyncio.wait([self._ended, self._attendant], return_when=asyncio.FIRST_COMPLETED)
+        return 0
 
     async def exec(self, argv: Sequence[str], stdio: Stdio) -> Process:
         if not self.serves_exec:

@@ -90,8 +90,10 @@ class IsolatedPod:
             env = program.environment(config, self._pod.hostname, home, stdio.tty)
             view.executable(argv[0], working_dir, env["PATH"])
             layout, among = Layout(view, folder / "skeleton", opened), self._pause.first if self._pause else 0
-            files = layout.options(working_dir, config.security.read_only_root, POD_PROC if among else "")
-            bubblewrap = [self._bubblewrap, *self._isolation(program, account), *files]
+            place, proc = view.resolve(working_dir), POD_PROC if among else ""
+            guard = layout.guard(self._bubblewrap, place, proc)
+            files = layout.options(place, config.security.read_only_root, proc)
+            bubblewrap = [*guard, self._bubblewrap, *self._isolation(program, account), *files]
             command = Command(argv, env, working_dir, self._namespace, among=among)
             return Boxed(self._launcher, bubblewrap, command, stdio)
 

@@ -13,6 +13,7 @@ _CAN_BE_OVERLAID = {"btrfs", "erofs", "ext2", "ext3", "ext4", "f2fs", "overlay",
 # While bubblewrap sets a container up, these lead to the host's files.
 _KERNELS_LINKS = ("/proc", "/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/core")
 _TOP = Path("/")
+_STAGE = "/dev/volumes"
 _NOT_FILES = {"autofs", "nsfs", "proc", "sysfs"}
 
 
@@ -24,25 +25,41 @@ class Layout:
         self._view, self._skeleton, self._opened = view, skeleton, opened
         self._writable: list[str] = []
 
-    def options(self, working_dir: str, read_only: bool, shared_proc: str) -> Iterator[str | int]:
-        """A number is a descriptor, which `opened` closes. Raises OSError."""
-        view, folder = self._view, self._view.resolve(working_dir)
-        for path in ("/dev", "/proc", "/tmp", "/var/tmp", folder):
+    def guard(self, bubblewrap: str, folder: PurePosixPath, shared_proc: str) -> Iterator[str | int]:
+        """What runs before bubblewrap if that has to make something in a volume, where another container can divert it
+        with a link: a second bubblewrap, which leaves it no descriptor or path by which to write to the host."""
+        if self._reaches_into_a_volume(folder):
+            yield from (bubblewrap, "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev")
+            yield from ("--bind", shared_proc or "/proc", "/proc", "--ro-bind-try", "/dev/shm", "/dev/shm")
+            for index, mount in enumerate(self._view.mounts.values()):
+                yield from ("--bind-fd", self._pinned(mount.source), f"{_STAGE}/{index}")
+            yield "--"
+
+    def options(self, folder: PurePosixPath, read_only: bool, shared_proc: str) -> Iterator[str | int]:
+        """`folder` is the working one, resolved. A number is a descriptor, which `opened` closes. Raises OSError."""
+        view, is_guarded = self._view, self._reaches_into_a_volume(folder)
+        for path in ("/dev", "/proc", "/tmp", "/var/tmp"):
             self._make_room(view.resolve(path), is_folder=True)
+        self._make_room(folder, is_folder=True)
         for target, mount in view.mounts.items():
             self._make_room(target, mount.source.is_dir())
         yield from self._overlay(view.root, "/") if view.root else self._host()
-        yield from ("--bind", shared_proc, "/proc") if shared_proc else ("--proc", "/proc")
+        yield from ("--bind", "/proc" if is_guarded else shared_proc, "/proc") if shared_proc else ("--proc", "/proc")
         # bubblewrap leaves these open to the host's root. They show the namespaces of whoever reads them.
         yield from ("--ro-bind", "/proc/sys", "/proc/sys")
         yield from ("--dev", "/dev", "--ro-bind-try", "/sys/devices/system", "/sys/devices/system")
-        for target, mount in view.mounts.items():
-            yield from ("--bind-fd", self._pinned(mount.source), str(target))
+        for index, (target, mount) in enumerate(view.mounts.items()):
+            yield from ("--bind", f"{_STAGE}/{index}") if is_guarded else ("--bind-fd", self._pinned(mount.source))
+            yield str(target)
         yield from ("--dir", str(folder), "--chdir", str(folder))
         # Last, because a mount point may have to be made inside a read-only mount.
         sealed = [str(target) for target, mount in view.mounts.items() if mount.read_only]
         for path in sealed + (self._uncovered() if read_only else []):
             yield from ("--remount-ro", path)
+
+    def _reaches_into_a_volume(self, folder: PurePosixPath) -> bool:
+        mounts = self._view.mounts
+        return any(parent in mounts for path in (folder, *mounts) for parent in path.parents)
 
     def _pinned(self, source: Path) -> int:
         """A container that shares the volume could put a link on the way, once the kubelet has checked it."""

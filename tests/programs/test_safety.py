@@ -1,4 +1,4 @@
-"""Each promise of the docs' section on safety. Those about archives and the network are tested with them."""
+"""Each promise of the docs' section on safety. Those about archives, the network and late links are tested apart."""
 
 import json
 import os

@@ -1,5 +1,6 @@
 """What one run of a container sees of its pod's volumes."""
 
+import os
 import posixpath
 import shutil
 import stat
@@ -12,7 +13,7 @@ from ....containers.runtime import CreateError, Mount
 from ....registry.meta.objects import Object, dig
 from ..environment import sub_path
 from .contents import shows_objects
-from .folders import inside, make_folder, new_folder
+from .folders import entered, inside, make_folder, new_folder
 from .pod_volumes import PodVolumes
 
 _MAX_MESSAGE_BYTES = 4096
@@ -97,8 +98,9 @@ def _absolute(path: str) -> str:
 
 def _link(folder: Path, path: PurePosixPath, source: Path) -> None:
     place = make_folder(inside(folder, str(path.parent)), 0o755) / path.name
-    if path.name and place.is_symlink() and not place.exists():  # from a run or a pod that has gone
-        place.unlink()
-    elif path.name and place.is_dir() and not place.is_symlink():
-        place.rmdir()
-    place.symlink_to(source)
+    with entered(place.parent) as parent:
+        if path.name and place.is_symlink() and not place.exists():  # from a run or a pod that has gone
+            os.unlink(place.name, dir_fd=parent)
+        elif path.name and place.is_dir() and not place.is_symlink():
+            os.rmdir(place.name, dir_fd=parent)
+        os.symlink(source, place.name, dir_fd=parent)

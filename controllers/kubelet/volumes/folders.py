@@ -4,12 +4,14 @@ import errno
 import os
 import shutil
 import stat
-from collections.abc import Hashable
-from contextlib import suppress
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 _MEMORY = Path("/dev/shm")
+_REAL_FOLDER = os.O_DIRECTORY | os.O_NOFOLLOW
+_PASSING = _REAL_FOLDER | getattr(os, "O_PATH", os.O_RDONLY)
 
 
 class Folders:
@@ -63,9 +65,27 @@ def make_folder(path: Path, mode: int) -> Path:
     """With its parents, whatever the umask. One that exists keeps its mode."""
     if not path.is_dir():
         make_folder(path.parent, mode)
-        path.mkdir()
-        path.chmod(mode)
+        with entered(path.parent) as parent:
+            os.mkdir(path.name, dir_fd=parent)
+            made = os.open(path.name, _REAL_FOLDER, dir_fd=parent)
+        try:
+            os.fchmod(made, mode)
+        finally:
+            os.close(made)
     return path
+
+
+@contextmanager
+def entered(folder: Path) -> Iterator[int]:
+    """A descriptor of a resolved path. Raises OSError if a container has since put a link on the way."""
+    descriptor = os.open(folder.anchor, _PASSING)
+    try:
+        for name in folder.parts[1:]:
+            outer, descriptor = descriptor, os.open(name, _PASSING, dir_fd=descriptor)
+            os.close(outer)
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 def inside(folder: Path, path: str) -> Path:

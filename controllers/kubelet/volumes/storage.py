@@ -1,11 +1,12 @@
 """Volumes whose data outlives a pod: claims, and paths on the simulated node."""
 
+import os
 from pathlib import Path
 
 from ....containers.runtime import CreateError
 from ....registry.meta.objects import Object
 from ....registry.rest.informer import InformerFactory
-from .folders import Folders, inside, make_folder
+from .folders import Folders, entered, inside, make_folder
 
 _FILE_TYPES = ("File", "FileOrCreate")
 _SPECIAL_TYPES = {"Socket": "socket file", "CharDevice": "character device", "BlockDevice": "block device"}
@@ -58,8 +59,8 @@ class Storage:
 
 def _make(path: Path, wanted: str) -> None:
     if wanted in _FILE_TYPES:
-        make_folder(path.parent, 0o755)
-        path.touch(0o644)
+        with entered(make_folder(path.parent, 0o755)) as folder:
+            os.close(os.open(path.name, os.O_CREAT | os.O_EXCL, 0o644, dir_fd=folder))
     else:
         make_folder(path, 0o755)
 
