@@ -73,8 +73,11 @@ class Manager:
         return any(_is_marked(record, descriptor) for resource in resources for record in log.records(resource))
 
     def _await_trigger(self, descriptor: Descriptor) -> None:
+        began = self._registry.log.revision
+
         def changed(change: Change) -> None:
-            if stops and (_is_marked(change.after, descriptor) or _is_marked(change.before, descriptor)):
+            unseen = change.before and change.before.revision <= began
+            if stops and (_is_marked(change.after, descriptor) or (unseen and _is_marked(change.before, descriptor))):
                 while stops:
                     stops.pop()()
                 self._registry.spawn(self._run(descriptor))
@@ -101,10 +104,13 @@ class Manager:
         clock = self._registry.clock
         async with self._advancing:
             await self.settle()
-            end = clock.now() + seconds
-            while (due := clock.next_due()) is not None and due <= end:
-                clock.move_to(due)
-                await self._come_to_rest(_TIMEOUT)
+            end = self._context.advancing_to = clock.now() + seconds
+            try:
+                while (due := clock.next_due()) is not None and due <= end:
+                    clock.move_to(due)
+                    await self._come_to_rest(_TIMEOUT)
+            finally:
+                self._context.advancing_to = 0
             clock.move_to(end)
 
     async def _come_to_rest(self, timeout: float) -> None:
@@ -166,4 +172,4 @@ def _load(code: str) -> Any:
 
 
 def _is_marked(record: Record | None, descriptor: Descriptor) -> bool:
-    return record is not None and (not descriptor.marks or any(mark in record.data for mark in descriptor.marks))
+    return record is not None and (not descriptor.marks or any(map(record.data.__contains__, descriptor.marks)))

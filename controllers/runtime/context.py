@@ -26,6 +26,7 @@ class ControllerContext:
         self.catalog = catalog
         self.informer = informer
         self.pauses = 0
+        self.advancing_to = 0.0  # where the clock is being moved, so that a repeat that changes nothing can be skipped
         self.workers: set[asyncio.Task[None]] = set()
         self.effort = Effort(log)
         self.progress = asyncio.Event()  # set when the last worker ends, or a key runs away

@@ -20,6 +20,7 @@ from ..volumes.free_volumes import FreeVolumes
 from ..volumes.matching import CLAIMS, SELECTED_NODE, VOLUMES, annotated, reserved_for
 from .choice import Choice, View
 from .claims import Bindings
+from .events import SchedulerEvents
 from .occupancy import Demand, Occupancy
 from .preemption import PREEMPTED, Plan, Refusal, plan_preemption
 from .spreading import Kinship
@@ -44,6 +45,7 @@ class Scheduler(Controller[str]):
         return User("system:kube-scheduler", groups=(AUTHENTICATED,))
 
     def watch(self) -> None:
+        self._events = SchedulerEvents(self.context, self.client, self.component)
         self._occupancy = Occupancy()
         self._view = View(self.informer, self._occupancy, FreeVolumes(self.informer(VOLUMES)), Kinship(self.informer))
         self._set_aside = Unschedulable(self.informer, self.enqueue)
@@ -74,7 +76,9 @@ class Scheduler(Controller[str]):
 
     def _forget(self, pod: Object) -> tuple[str, Demand] | None:
         self._waits.pop(pod["metadata"]["uid"], None)
-        self._set_aside.discard(key_for(pod))
+        self._set_aside.discard(key := key_for(pod))
+        if key in self._events.failures:
+            self.enqueue(key)
         return self._free_room(pod["metadata"]["uid"])
 
     def _free_room(self, uid: str) -> tuple[str, Demand] | None:
@@ -89,10 +93,17 @@ class Scheduler(Controller[str]):
             self._set_aside.release(key)
             return
         self._set_aside.discard(key)
+        self._events.count_skipped(key)
         pod = self._pods.objects.get(key)
         if pod and self._is_waiting(pod):
             with unless_gone():
                 await (self._schedule_with_devices(key) if "resourceClaims" in pod["spec"] else self._schedule(pod))
+        else:
+            self._events.finish(key)
+
+    def resume(self) -> None:
+        self._events.forget()
+        super().resume()
 
     async def _schedule_with_devices(self, key: str) -> None:
         async with self._allocating:
@@ -152,7 +163,7 @@ class Scheduler(Controller[str]):
                 self._set_aside.reconsider()
                 await self._report(pod, f'running Bind plugin "DefaultBinder": {error}', reason="SchedulerError")
             raise
-        self.events.normal(pod, "Scheduled", f"Successfully assigned {key_for(pod)} to {node}")
+        self._events.normal(pod, "Scheduled", f"Successfully assigned {key_for(pod)} to {node}")
 
     async def _await_volumes(self, pod: Object, node: str, bindings: Bindings, earlier: _Wait | None) -> None:
         if earlier and bindings.provisioned:  # its provisioner has given the node back
@@ -190,6 +201,7 @@ class Scheduler(Controller[str]):
         if choice.devices and await choice.devices.free_one(self.client):
             message = f"{choice.shortfall()} deallocation of ResourceClaim completed"
         await self._report(pod, message, nominated=plan.node)
+        self.enqueue_at(key_for(pod), self._events.next_try(key_for(pod)))
         if isinstance(plan, Plan):
             rivals = [uid for uid in self._outranked(choice.demand) if self._occupancy.placed[uid][0] == plan.node]
             await self.each(rivals, self._revoke_nomination)
@@ -210,14 +222,16 @@ class Scheduler(Controller[str]):
         with unless_gone():
             await self.write_status("pods", victim, disrupted(victim, self.clock.timestamp(), PREEMPTED, why))
         await self.delete("pods", victim)
-        self.events.normal(victim, "Preempted", f"Preempted by pod {pod['metadata']['uid']} on node {node}")
+        self._events.normal(
+            victim, "Preempted", f"Preempted by pod {pod['metadata']['uid']} on node {node}", related=pod
+        )
 
     async def _report(self, pod: Object, message: str, *, reason: str = "Unschedulable", nominated: str = "") -> None:
         marked = {"status": clone(pod["status"]) | {"nominatedNodeName": nominated}}
         details = {"reason": reason, "message": message, "observedGeneration": pod["metadata"]["generation"]}
         set_condition(marked, self.clock.timestamp(), "PodScheduled", "False", **details)
-        if await self.write_status("pods", pod, marked["status"]) is not pod:
-            self.events.warning(pod, "FailedScheduling", message)
+        await self.write_status("pods", pod, marked["status"])
+        self._events.failed(pod, message)
 
 
 def _explain(choice: Choice, plan: Plan | Refusal, features: Features) -> str:

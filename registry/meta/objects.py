@@ -1,6 +1,6 @@
 """Objects are plain dicts. These are the few things that everyone does with them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
@@ -82,9 +82,17 @@ def annotations_of(obj: Object) -> dict[str, str]:
 
 def controller_of(obj: Object) -> Object | None:
     """The owner reference that has `controller` set."""
-    return next((owner for owner in obj["metadata"].get("ownerReferences") or () if owner.get("controller")), None)
+    owners: Iterable[Object] = obj["metadata"].get("ownerReferences") or ()
+    for owner in owners:  # a generator would double the cost
+        if owner.get("controller"):
+            return owner
+    return None
 
 
 def condition_of(obj: Object, kind: str) -> Object | None:
     """The status condition of this type."""
-    return next((found for found in dig(obj, "status", "conditions") or () if found.get("type") == kind), None)
+    conditions: Iterable[Object] = dig(obj, "status", "conditions") or ()
+    for found in conditions:
+        if found.get("type") == kind:
+            return found
+    return None

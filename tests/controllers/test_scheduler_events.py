@@ -1,0 +1,73 @@
+"""The scheduler writes events.k8s.io Events, whose repeats make a series."""
+
+from datetime import datetime, timedelta
+
+import pytest
+
+from support.workloads import pod, requesting, run, status
+
+MINUTE = 60
+
+
+def recorded(kube, reason):
+    return [event for event in kube.list("events.events.k8s.io") if event["reason"] == reason]
+
+
+def counts(kube):
+    return [event.get("series", {}).get("count") for event in recorded(kube, "FailedScheduling")]
+
+
+def test_scheduled_is_an_event_of_the_new_group(kube):
+    run(kube, pod("web"))
+    (event,) = recorded(kube, "Scheduled")
+    assert (event["action"], event["reportingController"]) == ("Binding", "default-scheduler")
+    assert event["reportingInstance"].startswith("default-scheduler-")
+    assert event["regarding"]["uid"] == kube.get("pod", "web")["metadata"]["uid"]
+    assert datetime.fromisoformat(event["eventTime"]).year > 2000
+    assert not any(event.get(f"deprecated{name}") for name in ("Count", "Source", "FirstTimestamp", "LastTimestamp"))
+    (entry,) = event["metadata"]["managedFields"]
+    assert (entry["manager"], entry["apiVersion"]) == ("kube-scheduler", "events.k8s.io/v1")
+
+
+def test_preempted_is_related_to_the_pod_that_took_the_room(kube):
+    run(kube, pod("low", container=requesting(cpu="20")))
+    run(kube, pod("high", priorityClassName="system-cluster-critical", container=requesting(cpu="20")))
+    (event,) = recorded(kube, "Preempted")
+    assert (event["action"], event["regarding"]["name"], event["related"]["name"]) == ("Preempting", "low", "high")
+
+
+def test_failed_scheduling_repeats_every_five_minutes(kube):
+    run(kube, pod("big", container=requesting(cpu="100")))
+    seen = [counts(kube)]
+    for minutes in (5, 5, 5, 25):
+        kube.clock.advance(minutes * MINUTE + 1)
+        seen.append(counts(kube))
+    # The first try changed the pod's status, so the second is about another revision.
+    assert seen == [[None], [None, None], [None, 2], [None, 2], [None, 8]]
+    assert {event["action"] for event in recorded(kube, "FailedScheduling")} == {"Scheduling"}
+
+
+def test_a_long_advance_counts_every_try_with_few_writes(kube):
+    run(kube, pod("big", container=requesting(cpu="100")))
+    before = int(kube.get("pod", "big")["metadata"]["resourceVersion"])
+    kube.clock.advance(timedelta(days=30, minutes=1))
+    (event,) = recorded(kube, "FailedScheduling")
+    assert event["series"]["count"] == 30 * 24 * 12
+    assert int(event["metadata"]["resourceVersion"]) - before < 20
+
+
+def test_a_series_ends_with_the_count_at_which_the_pod_was_placed(kube):
+    run(kube, pod("first", activeDeadlineSeconds=27 * MINUTE, container=requesting(cpu="20")))
+    run(kube, pod("second", container=requesting(cpu="20")))
+    kube.clock.advance(50 * MINUTE)
+    assert status(kube, "pod", "second")["phase"] == "Running"
+    assert counts(kube) == [None, 5]
+
+
+@pytest.mark.kubesim(nodes=1)
+def test_a_long_note_is_cut_to_what_the_api_takes(kube):
+    wanted = {f"example.com/{'x' * 50}{number}": "1" for number in range(20)}
+    run(kube, pod("big", container={"resources": {"limits": wanted}}))
+    (event,) = recorded(kube, "FailedScheduling")
+    assert len(event["note"]) == 1024
+    assert event["note"].endswith(" ...")
