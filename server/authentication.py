@@ -6,18 +6,20 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
-from aiohttp import web
-
 from ..registry.assembly import Registry
 from ..registry.auth.constrained import ConstrainedImpersonation
 from ..registry.auth.impersonation import impersonate
 from ..registry.auth.tokens import InvalidToken
 from ..registry.meta import errors
+from ..registry.meta.memo import remember
 from ..registry.meta.users import ANONYMOUS, AUTHENTICATED, CREDENTIAL_ID, User
 from .credentials import Credentials
 from .target import Target
+from .transport.messages import HttpRequest
+from .transport.tls import TlsTransport
 
 _UID_ATTRIBUTE = "1.3.6.1.4.1.57683.2"
+_KEPT_CERTIFICATES = 256
 _EXTRA = "impersonate-extra-"
 
 
@@ -29,16 +31,23 @@ class Authenticator:
         self._constrained = ConstrainedImpersonation(self._authorizer) if is_constrained else None
         self._tokens = registry.tokens
         self._tokens.fixed = credentials.users
+        self._certified: dict[bytes, User | None] = {}
 
-    def user_of(self, request: web.BaseRequest) -> User:
+    def user_of(self, request: HttpRequest) -> User:
         """Raises Unauthorized for a wrong token, and Forbidden for an impersonation that is not allowed."""
-        user = _by_certificate(request) or self._by_token(request) or ANONYMOUS
+        user = self._by_certificate(request.transport) or self._by_token(request) or ANONYMOUS
         for name in request.headers:
             if name[:12].lower() == "impersonate-":
                 return self._impersonated(user, request)
         return user
 
-    def _by_token(self, request: web.BaseRequest) -> User | None:
+    def _by_certificate(self, transport: TlsTransport) -> User | None:
+        if (encoded := transport.certificate) is None:
+            return None
+        known = self._certified
+        return known.get(encoded) or remember(known, encoded, _user_in(transport, encoded), limit=_KEPT_CERTIFICATES)
+
+    def _by_token(self, request: HttpRequest) -> User | None:
         scheme, _, rest = request.headers.get("Authorization", "").partition(" ")
         token = rest.partition(" ")[0]
         if not token or scheme.lower() != "bearer":
@@ -48,7 +57,7 @@ class Authenticator:
         except InvalidToken:
             raise errors.unauthorized() from None
 
-    def _impersonated(self, user: User, request: web.BaseRequest) -> User:
+    def _impersonated(self, user: User, request: HttpRequest) -> User:
         sent: dict[str, list[str]] = {}
         for header, value in request.headers.items():
             sent.setdefault(header.lower(), []).append(value.encode(errors="replace").decode())
@@ -67,21 +76,18 @@ class Authenticator:
         return user
 
 
-def _by_certificate(request: web.BaseRequest) -> User | None:
+def _user_in(transport: TlsTransport, encoded: bytes) -> User | None:
     """The TLS layer has verified any certificate that gets this far."""
-    certificate = request.get_extra_info("peercert")
-    if not certificate:
-        return None
+    certificate = transport.get_extra_info("ssl_object").getpeercert()
     names = list(_attribute(certificate, "commonName"))
     if not names:
         return None
     groups = tuple(_attribute(certificate, "organizationName"))
-    fingerprint = hashlib.sha256(request.get_extra_info("ssl_object").getpeercert(binary_form=True)).hexdigest()
     return User(
         names[-1],
         next(_attribute(certificate, _UID_ATTRIBUTE), ""),
         groups if AUTHENTICATED in groups else (*groups, AUTHENTICATED),
-        {CREDENTIAL_ID: [f"X509SHA256={fingerprint}"]},
+        {CREDENTIAL_ID: [f"X509SHA256={hashlib.sha256(encoded).hexdigest()}"]},
     )
 
 

@@ -3,8 +3,6 @@
 import hashlib
 from typing import NamedTuple
 
-from aiohttp import web
-
 from ..registry.bootstrap.api_services import group_priority
 from ..registry.catalog.catalog import Catalog, version_rank
 from ..registry.catalog.resource import Endpoint, Resource
@@ -14,6 +12,7 @@ from ..registry.meta import errors
 from ..registry.meta.objects import Object, join_api_version
 from .negotiation import JSON, choices, plain_media_type
 from .responses import object_response
+from .transport.messages import HttpRequest, Response
 
 _AGGREGATED = {"g": "apidiscovery.k8s.io", "v": "v2", "as": "APIGroupDiscoveryList"}
 AGGREGATED_TYPE = ";".join([JSON, *map("=".join, _AGGREGATED.items())])
@@ -42,7 +41,7 @@ class Discovery:
             self.remote_versions = remote_versions
             self._aggregated.clear()
 
-    def serve(self, http: web.BaseRequest, steps: list[str]) -> web.Response | None:
+    def serve(self, http: HttpRequest, steps: list[str]) -> Response | None:
         """For `/api`, `/apis` and the levels below them. None for a group that does not exist."""
         root, *rest = steps
         accept = http.headers.get("Accept", "")
@@ -60,7 +59,7 @@ class Discovery:
     def _is_builtin_version(self, rest: list[str]) -> bool:
         return len(rest) == 2 and any(isinstance(served, BuiltinResource) for served in self._catalog.resources(*rest))
 
-    def _core(self, http: web.BaseRequest, rest: list[str]) -> Object | None:
+    def _core(self, http: HttpRequest, rest: list[str]) -> Object | None:
         if not rest:
             addresses = [{"clientCIDR": "0.0.0.0/0", "serverAddress": http.host.encode(errors="replace").decode()}]
             return {"kind": "APIVersions", "versions": ["v1"], "serverAddressByClientCIDRs": addresses}
@@ -102,16 +101,17 @@ class Discovery:
         entries = [endpoint.facts for resource in resources for endpoint in resource.endpoints.values()]
         return {"groupVersion": join_api_version(group, version), "resources": entries} if entries else None
 
-    def _serve_aggregated(self, http: web.BaseRequest, root: str) -> web.Response:
+    def _serve_aggregated(self, http: HttpRequest, root: str) -> Response:
         if root not in self._aggregated:
             groups = [""] if root == "api" else self._named_groups()
             document = {"kind": _AGGREGATED["as"], "apiVersion": "apidiscovery.k8s.io/v2", "metadata": {}}
             self._aggregated[root] = dump_json(document | {"items": [*map(self._aggregated_group, groups)]}) + b"\n"
         body = self._aggregated[root]
-        headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()}"', "Vary": "Accept", "Cache-Control": "public"}
-        if http.headers.get("If-None-Match") == headers["ETag"]:
-            return web.Response(status=304, headers=headers)
-        return web.Response(body=body, headers=headers | {"Content-Type": AGGREGATED_TYPE})
+        etag = f'"{hashlib.sha256(body).hexdigest()}"'
+        headers = (("ETag", etag), ("Vary", "Accept"), ("Cache-Control", "public"))
+        if http.headers.get("If-None-Match") == etag:
+            return Response(status=304, headers=headers)
+        return Response(body, 200, AGGREGATED_TYPE, headers)
 
     def _aggregated_group(self, group: str) -> Object:
         versions = [self._aggregated_version(group, *served) for served in self._versions(group).items()]

@@ -3,12 +3,11 @@
 import platform
 import sys
 
-from aiohttp import web
-
 from ..registry.gocompat.text import quote
 from ..registry.versions.features import Features
 from ..registry.versions.releases import RELEASES
 from .responses import object_response, text_response
+from .transport.messages import HttpRequest, Response
 
 HEALTH_PATHS = ("healthz", "livez", "readyz")
 # What is done before the port opens, under the names that tools wait for.
@@ -24,7 +23,7 @@ _LIVE = ("ping", "log", "etcd", *_STARTUP)
 _READY = ("ping", "log", "etcd", "etcd-readiness", "informer-sync", *_STARTUP, "shutdown")
 
 
-def version(features: Features) -> web.Response:
+def version(features: Features) -> Response:
     return object_response(
         {
             "major": "1",
@@ -44,7 +43,7 @@ def version(features: Features) -> web.Response:
     )
 
 
-def health(http: web.BaseRequest, probe: str) -> web.Response | None:
+def health(http: HttpRequest, probe: str) -> Response | None:
     checks = _READY if probe == "readyz" else _LIVE
     if http.path != f"/{probe}":
         return text_response("ok") if http.path.removeprefix(f"/{probe}/") in checks else None

@@ -1,7 +1,5 @@
 """A whole cluster on the running event loop: the log, the registry, the controllers and the listening socket."""
 
-import asyncio
-import logging
 import os
 import socket
 from contextlib import AsyncExitStack, suppress
@@ -9,8 +7,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from aiohttp import web
 
 from ..controllers.manager import Manager, choose
 from ..registry.assembly import Registry
@@ -23,6 +19,7 @@ from .aggregator.trust import TrustPublisher
 from .credentials import Credentials
 from .routes import Routes
 from .settings import ClusterSettings
+from .transport.listener import Listener
 
 if TYPE_CHECKING:
     from .control.api import ControlApi
@@ -32,10 +29,6 @@ if TYPE_CHECKING:
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 _SERVICE_NAMES = ("kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local")
 _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-_MAX_HEADER_BYTES = 2**16
-
-# aiohttp reports each malformed request with a traceback that may quote its headers, and so a token.
-_silent = logging.Logger("kubesim.http", logging.CRITICAL)
 
 
 class Instance:
@@ -164,27 +157,13 @@ class Instance:
         self._cleanup.callback(self.routes.aggregation.close)
         if settings.trace:
             self.routes.tracing.record()
-        protocol = web.Server(
-            self.routes.handle,
-            handler_cancellation=True,
-            access_log=None,
-            logger=_silent,
-            auto_decompress=False,
-            max_line_size=_MAX_HEADER_BYTES,
-            max_field_size=_MAX_HEADER_BYTES,
-        )
         names = dict.fromkeys((*_LOCAL_NAMES, *_SERVICE_NAMES, host, str(self.registry.service_ranges[0][1])))
-        tls = self.credentials.tls(names, settings.serving_certificate, settings.client_ca)
-        server = await asyncio.get_running_loop().create_server(protocol, sock=listener, ssl=tls, backlog=1024)
-
-        async def hang_up() -> None:
-            server.close()
-            for connection in protocol.connections:
-                if connection.transport:
-                    connection.transport.abort()
-            await protocol.shutdown(timeout=1)
-
-        self._cleanup.push_async_callback(hang_up)
+        tls = partial(self.credentials.tls, names, settings.serving_certificate, settings.client_ca)
+        server = Listener(self.routes.handle, tls)
+        if settings.serving_certificate or settings.client_ca:
+            server.tls()  # a bad file fails the start
+        await server.start(listener)
+        self._cleanup.push_async_callback(server.hang_up)
 
 
 def _read_dump(settings: ClusterSettings) -> "Dump":

@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import importlib
-import os
 import signal
 import sys
 from collections.abc import Coroutine
@@ -46,19 +45,7 @@ def _import_server() -> None:
     """Modules stay for good, so the collector need not look at them, now or later."""
     gc.disable()
     try:
-        _import_aiohttp()
         importlib.import_module(f"{__package__}.instance")
         gc.freeze()
     finally:
         gc.enable()
-
-
-def _import_aiohttp() -> None:
-    """Without the system's certificates, which it would load for a default client that this process never uses."""
-    environment = os.environ.copy()
-    os.environ["SSL_CERT_FILE"] = os.devnull
-    try:
-        importlib.import_module("aiohttp")
-    finally:
-        del os.environ["SSL_CERT_FILE"]
-        os.environ.update(environment)

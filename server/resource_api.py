@@ -1,8 +1,7 @@
 """Requests on resources: which endpoint answers, whether it takes the verb, and the form of its reply."""
 
 from dataclasses import replace
-
-from aiohttp import web
+from typing import TYPE_CHECKING
 
 from ..registry.catalog.catalog import Catalog
 from ..registry.catalog.resource import Endpoint
@@ -14,14 +13,15 @@ from ..registry.rest.request import Request
 from ..registry.rest.resources import handler_of
 from ..registry.schema.body import read_object
 from . import query
-from .log_stream import serve_log
 from .negotiation import Form, has_tables, negotiate
 from .responses import encoded_response, long_response, text_response
 from .target import Target
+from .transport.messages import AnyResponse, HttpRequest
 from .verbs import ON_ONE_OBJECT, set_delete_options
 from .views import encode_page, encode_reply
-from .watch_socket import WatchSocket
-from .watch_stream import WatchStream
+
+if TYPE_CHECKING:
+    from .watch_stream import WatchStream
 
 _ON_COLLECTIONS = ("list", "watch", "create", "deletecollection")
 
@@ -46,7 +46,7 @@ class ResourceApi:
             return endpoint if resource.namespaced else None
         return None if resource.namespaced and target.name else endpoint
 
-    async def serve(self, target: Target, endpoint: Endpoint) -> web.StreamResponse:
+    async def serve(self, target: Target, endpoint: Endpoint) -> AnyResponse:
         http, verb, handler = target.http, target.access.verb, handler_of(endpoint)
         request = Request(
             target.access.user, endpoint, target.namespace, target.name, query=http.query, warnings=target.warnings
@@ -68,17 +68,23 @@ class ResourceApi:
             return long_response(http, await encode_page(request, page, form), form.media_type)
         reply = await ON_ONE_OBJECT[verb](target, request)
         if reply.stream:
-            return await serve_log(http, reply.stream)
+            from .log_stream import serve_log
+
+            return await serve_log(http.for_streaming(), reply.stream)
         if reply.record is None and reply.obj is None:
             return text_response(reply.text, reply.code)
         return encoded_response(await encode_reply(request, reply, form), reply.code, form.media_type)
 
-    async def _watch(self, http: web.BaseRequest, request: Request, form: Form) -> web.StreamResponse:
+    async def _watch(self, http: HttpRequest, request: Request, form: Form) -> AnyResponse:
+        from .watch_socket import WatchSocket
+        from .watch_stream import WatchStream
+
         options = query.list_options(http.query, request.endpoint.resource.features, watch=True)
         if request.name:
             options = _only(request, options)
         carrier = WatchSocket if http.headers.get("Upgrade", "").lower() == "websocket" else WatchStream
-        stream = carrier(http, request, await handler_of(request.endpoint).watch(request, options), form)
+        watch = await handler_of(request.endpoint).watch(request, options)
+        stream = carrier(http.for_streaming(), request, watch, form)
         self.streams.add(stream)
         try:
             return await stream.serve(options)

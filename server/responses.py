@@ -1,69 +1,56 @@
 """HTTP responses from objects, errors and warnings."""
 
 import re
-from collections.abc import AsyncIterator, Iterable
-from typing import NamedTuple
+from collections.abc import Iterable
+from contextlib import suppress
 
 import orjson
-from aiohttp import web
 
 from ..registry.gocompat.text import dump_json
 from ..registry.meta.errors import ApiError
 from ..registry.meta.objects import Object
 from .negotiation import JSON, YAML
+from .transport.messages import HttpRequest, LongBody, Response
 
+TEXT = "text/plain; charset=utf-8"
 SLICE_BYTES = 96 * 1024
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _READ_BY_PEOPLE = ("curl", "Wget", "Mozilla/5.0")
 _WARNING_BUDGET, _SHORT_WARNING = 4096, 256
 
 
-class LongBody(NamedTuple):
-    size: int
-    slices: Iterable[bytes]
-
-    @classmethod
-    def of(cls, slices: list[bytes]) -> "LongBody":
-        return cls(sum(map(len, slices)), slices)
-
-
-def encoded_response(data: bytes, code: int = 200, media_type: str = JSON) -> web.Response:
+def encoded_response(data: bytes, code: int = 200, media_type: str = JSON) -> Response:
     """`data` is JSON, with its final newline."""
     if media_type == YAML:
         from ..registry.schema.yaml_text import dump_yaml
 
         data = dump_yaml(orjson.loads(data)).encode()
-    return web.Response(body=data, status=code, headers={"Content-Type": media_type})
+    return Response(data, code, media_type)
 
 
-def long_response(http: web.BaseRequest, body: LongBody, media_type: str) -> web.Response:
+def long_response(http: HttpRequest, body: LongBody, media_type: str) -> Response:
     """Sent in slices if it is large: the client reads one while the next is encrypted, and none is copied whole."""
     if body.size <= SLICE_BYTES or media_type != JSON or wants_indentation(http):
         return encoded_response(b"".join(body.slices), 200, media_type)
-
-    async def slices() -> AsyncIterator[bytes]:
-        for data in body.slices:
-            yield data
-
-    return web.Response(body=slices(), headers={"Content-Type": JSON, "Content-Length": str(body.size)})
+    return Response(body, 200, JSON)
 
 
-def object_response(obj: Object, code: int = 200, media_type: str = JSON) -> web.Response:
+def object_response(obj: Object, code: int = 200, media_type: str = JSON) -> Response:
     return encoded_response(dump_json(obj) + b"\n", code, media_type)
 
 
-def text_response(text: str, code: int = 200) -> web.Response:
-    return web.Response(text=text, status=code, headers={"X-Content-Type-Options": "nosniff"})
+def text_response(text: str, code: int = 200) -> Response:
+    return Response(text.encode(errors="replace"), code, TEXT, (("X-Content-Type-Options", "nosniff"),))
 
 
-def error_response(error: ApiError, media_type: str = JSON) -> web.Response:
+def error_response(error: ApiError, media_type: str = JSON) -> Response:
     response = object_response(error.status, error.code, media_type)
     if error.details and (seconds := error.details.get("retryAfterSeconds")):
-        response.headers["Retry-After"] = str(seconds)
+        response.headers = (("Retry-After", str(seconds)),)
     return response
 
 
-def wants_indentation(http: web.BaseRequest) -> bool:
+def wants_indentation(http: HttpRequest) -> bool:
     if "pretty=1" in http.headers.get("Accept", ""):
         return True
     if "pretty" in http.raw_path and (wish := http.query.get("pretty")):
@@ -71,12 +58,13 @@ def wants_indentation(http: web.BaseRequest) -> bool:
     return http.headers.get("User-Agent", "").startswith(_READ_BY_PEOPLE)
 
 
-def indent(response: web.StreamResponse) -> None:
-    if isinstance(response, web.Response) and isinstance(response.body, bytes) and response.content_type == JSON:
-        response.body = dump_json(orjson.loads(response.body), indent=True)
+def indent(response: Response) -> None:
+    if isinstance(response.body, bytes) and response.content_type == JSON:
+        with suppress(orjson.JSONEncodeError):  # a list is deeper than its items, and may be past orjson's limit
+            response.body = dump_json(orjson.loads(response.body), indent=True)
 
 
-def add_warnings(response: web.StreamResponse, warnings: Iterable[str]) -> None:
+def warning_headers(warnings: Iterable[str]) -> tuple[tuple[str, str], ...]:
     """As the real server does, it shortens long lists, and drops a warning that a header cannot hold."""
     texts = [text for text in dict.fromkeys(warnings) if text and not _CONTROL.search(text)]
     if sum(map(len, texts)) > _WARNING_BUDGET:
@@ -85,6 +73,5 @@ def add_warnings(response: web.StreamResponse, warnings: Iterable[str]) -> None:
             if spent < _WARNING_BUDGET:
                 texts.append(text)
                 spent += len(text)
-    for text in texts:
-        escaped = text.replace("\\", "\\\\").replace('"', '\\"')
-        response.headers.add("Warning", f'299 - "{escaped}"')
+    escaped = (text.replace("\\", "\\\\").replace('"', '\\"') for text in texts)
+    return tuple(("Warning", f'299 - "{text}"') for text in escaped)

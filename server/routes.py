@@ -8,8 +8,6 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from aiohttp import web
-
 from ..controllers.manager import Manager
 from ..registry.assembly import Registry
 from ..registry.auth import openid
@@ -29,10 +27,11 @@ from .credentials import Credentials
 from .discovery import Discovery
 from .negotiation import JSON, error_media_type, require_one_of
 from .resource_api import ResourceApi, name_in_body
-from .responses import add_warnings, error_response, indent, object_response, text_response, wants_indentation
+from .responses import error_response, indent, object_response, text_response, wants_indentation, warning_headers
 from .streams.limit import StreamLimit
 from .target import Target
 from .tracing import Tracing
+from .transport.messages import AnyResponse, HttpRequest, NeedsAiohttp, Response
 
 if TYPE_CHECKING:
     from .control.api import ControlApi
@@ -77,8 +76,10 @@ class Routes:
 
         return self._registry.build(StreamApi, self._stream_limit)
 
-    async def handle(self, http: web.BaseRequest) -> web.StreamResponse:
+    async def handle(self, http: HttpRequest) -> AnyResponse:
         target = Target(http)
+        if http.full is None and self._may_stream(target.access):
+            raise NeedsAiohttp
         entry = LoggedRequest(self._registry.clock.now())
         try:
             response = await (self._answer_in_time if "timeout=" in http.raw_path else self._answer)(target, entry)
@@ -94,21 +95,26 @@ class Routes:
             response = error_response(errors.internal_error(f"kubesim failed on this request: {error!r}"))
         entry.last_revision = self._registry.log.revision
         self.requests.finish(entry, target.access, response.status)
-        if target.warnings and not response.prepared:
-            add_warnings(response, target.warnings)
-        if wants_indentation(http) and not http.path.startswith("/openapi/"):
-            indent(response)
+        if isinstance(response, Response):
+            if target.warnings:
+                response.headers += warning_headers(target.warnings)
+            if wants_indentation(http) and not http.path.startswith("/openapi/"):
+                indent(response)
         return response
 
-    async def _answer_in_time(self, target: Target, entry: LoggedRequest) -> web.StreamResponse:
-        open_ended = target.access.verb == "watch" or target.access.subresource in _OPEN_ENDED
+    def _may_stream(self, access: Access) -> bool:
+        aggregator = self.aggregation.aggregator
+        return _is_open_ended(access) or bool(aggregator and aggregator.claiming(access.path))
+
+    async def _answer_in_time(self, target: Target, entry: LoggedRequest) -> AnyResponse:
+        seconds = None if _is_open_ended(target.access) else query.request_timeout(target.http.query)
         try:
-            async with asyncio.timeout(None if open_ended else query.request_timeout(target.http.query)):
+            async with asyncio.timeout(seconds):
                 return await self._answer(target, entry)
         except TimeoutError:
             raise errors.timeout("request did not complete within the allotted timeout") from None
 
-    async def _answer(self, target: Target, entry: LoggedRequest) -> web.StreamResponse:
+    async def _answer(self, target: Target, entry: LoggedRequest) -> AnyResponse:
         access = target.access
         if access.path.startswith(_CONTROL):
             access.user = self._authenticator.user_of(target.http)
@@ -138,7 +144,7 @@ class Routes:
             if target.received:
                 self.requests.keep_body(entry, Body.of(target, endpoint))
 
-    async def _serve(self, target: Target, endpoint: Endpoint, entry: LoggedRequest) -> web.StreamResponse:
+    async def _serve(self, target: Target, endpoint: Endpoint, entry: LoggedRequest) -> AnyResponse:
         access = target.access
         serve = self._streams.serve if access.subresource in _STREAMS else self.resources.serve
         if access.subresource == "log" and flag(target.http.query, "follow"):
@@ -149,13 +155,13 @@ class Routes:
             entry.name = access.name = await name_in_body(target, endpoint)
         return await self._unless_struck(target, entry, partial(serve, target, endpoint))
 
-    async def _follow_log(self, target: Target, endpoint: Endpoint) -> web.StreamResponse:
+    async def _follow_log(self, target: Target, endpoint: Endpoint) -> AnyResponse:
         with self._stream_limit.slot():
             return await self.resources.serve(target, endpoint)
 
     async def _unless_struck(
-        self, target: Target, entry: LoggedRequest, serve: Callable[[], Awaitable[web.StreamResponse]]
-    ) -> web.StreamResponse:
+        self, target: Target, entry: LoggedRequest, serve: Callable[[], Awaitable[AnyResponse]]
+    ) -> AnyResponse:
         if target.access.resource and (effect := self.faults.strike(target.access, entry)):
             entry.fault = str(effect)
             if effect.status and not effect.lose_answer and target.access.subresource not in _STREAMS:
@@ -163,7 +169,7 @@ class Routes:
             return await effect.inflict(target.http, target.access, serve)
         return await serve()
 
-    async def _control(self, target: Target) -> web.Response:
+    async def _control(self, target: Target) -> Response:
         user = target.access.user
         if MASTERS not in user.groups:
             raise ApiError(403, "Forbidden", f"forbidden: User {quote(user.name)} is not the admin of kubesim")
@@ -172,14 +178,14 @@ class Routes:
         name = target.access.path.removeprefix(_CONTROL)
         return await self.tracing.serve(target, name, partial(serve_control, self.controls, target, name))
 
-    async def _openid(self, access: Access, host: str) -> web.Response:
+    async def _openid(self, access: Access, host: str) -> Response:
         """The keys are named at the host that the client asked, since a pod cannot reach the server's own address."""
         if access.verb != "get":
             raise errors.method_not_allowed()
         document, media_type = await openid.document(self._registry.tokens, access.path.rstrip("/"), f"https://{host}")
         return object_response(document, media_type=media_type)
 
-    def _serve_path(self, http: web.BaseRequest) -> web.Response | None:
+    def _serve_path(self, http: HttpRequest) -> Response | None:
         steps = http.path[1:].rstrip("/").split("/")
         if steps[0] in ("api", "apis"):
             return self._discovery.serve(http, steps)
@@ -204,7 +210,7 @@ class Routes:
         roots.update(openid.PATHS)
         return sorted(roots | {f"/{path}" for path in others} | {f"/apis/{group}" for group in catalog.groups()})
 
-    def _not_found(self, access: Access) -> web.Response:
+    def _not_found(self, access: Access) -> Response:
         """Below a built-in group it is a Status, and elsewhere plain text."""
         root, group, *_ = [*access.path[1:].split("/"), ""]
         catalog = self._registry.catalog
@@ -214,6 +220,10 @@ class Routes:
         ):
             raise errors.no_such_path()
         return text_response("404 page not found\n", 404)
+
+
+def _is_open_ended(access: Access) -> bool:
+    return access.verb == "watch" or access.subresource in _OPEN_ENDED
 
 
 def _place(error: Exception) -> str:

@@ -8,7 +8,8 @@ import orjson
 
 from ..registry.gocompat.text import dump_json
 from ..registry.meta.objects import Object
-from .responses import SLICE_BYTES, LongBody
+from .responses import SLICE_BYTES
+from .transport.messages import LongBody
 
 _END = b"]}\n"
 _ENTRIES = b',"managedFields":'

@@ -1,13 +1,11 @@
 """What a request asks for. Its access is read from the method and the URL alone, as authorization needs it."""
 
-from aiohttp import HttpVersion11, web
-from aiohttp.http import HttpProcessingError
-
 from ..registry.meta import errors
 from ..registry.meta.selector_syntax import parse_field_selector
 from ..registry.meta.selectors import SelectorError
 from ..registry.meta.users import Access, User
 from ..registry.rest.options import flag
+from .transport.messages import HttpRequest
 
 MAX_BODY_BYTES = 3 * 2**20
 _NOT_YET_KNOWN = User("")
@@ -17,7 +15,7 @@ _VERBS = {"GET": "get", "HEAD": "get", "POST": "create", "PUT": "update", "PATCH
 class Target:
     __slots__ = ("access", "beyond", "http", "name", "namespace", "received", "warnings")
 
-    def __init__(self, request: web.BaseRequest) -> None:
+    def __init__(self, request: HttpRequest) -> None:
         self.http = request
         self.access = access = Access(_NOT_YET_KNOWN, request.method.lower(), path=request.path)
         self.warnings: list[str] = []
@@ -35,24 +33,12 @@ class Target:
 
     async def body(self, limit: int = MAX_BODY_BYTES) -> bytes:
         if self.received is None:
-            self.received = await self._read(limit)
+            self.received = await self.http.read(limit)
         if len(self.received) > limit:
             raise errors.too_large(f"limit is {limit}")
         return self.received
 
-    async def _read(self, limit: int) -> bytes:
-        http = self.http
-        send_continue(http)
-        chunks, size = [], 0
-        try:
-            while size <= limit and (chunk := await http.content.readany()):
-                chunks.append(chunk)
-                size += len(chunk)
-        except (web.RequestPayloadError, HttpProcessingError):
-            raise errors.bad_request("the body of the request is cut short or badly chunked") from None
-        return b"".join(chunks)
-
-    def _read_resource(self, request: web.BaseRequest, steps: list[str]) -> None:
+    def _read_resource(self, request: HttpRequest, steps: list[str]) -> None:
         access = self.access
         access.verb = _VERBS.get(request.method, "")
         if steps[0] == "watch" and len(steps) > 1:
@@ -72,12 +58,6 @@ class Target:
             query = request.query
             access.verb = "watch" if access.verb == "watch" or flag(query, "watch") else "list"
             access.name = _selected_name(query["fieldSelector"]) if "fieldSelector" in query else ""
-
-
-def send_continue(http: web.BaseRequest) -> None:
-    """To a client that waits for leave to send its body."""
-    if http.headers.get("Expect", "").lower() == "100-continue" and http.transport and http.version == HttpVersion11:
-        http.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
 
 
 def _selected_name(selector: str) -> str:

@@ -3,12 +3,11 @@
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
-from aiohttp import web
-
 from ..registry.assembly import Registry
 from .control.request_log import LoggedRequest, RequestLog
 from .credentials import Credentials
 from .target import Target
+from .transport.messages import HttpRequest, Response
 
 if TYPE_CHECKING:
     from .trace.capture import Capture
@@ -33,7 +32,7 @@ class Tracing:
         self.recorder = self.recorder or Recorder(self._registry, self._recalled())
         return self.recorder
 
-    def note_request(self, entry: LoggedRequest, http: web.BaseRequest) -> None:
+    def note_request(self, entry: LoggedRequest, http: HttpRequest) -> None:
         entry.agent = http.headers.get("User-Agent", "")[:_LONGEST_AGENT]
         entry.first_revision = self._registry.log.revision
         if self.recorder:
@@ -46,7 +45,7 @@ class Tracing:
         journal = self.recorder.up_to_date() if self.recorder else self._recalled()
         return capture(self._registry, journal, since, self._credentials.users)
 
-    async def serve(self, target: Target, name: str, control: Callable[[], Awaitable[web.Response]]) -> web.Response:
+    async def serve(self, target: Target, name: str, control: Callable[[], Awaitable[Response]]) -> Response:
         """The control `trace`, or else another, which is recorded as a call."""
         if name == "trace":
             from .trace.routes import serve_trace

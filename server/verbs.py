@@ -2,8 +2,6 @@
 
 from functools import lru_cache
 
-from aiohttp import web
-
 from ..registry.meta import errors
 from ..registry.meta.metadata import MAX_MANAGER_BYTES
 from ..registry.meta.objects import Object
@@ -15,9 +13,10 @@ from ..registry.rest.resources import handler_of
 from ..registry.schema.body import media_type_of, read_delete_options, read_object
 from . import query
 from .target import Target
+from .transport.messages import HttpRequest
 
 
-def _set_options(http: web.BaseRequest, request: Request, kind: str, *, is_apply: bool = False) -> None:
+def _set_options(http: HttpRequest, request: Request, kind: str, *, is_apply: bool = False) -> None:
     request.options = query.write_options(http.query, patch=kind == "PatchOptions")
     check_write_options(kind, request.options, is_apply=is_apply)
     request.manager = request.options.get("fieldManager") or _manager_of(http.headers.get("User-Agent", ""))

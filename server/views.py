@@ -10,8 +10,8 @@ from ..registry.rest.printers import AGE, Printer
 from ..registry.rest.request import Reply, Request
 from ..registry.rest.resources import handler_of
 from .negotiation import METADATA, METADATA_LIST, TABLE, Form
-from .responses import LongBody
 from .splicing import parse_past_entries, splice_arrays, splice_items
+from .transport.messages import LongBody
 
 _ROWS_AT_A_TIME = 25
 

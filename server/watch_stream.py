@@ -15,7 +15,8 @@ from ..registry.rest.listing import ListOptions
 from ..registry.rest.request import Request
 from ..registry.rest.watch import Event, Watch
 from .negotiation import JSON, TABLE, Form
-from .responses import add_warnings
+from .responses import warning_headers
+from .transport.messages import AnyResponse
 from .views import bookmark_table, view
 
 BOOKMARK_SECONDS = 60
@@ -24,7 +25,7 @@ _EVENTS_PER_WRITE = 64
 _LAG: ContextVar[float] = ContextVar("lag", default=0)
 
 
-async def lagging(seconds: float, serve: Callable[[], Awaitable[web.StreamResponse]]) -> web.StreamResponse:
+async def lagging(seconds: float, serve: Callable[[], Awaitable[AnyResponse]]) -> AnyResponse:
     """Serve a watch whose events are each at least so late."""
     token = _LAG.set(seconds)
     try:
@@ -52,8 +53,7 @@ class WatchStream:
             return await self._respond()
 
     async def _respond(self) -> web.StreamResponse:
-        response = web.StreamResponse(headers={"Content-Type": JSON})
-        add_warnings(response, self.request.warnings)
+        response = web.StreamResponse(headers=[("Content-Type", JSON), *warning_headers(self.request.warnings)])
         await response.prepare(self._http)
         direct = self._send_directly if not self._form.kind and self._http.version == HttpVersion11 else None
         await self._pump(lambda lines: response.write(b"".join(lines)), direct)

@@ -2,8 +2,6 @@
 
 import asyncio
 
-from aiohttp import web
-
 from ...registry.assembly import Registry
 from ...registry.bootstrap.api_services import API_SERVICES
 from ...registry.egress.endpoints import SLICES, service_of
@@ -13,6 +11,7 @@ from ...registry.rest.self_reporting import lacks_condition
 from ..certificates import Pair, new_client_certificate
 from ..discovery import Discovery
 from ..openapi.serve import OpenApi
+from ..transport.messages import AnyResponse, HttpRequest, Response
 from .documents import fetch_definitions
 from .extension_server import ExtensionServer, service_unavailable
 from .remote_api import RemoteApi
@@ -45,10 +44,12 @@ class Aggregator:
         remote = self._remotes.get(f"{version}.{group}") if root == "apis" else None
         return remote if remote and not remote.is_simulated else None
 
-    async def serve(self, remote: RemoteApi, http: web.BaseRequest, access: Access) -> web.StreamResponse:
-        return await remote.server.proxy(http, access.user) if remote.is_available else service_unavailable()
+    async def serve(self, remote: RemoteApi, http: HttpRequest, access: Access) -> AnyResponse:
+        if not remote.is_available:
+            return service_unavailable()
+        return await remote.server.proxy(http.for_streaming(), access.user)
 
-    async def serve_openapi(self, http: web.BaseRequest, local: OpenApi) -> web.Response:
+    async def serve_openapi(self, http: HttpRequest, local: OpenApi) -> Response:
         definitions = await self._definitions() if http.path == "/openapi/v2" else {}
         return local.serve_with(http, self._openapi_paths(), definitions)
 

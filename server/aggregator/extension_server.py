@@ -15,6 +15,7 @@ from ...registry.meta.users import MASTERS, User
 from ..certificates import Pair
 from ..responses import text_response
 from ..streams.reverse_proxy import end_to_end, forwarded_headers, pass_on, relay_as_it_comes
+from ..transport.messages import AnyResponse, Response
 from .trust import EXTRA, GROUP, UID, USER
 
 _AGGREGATOR = User("system:kube-aggregator", groups=(MASTERS,))
@@ -42,7 +43,7 @@ class ExtensionServer:
     def address(self) -> str:
         return "{name}.{namespace}.svc:{port}".format_map(self.spec["service"])
 
-    async def proxy(self, http: web.BaseRequest, user: User) -> web.StreamResponse:
+    async def proxy(self, http: web.BaseRequest, user: User) -> AnyResponse:
         try:
             destination, tls = self._dialer.locate(self.spec["service"]), self._tls
         except DialError:
@@ -66,7 +67,7 @@ class ExtensionServer:
         return self._certificate.load_into(unverified_context())
 
 
-def service_unavailable() -> web.Response:
+def service_unavailable() -> Response:
     return text_response("service unavailable\n", 503)
 
 
@@ -78,7 +79,7 @@ def _in_the_name_of(user: User, headers: CIMultiDict[str]) -> CIMultiDict[str]:
     return headers
 
 
-async def _relay(http: web.BaseRequest, answer: aiohttp.ClientResponse) -> web.StreamResponse:
+async def _relay(http: web.BaseRequest, answer: aiohttp.ClientResponse) -> AnyResponse:
     if 300 <= answer.status < 400 and "Location" in answer.headers:
         return text_response("the backend attempted to redirect this request, which is not permitted", 502)
     return await relay_as_it_comes(http, answer, end_to_end(answer.headers))

@@ -4,9 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
-from http import HTTPStatus
-
-from aiohttp import web
 
 from ...registry.gocompat.text import dump_json
 from ...registry.meta import errors
@@ -14,7 +11,8 @@ from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, Qualified
 from ...registry.meta.users import Access
 from ..responses import encoded_response
-from ..watch_stream import lagging
+from ..transport.heads import PHRASES
+from ..transport.messages import AnyResponse, HttpRequest
 
 _REASONS = {
     400: "BadRequest",
@@ -33,7 +31,6 @@ _REASONS = {
     503: "ServiceUnavailable",
     504: "Timeout",
 }
-_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 # A killed function is interrupted only after a moment. Kept waiting until then, it cannot act on its lost answer.
 _DYING_SECONDS = 0.5
 
@@ -58,9 +55,11 @@ class Effect:
         return ", ".join(str(part) for part in parts if part)
 
     async def inflict(
-        self, http: web.BaseRequest, access: Access, serve: Callable[[], Awaitable[web.StreamResponse]]
-    ) -> web.StreamResponse:
+        self, http: HttpRequest, access: Access, serve: Callable[[], Awaitable[AnyResponse]]
+    ) -> AnyResponse:
         if self.lag:
+            from ..watch_stream import lagging
+
             serve = partial(lagging, self.lag, serve)
         if access.verb == "watch" and self.lose_answer:
             return await self._cut_watch(http, serve)
@@ -81,9 +80,7 @@ class Effect:
             return encoded_response(dump_json({"type": "ERROR", "object": error.status}) + b"\n")
         raise error
 
-    async def _cut_watch(
-        self, http: web.BaseRequest, serve: Callable[[], Awaitable[web.StreamResponse]]
-    ) -> web.StreamResponse:
+    async def _cut_watch(self, http: HttpRequest, serve: Callable[[], Awaitable[AnyResponse]]) -> AnyResponse:
         """The delay is how long the watch lives."""
         try:
             async with asyncio.timeout(self.delay):
@@ -98,7 +95,7 @@ class Effect:
         elif code == 404:
             usual = errors.not_found(resource, access.name)
         else:
-            text = "too old resource version" if code == 410 else _PHRASES.get(code, "Error")
+            text = "too old resource version" if code == 410 else PHRASES.get(code, "Error")
             usual = ApiError(code, _REASONS.get(code, ""), f"{text} (a fault injected by kubesim)")
         details: Object = dict(usual.details or {})
         if self.retry_after or code == 429:
@@ -106,7 +103,6 @@ class Effect:
         return ApiError(code, usual.reason, self.message or usual.message, details or None)
 
 
-def _cut(http: web.BaseRequest) -> AnswerLost:
-    if http.transport:
-        http.transport.abort()
+def _cut(http: HttpRequest) -> AnswerLost:
+    http.transport.abort()
     return AnswerLost()

@@ -3,7 +3,6 @@
 from typing import Any
 
 import orjson
-from aiohttp import web
 from pydantic import ValidationError, validate_call
 
 from ...controllers.manager import NotSettled
@@ -11,6 +10,7 @@ from ...registry.meta import errors
 from ...storage.errors import StorageError
 from ..responses import encoded_response, object_response
 from ..target import Target
+from ..transport.messages import Response
 from . import snapshot_file
 from .api import ControlApi
 from .rules import ChaosRule, FaultRule, explain
@@ -24,7 +24,7 @@ _PLAIN = (
 )
 
 
-async def serve_control(controls: ControlApi, target: Target, name: str) -> web.Response:
+async def serve_control(controls: ControlApi, target: Target, name: str) -> Response:
     if target.http.method != "POST":
         raise errors.method_not_allowed()
     try:

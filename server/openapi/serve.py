@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import orjson
-from aiohttp import web
 
 from ...registry.catalog.catalog import Catalog
 from ...registry.catalog.resource import Resource
 from ...registry.meta.objects import Object
 from ...registry.schema.table import Table
+from ..responses import TEXT
+from ..transport.messages import HttpRequest, Response
 from .documents import v2_document, v3_document
 from .paths import root_path
 from .v2_protobuf import encode_document
@@ -41,26 +42,26 @@ class OpenApi:
         self._generation = -1
         self._documents: dict[str, _Document] = {}
 
-    def serve(self, request: web.BaseRequest) -> web.Response:
+    def serve(self, request: HttpRequest) -> Response:
         path, documents = request.path.removeprefix("/openapi/"), self.documents()
         if path == "v3":
             return _index(documents, {})
         if not (document := documents.get(path)):
-            return web.Response(status=404, text="" if path.startswith("v3/") else "404 page not found\n")
+            return Response(b"" if path.startswith("v3/") else b"404 page not found\n", 404, TEXT)
         forms = _V2_FORMS if path == "v2" else _V3_FORMS
         if not (media_type := _negotiate(request.headers.get("Accept", ""), list(forms))):
-            return web.Response(status=406)
+            return Response(status=406)
         if media_type not in document.encoded:
             body = forms[media_type](self._catalog.table, document.resources)
             document.encoded[media_type] = body, f'"{hashlib.sha256(body).hexdigest().upper()}"'
         body, etag = document.encoded[media_type]
         # Ports are reused by other clusters, so a client must ask before it trusts its cache.
-        headers = {"ETag": etag, "Cache-Control": "no-cache, private", "Vary": "Accept"}
+        headers = (("ETag", etag), ("Cache-Control", "no-cache, private"), ("Vary", "Accept"))
         if request.headers.get("If-None-Match") == etag:
-            return web.Response(status=304, headers=headers)
-        return web.Response(body=body, content_type=media_type, headers=headers)
+            return Response(status=304, headers=headers)
+        return Response(body=body, content_type=media_type, headers=headers)
 
-    def serve_with(self, request: web.BaseRequest, paths: Object, definitions: Object) -> web.Response:
+    def serve_with(self, request: HttpRequest, paths: Object, definitions: Object) -> Response:
         """With what other servers add to the index of version 3, and to the document of version 2."""
         if request.path == "/openapi/v3":
             return _index(self.documents(), paths)
@@ -69,7 +70,7 @@ class OpenApi:
         document = v2_document(self._catalog.table, self._catalog)
         document["definitions"] = definitions | document["definitions"]
         encode = orjson.dumps if media_type == _JSON else encode_document
-        return web.Response(body=encode(document), content_type=media_type)
+        return Response(body=encode(document), content_type=media_type)
 
     def documents(self) -> dict[str, _Document]:
         if self._generation != self._catalog.generation:
@@ -85,13 +86,13 @@ class OpenApi:
         return known if known and known.resources == resources else _Document(resources, self._generation)
 
 
-def _index(documents: dict[str, _Document], others: Object) -> web.Response:
+def _index(documents: dict[str, _Document], others: Object) -> Response:
     paths = {
         path.removeprefix("v3/"): {"serverRelativeURL": f"/openapi/{path}?hash={document.generation:08X}"}
         for path, document in sorted(documents.items())
         if path != "v2"
     }
-    return web.Response(body=orjson.dumps({"paths": paths | others}), content_type=_JSON)
+    return Response(body=orjson.dumps({"paths": paths | others}), content_type=_JSON)
 
 
 def _negotiate(accept: str, offered: list[str]) -> str | None:

@@ -14,6 +14,7 @@ from ...registry.meta import errors
 from ...registry.rest.request import Request
 from ...registry.rest.resources import handler_of
 from ..target import Target
+from ..transport.messages import AnyResponse
 from .limit import StreamLimit
 from .port_forward import serve_port_forward
 from .proxy import serve_proxy, split_path
@@ -27,8 +28,8 @@ class StreamApi:
         self._kubelet_client = kubelet_client
         self._limit = limit
 
-    async def serve(self, target: Target, endpoint: Endpoint) -> web.StreamResponse:
-        http, handler = target.http, handler_of(endpoint)
+    async def serve(self, target: Target, endpoint: Endpoint) -> AnyResponse:
+        http, handler = target.http.for_streaming(), handler_of(endpoint)
         request = Request(
             target.access.user, endpoint, target.namespace, target.name, query=http.query, warnings=target.warnings
         )
@@ -42,7 +43,7 @@ class StreamApi:
         wanted = await (handler.command(request) if isinstance(handler, ContainerStream) else handler.ports(request))
         return await self._upgrade(http, wanted)
 
-    async def _proxy(self, http: web.BaseRequest, handler: Proxy, request: Request) -> web.StreamResponse:
+    async def _proxy(self, http: web.BaseRequest, handler: Proxy, request: Request) -> AnyResponse:
         prefix, path = split_path(http, namespaced=handler.resource.namespaced)
         location = await handler.locate(request, unquote(path))
         with self._limit.slot() if is_upgrade(http) else nullcontext():

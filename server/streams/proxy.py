@@ -10,6 +10,7 @@ from ...registry.egress.tls import unverified_context
 from ...registry.kinds.core.proxies import KubeletApi, Location
 from ...registry.meta import errors
 from ..responses import object_response, text_response
+from ..transport.messages import AnyResponse, Response
 from .links import MAX_PAGE_BYTES, Rewrite, rewrite_page, through_proxy
 from .reverse_proxy import end_to_end, forwarded_headers, pass_on, relay_as_it_comes
 from .upgrade import is_upgrade
@@ -23,7 +24,7 @@ def split_path(http: web.BaseRequest, *, namespaced: bool) -> tuple[str, str]:
 
 async def serve_proxy(
     dialer: Dialer, http: web.BaseRequest, location: Location | KubeletApi, prefix: str, path: str
-) -> web.StreamResponse:
+) -> AnyResponse:
     query = f"?{text}" if (text := http.rel_url.raw_query_string) else ""
     if not path and http.method in ("GET", "HEAD") and not is_upgrade(http):
         return web.Response(status=301, headers={"Location": f"{prefix}/{query}"})  # or relative links would miss
@@ -49,7 +50,7 @@ async def _relay(rewrite: Rewrite, http: web.BaseRequest, answer: aiohttp.Client
     return await relay_as_it_comes(http, answer, headers, bytes(page))
 
 
-def _answer_as_kubelet(kubelet: KubeletApi, path: str) -> web.Response:
+def _answer_as_kubelet(kubelet: KubeletApi, path: str) -> Response:
     if path == "healthz":
         return text_response("ok")
     if path == "pods":

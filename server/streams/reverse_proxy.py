@@ -10,7 +10,8 @@ from multidict import CIMultiDict, MultiMapping
 
 from ...registry.egress.dialer import Destination, Dialer, DialError
 from ...registry.egress.endpoints import unavailable
-from ..target import send_continue
+from ..transport.full import send_continue
+from ..transport.messages import AnyResponse
 from .channel import alongside, copy, first_of
 from .upgrade import RawPipe, is_upgrade, switch_protocols
 
@@ -20,7 +21,7 @@ _HOP_BY_HOP = frozenset(
 # The client's credentials are for the API server alone, and only the API server may say who is asking.
 _KEPT_BACK = ("authorization", "expect", "impersonate-", "x-remote-")
 
-Relay = Callable[[web.BaseRequest, aiohttp.ClientResponse], Awaitable[web.StreamResponse]]
+Relay = Callable[[web.BaseRequest, aiohttp.ClientResponse], Awaitable[AnyResponse]]
 
 
 def end_to_end(headers: MultiMapping[str]) -> CIMultiDict[str]:
@@ -47,7 +48,7 @@ async def pass_on(
     headers: Mapping[str, str],
     tls: ssl.SSLContext,
     relay: Relay,
-) -> web.StreamResponse:
+) -> AnyResponse:
     """`path` is escaped, and has the query. `relay` is given any answer but a switch of protocols."""
     send_continue(http)
     body = http.content if http.body_exists else None

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Callable
 
 import orjson
-from aiohttp import web
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ...registry.meta import errors
 from ..control.rules import explain
 from ..responses import encoded_response
 from ..target import Target
+from ..transport.messages import Response
 from .capture import Capture
 from .recorder import Recorder
 from .story import tell
@@ -25,7 +25,7 @@ class _Arguments(BaseModel):
     known: str = ""  # the mark of the document that the caller has; the answer is null if it is still good
 
 
-async def serve_trace(target: Target, record: Callable[[], Recorder], capture: Callable[[], Capture]) -> web.Response:
+async def serve_trace(target: Target, record: Callable[[], Recorder], capture: Callable[[], Capture]) -> Response:
     if target.http.method != "POST":
         raise errors.method_not_allowed()
     try:
