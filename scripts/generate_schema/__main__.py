@@ -122,7 +122,7 @@ def record(version: str) -> None:
     write_rows(REGISTRY / "schema" / "unserved.json", version, other_kinds(rows, structs))
     write_rows(REGISTRY / "schema" / "resources.json", version, resources)
     write_rows(REGISTRY / "bootstrap" / "roles.json", version, roles)
-    write_gates(version, feature_gates(metrics, server))
+    write_gates(version, fork.upstream_gates(feature_gates(metrics, server)))
     print(f"{version}: {len(rows)} types, {len(resources)} group versions, {len(roles)} roles and bindings")
 
 
@@ -130,7 +130,7 @@ def write_gates(version: str, gates: dict[str, str]) -> None:
     """One table for all versions: a row for each gate, with a column for each version."""
     base = REGISTRY / "versions" / "gates.json"
     table = json.loads(base.read_text())
-    for name in {*table, *gates} - {*fork.GATES}:
+    for name in {*table, *gates}:
         known = table.get(name, {}) | {version: gates.get(name)}
         table[name] = {each: known[each] for each in VERSIONS if known.get(each)}
     write_rows(base, DEFAULT_VERSION, {name: row for name, row in sorted(table.items()) if row})

@@ -1,11 +1,15 @@
-"""What OpenShift's fork of Kubernetes adds. It is left out, so that a server of that fork can be recorded."""
+"""What OpenShift's fork of Kubernetes adds or switches on. It is undone, so that a server of that fork can be recorded."""
 
 from facts import Row
 
-GATES = ("MinimumKubeletVersion", "RouteExternalCertificate", "StoragePerformantSecurityPolicy")
-
+_GATES = ("MinimumKubeletVersion", "RouteExternalCertificate", "StoragePerformantSecurityPolicy")
+_SWITCHED_ON = {("NodeLogQuery", "beta on"): "beta off"}
 _ROLES = ("system:openshift:public-info-viewer", "system:controller:service-ca-cert-publisher")
 _SUBRESOURCES = ("endpoints/restricted", "endpointslices/restricted")  # in the roles about EndpointSlices
+
+
+def upstream_gates(gates: dict[str, str]) -> dict[str, str]:
+    return {name: _SWITCHED_ON.get((name, cell), cell) for name, cell in gates.items() if name not in _GATES}
 
 
 def upstream_roles(rows: dict[str, Row]) -> dict[str, Row]:

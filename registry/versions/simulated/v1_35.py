@@ -23,7 +23,6 @@ INVISIBLE: tuple[str, ...] = (
     "WatchListClient",
     # These allow settings that a default kubelet or server does not make
     "KubeletCrashLoopBackOffMax",
-    "NodeLogQuery",
     "StructuredAuthenticationConfigurationJWKSMetrics",
 )
 NEEDS: dict[str, tuple[str, ...]] = {}

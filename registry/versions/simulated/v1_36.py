@@ -38,6 +38,7 @@ INVISIBLE: tuple[str, ...] = (
     "WatchCacheInitializationPostStartHook",
     # A kubelet's own settings and timing
     "CustomCPUCFSQuotaPeriod",
+    "NodeLogQuery",
     "PLEGOnDemandRelist",
     "ReloadKubeletClientCAFile",
     # No kind that is served has a rule that it enforces
