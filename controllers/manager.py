@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ..registry.assembly import Registry
+from ..registry.bootstrap.placeholder import AUTHORITY
 from ..storage.log import ALL_RESOURCES
 from ..storage.record import Change, Record
 from .assembly import ControllerParts, WriteKubeconfig
@@ -45,15 +46,10 @@ class Manager:
 
     async def start(self) -> None:
         """Returns once the nodes, and what every namespace has, exist."""
-        registry, chosen = (
-            self._registry,
-            [descriptor for descriptor in DESCRIPTORS if descriptor.name in self.parts.enabled],
-        )
+        registry = self._registry
+        chosen = [descriptor for descriptor in DESCRIPTORS if descriptor.name in self.parts.enabled]
         if registry.fresh:
-            seeds = [
-                obj for descriptor in chosen if descriptor.seed for obj in self.parts.build(_load(descriptor.seed))
-            ]
-            await registry.plant(seeds, "kube-controller-manager")
+            await self._plant(tuple(descriptor.seed for descriptor in chosen if descriptor.seed))
         await add_nodes(registry, self._nodes)
         if "kubelet" in self.parts.enabled:
             hold_leases(registry, self.parts.cleanup)
@@ -66,6 +62,10 @@ class Manager:
                 await self._run(descriptor)
             else:
                 self._await_trigger(descriptor)
+
+    async def _plant(self, seeds: tuple[str, ...]) -> None:
+        templates = (obj for seed in seeds for obj in self.parts.build(_load(seed)))
+        await self._registry.plant(templates, "kube-controller-manager", seeds, {AUTHORITY: self.parts.authority_pem})
 
     def _has_trigger(self, descriptor: Descriptor) -> bool:
         log = self._registry.log

@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from ..storage.log import Log
-from ..storage.record import Record
 from .admission.chain import Chain
 from .admission.plugin import Plugin
 from .admission.plugins import enabled_plugins, load_plugin
 from .auth.authorizer import RbacAuthorizer
 from .auth.grants import Grants
 from .auth.tokens import Tokens
-from .bootstrap import api_services, flow_control, namespaces, network, planting, priorities, roles
+from .bootstrap import api_services, flow_control, namespaces, network, priorities, roles
+from .bootstrap.placeholder import PORT
+from .bootstrap.planting import Planter
 from .catalog.catalog import Catalog
 from .catalog.feature_gates import chosen_features
 from .catalog.settings import Settings
+from .crds.definition import Definition
 from .crds.serving import Serving
 from .egress.dialer import Dialer
 from .egress.endpoints import ServiceResolver
@@ -44,9 +47,13 @@ if TYPE_CHECKING:
     from .kinds.core.container_logs import PodLogs
 
 _Source = Callable[..., Iterable[Object]]
-_BY_FEATURES: tuple[_Source, ...] = (roles.objects, flow_control.objects)
-_RENEWED: tuple[_Source, ...] = (*_BY_FEATURES, api_services.objects)  # by an upgrade
-_BOOTSTRAP: tuple[_Source, ...] = (namespaces.objects, network.objects, priorities.objects, *_RENEWED)
+_RENEWED: tuple[_Source, ...] = (roles.objects, flow_control.objects, api_services.objects)  # by an upgrade
+_BOOTSTRAP: tuple[_Source, ...] = (network.objects, priorities.objects, *_RENEWED)
+
+
+@cache
+def _gatekeepers_definitions() -> list[Definition]:
+    return [Definition.unstored(definition_of(kind)) for kind in SERVED]
 
 
 class Registry(Wiring):
@@ -66,6 +73,7 @@ class Registry(Wiring):
         self.on_close = AsyncExitStack()
         self.informer = InformerFactory(log)
         self.catalog = Catalog(self.features)
+        self.plant = Planter(log, self.clock, self.catalog).plant
         self.client = server_client(self.catalog)
         self.kubelet_client = KubeletClient()
         self.lease_holders: list[Callable[[], NodeLeaseHolder]] = []
@@ -85,16 +93,16 @@ class Registry(Wiring):
     async def start(self) -> None:
         self.fresh = not self.log.resources()
         if self.fresh:
-            models = [model for source in _BOOTSTRAP for model in self._models_of(source)]
-            await planting.plant_models(self.log, self.clock, models)
+            await self._plant_defaults()
         EventExpiry(self.log, self.clock, self.spawn)
-        self.crds.add_unstored(map(definition_of, SERVED))
+        self.crds.add_unstored(_gatekeepers_definitions())
         self.crds.follow_log()
 
-    def _models_of(self, source: _Source) -> list[Record]:
-        if source in _BY_FEATURES:
-            return planting.shared_models(self.catalog, source)
-        return [planting.model_of(self.catalog, obj) for obj in self.build(source)]
+    async def _plant_defaults(self) -> None:
+        settings, today = self.settings, self.clock.timestamp()[:10]
+        templates = chain(namespaces.objects(today), *map(self.build, _BOOTSTRAP))
+        known_as = today, settings.service_cluster_ip_range, *settings.runtime_config.items()
+        await self.plant(templates, "kube-apiserver", known_as, {PORT: int(self.log.settings.get("port", 443))})
 
     async def upgrade_from(self, version: str) -> None:
         """For objects that this or an older version has stored."""
@@ -112,9 +120,6 @@ class Registry(Wiring):
         await self.tasks.cancel()
         await self.on_close.aclose()
         await self.dialer.close()
-
-    async def plant(self, templates: Iterable[Object], manager: str) -> None:
-        await planting.plant(self.log, self.clock, self.catalog, templates, manager)
 
     # What is loaded when it is first used
 

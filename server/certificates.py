@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -27,7 +28,7 @@ class Pair:
         assert isinstance(private, ec.EllipticCurvePrivateKey)
         return cls(x509.load_pem_x509_certificate(certificate.encode()), private)
 
-    @property
+    @cached_property
     def certificate_pem(self) -> str:
         return self.certificate.public_bytes(serialization.Encoding.PEM).decode()
 
@@ -81,8 +82,9 @@ def _issue(
         .add_extension(x509.BasicConstraints(ca=is_authority, path_length=None), critical=True)
         .add_extension(usage, critical=True)
         .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
-        .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(signer.public_key()), critical=False)
     )
+    if issuer:
+        extensions = [x509.AuthorityKeyIdentifier.from_issuer_public_key(signer.public_key()), *extensions]
     for extension in extensions:
         builder = builder.add_extension(extension, critical=False)
     return Pair(builder.sign(signer, hashes.SHA256()), key)

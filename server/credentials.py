@@ -1,13 +1,14 @@
 """A cluster's certificate authority and tokens, and the kubeconfig files that hold them."""
 
 import base64
-import json
 import os
 import secrets
 import ssl
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+
+import orjson
 
 from ..registry.meta.objects import Object
 from ..registry.meta.users import ADMIN, User
@@ -79,7 +80,7 @@ class Credentials:
 
 
 def write_config(path: Path, config: Object) -> None:
-    write_privately(path, json.dumps(config, indent=2).encode() + b"\n")
+    write_privately(path, orjson.dumps(config, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
 
 
 def write_privately(path: Path, content: bytes) -> None:

@@ -12,6 +12,7 @@ class Index:
         self.records: dict[str, Record] = {}
         self._labels = _Postings()
         self._fields = _Postings()
+        self._is_inverted = False  # most resources are never selected from
         self._sorted: list[str] | None = None
 
     def put(self, key: str, record: Record | None) -> int:
@@ -23,12 +24,20 @@ class Index:
             self.records[key] = record
         if old is None or record is None:
             self._sorted = None
-        self._labels.move(key, old.labels if old else {}, record.labels if record else {})
-        self._fields.move(key, old.fields if old else {}, record.fields if record else {})
+        if self._is_inverted:
+            self._invert(key, old, record)
         return (record is not None) - (old is not None)
+
+    def _invert(self, key: str, old: Record | None, new: Record | None) -> None:
+        self._labels.move(key, old.labels if old else {}, new.labels if new else {})
+        self._fields.move(key, old.fields if old else {}, new.fields if new else {})
 
     def candidates(self, labels: Pairs, fields: Pairs, start: str = "") -> Iterator[Record]:
         """In order of key from `start`: the records that have these pairs, apart from any with an empty value."""
+        if (labels or fields) and not self._is_inverted:
+            self._is_inverted = True
+            for key, record in self.records.items():
+                self._invert(key, None, record)
         postings = [*self._labels.lookup(labels), *self._fields.lookup(fields)]
         narrowest = min(postings, key=len, default=None)
         if narrowest is not None and len(narrowest) * 4 < len(self.records):

@@ -72,14 +72,18 @@ class Log:
             raise StorageError(f"{path} is damaged: {error}") from error
         self.revision = self._issued = max(self.revision, self._compacted)
 
-    async def seed(self, builds: Iterable[Build]) -> None:
-        """Fill an empty log. In memory, SQLite is opened by the first real write, which keeps it out of the start."""
-        for build in builds:
-            self._issued += 1
-            record = build(self._issued)
-            before = self.get(record.resource, record.key)
-            self._seeded.append(Change(record.resource, record.key, record.revision, before, record))
-            self._record(self._seeded[-1])
+    async def seed(self, build: Callable[[int], Iterable[Record]]) -> None:
+        """Fill a new log with records, which `build` numbers from the revision that it is given.
+
+        Those who listen to their resources are told. In memory, SQLite is opened by the first real write.
+        """
+        for record in build(self._issued + 1):
+            change = Change(record.resource, record.key, record.revision, self.get(record.resource, record.key), record)
+            self._seeded.append(change)
+            self._issued = change.revision
+            self._record(change)
+            if self._listeners.get(change.resource):
+                self._announce(change)
         if self._database:
             await self._opened()
 

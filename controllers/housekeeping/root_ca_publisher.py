@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...registry.bootstrap.placeholder import AUTHORITY
 from ...registry.meta.objects import Object, annotations_of
 from ...storage.log import Log
 from ..runtime.context import ControllerContext
@@ -33,8 +34,8 @@ class RootCAPublisher(Furnisher):
             await self.client.update(self.resource, present | {"metadata": meta, "data": wanted["data"]})
 
 
-def seed(*, log: Log, authority_pem: str) -> Iterator[Object]:
-    return (_bundle(authority_pem, record.key) for record in log.records("namespaces"))
+def seed(*, log: Log) -> Iterator[Object]:
+    return (_bundle(AUTHORITY, record.key) for record in log.records("namespaces"))
 
 
 def _bundle(authority_pem: str, namespace: str) -> Object:

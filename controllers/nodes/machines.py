@@ -45,7 +45,8 @@ async def add_nodes(registry: Registry, count: int) -> None:
     names = [_name(number, registry.settings.profile) for number in range(count)]
     missing = [(number, name) for number, name in enumerate(names) if not registry.log.get("nodes", name)]
     if registry.fresh:
-        await registry.plant([node_named(*node, registry, NOW, count) for node in missing], "kubelet")
+        nodes = (node_named(*node, registry, NOW, count) for node in missing)
+        await registry.plant(nodes, "kubelet", (*missing, *registry.service_ranges), {})
         return
     client = Client(registry.catalog, KUBELET, "kubelet")
     for node in missing:

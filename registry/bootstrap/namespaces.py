@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..meta.clock import Clock
 from ..meta.objects import Object
 
 
-def objects(*, clock: Clock) -> Iterator[Object]:
+def objects(today: str) -> Iterator[Object]:
     for name in ("kube-system", "kube-public", "kube-node-lease", "default"):
         yield {
             "apiVersion": "v1",
@@ -19,5 +18,5 @@ def objects(*, clock: Clock) -> Iterator[Object]:
         "apiVersion": "v1",
         "kind": "ConfigMap",
         "metadata": {"name": "kube-apiserver-legacy-service-account-token-tracking", "namespace": "kube-system"},
-        "data": {"since": clock.timestamp()[:10]},
+        "data": {"since": today},
     }

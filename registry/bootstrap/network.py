@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...storage.log import Log
 from ..catalog.settings import SettingError
 from ..meta.addresses import Address, Network, family_of, parse_cidr
 from ..meta.objects import Object
-from .placeholder import NOW
+from .placeholder import NOW, PORT
 
 _NAME = {"name": "kubernetes", "namespace": "default"}
 _NETWORKING = "networking.k8s.io/v1"
@@ -27,12 +26,12 @@ def parse_service_ranges(setting: str) -> list[Network]:
     return ranges
 
 
-def objects(*, log: Log, service_ranges: list[Network]) -> Iterator[Object]:
-    address, port = service_ranges[0][1], int(log.settings.get("port", 443))
+def objects(*, service_ranges: list[Network]) -> Iterator[Object]:
+    address = service_ranges[0][1]
     yield _service_cidr(service_ranges)
     yield ip_address_for(address, _NAME["namespace"], _NAME["name"], NOW)
-    yield _service(address, port)
-    yield from _endpoints(address, port)
+    yield _service(address)
+    yield from _endpoints(address)
 
 
 def ip_address_for(address: Address, namespace: str, service: str, now: str) -> Object:
@@ -69,7 +68,7 @@ def _service_cidr(ranges: list[Network]) -> Object:
     }
 
 
-def _service(address: Address, port: int) -> Object:
+def _service(address: Address) -> Object:
     ports = {".": {}, 'k:{"port":443,"protocol":"TCP"}': _owning(".", "name", "port", "protocol", "targetPort")}
     spec = _owning("clusterIP", "internalTrafficPolicy", "ipFamilyPolicy", "ports", "sessionAffinity", "type")
     owned = {"f:metadata": {"f:labels": _owning(".", "component", "provider")}, "f:spec": spec | {"f:ports": ports}}
@@ -79,7 +78,7 @@ def _service(address: Address, port: int) -> Object:
         "kind": "Service",
         "metadata": {**_NAME, "labels": labels, "managedFields": [_entry("v1", owned)]},
         "spec": {
-            "ports": [{"name": "https", "protocol": "TCP", "port": 443, "targetPort": port}],
+            "ports": [{"name": "https", "protocol": "TCP", "port": 443, "targetPort": PORT}],
             "clusterIP": str(address),
             "clusterIPs": [str(address)],
             "type": "ClusterIP",
@@ -91,8 +90,8 @@ def _service(address: Address, port: int) -> Object:
     }
 
 
-def _endpoints(address: Address, port: int) -> Iterator[Object]:
-    host, ports = "127.0.0.1" if address.version == 4 else "::1", [{"name": "https", "port": port, "protocol": "TCP"}]
+def _endpoints(address: Address) -> Iterator[Object]:
+    host, ports = "127.0.0.1" if address.version == 4 else "::1", [{"name": "https", "port": PORT, "protocol": "TCP"}]
     yield _labelled(
         "v1",
         "Endpoints",
@@ -112,7 +111,7 @@ def _endpoints(address: Address, port: int) -> Iterator[Object]:
 
 
 def _labelled(api_version: str, kind: str, labels: dict[str, str], **content: object) -> Object:
-    """For content that is owned whole. Its owner is spelled out, as the port makes it new to each cluster."""
+    """For content that is owned whole."""
     owned = _owning(*content) | {"f:metadata": {"f:labels": _owning(".", *labels)}}
     meta = {**_NAME, "labels": labels, "managedFields": [_entry(api_version, dict(sorted(owned.items())))]}
     return {"apiVersion": api_version, "kind": kind, "metadata": meta, **content}

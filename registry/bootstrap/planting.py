@@ -1,70 +1,93 @@
 """Puts trusted objects straight into the log. Each is completed once in a process, and stamped for each cluster."""
 
-from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
+import os
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
 
 import orjson
 
 from ...storage.log import Log
-from ...storage.record import Record
+from ...storage.record import Pairs, Record
 from ..catalog.catalog import Catalog
 from ..fieldmanager.fieldset import FieldSet
 from ..fieldmanager.manager import FieldManager
 from ..meta.clock import Clock
 from ..meta.memo import remember
-from ..meta.names import new_uid
 from ..meta.objects import Object, clone
 from ..rest import records
 from ..schema.scheme import Codec, Scheme
 from ..schema.table import Table
-from ..versions.features import Features
-from .placeholder import NOW
+from .placeholder import NOW, PLACEHOLDERS
 
-_MAX_MODELS, _MAX_SHARED = 2048, 32
-_models: dict[tuple[bytes, str, Table], Record] = {}  # one process starts many clusters with the same objects
-_shared: dict[tuple[object, Features], list[Record]] = {}
+Values = Mapping[str | int, str | int]  # by placeholder
 
-
-async def plant(log: Log, clock: Clock, catalog: Catalog, templates: Iterable[Object], manager: str) -> None:
-    await plant_models(log, clock, [model_of(catalog, template, manager) for template in templates])
+_IDENTITY = b'"uid":"-","resourceVersion":"0"', b'"uid":"%(uid)b","resourceVersion":"%(revision)d"'
+_BLANKS = [(text, b"%(" + text + b")b") for text in map(orjson.dumps, PLACEHOLDERS)]
+_VARIANTS = bytes.maketrans(b"0123456789abcdef", b"89ab" * 4)
+_MAX_BATCHES = 256
 
 
-async def plant_models(log: Log, clock: Clock, models: list[Record]) -> None:
-    now = clock.timestamp().encode()
-    await log.seed([partial(_copy, model, now) for model in models])
+class _Model(NamedTuple):
+    resource: str
+    key: str
+    form: bytes  # its JSON, for `%` to fill in
+    labels: Pairs
+    fields: Pairs
 
 
-def shared_models(catalog: Catalog, source: Callable[..., Iterable[Object]]) -> list[Record]:
-    """Of objects that follow from the features alone, so that a later cluster need not even list them."""
-    known_as = source, catalog.features
-    if known_as not in _shared:
-        models = [_model(catalog, clone(obj), "kube-apiserver") for obj in source(features=catalog.features)]
-        remember(_shared, known_as, models, limit=_MAX_SHARED)
-    return _shared[known_as]
+_batches: dict[Hashable, list[_Model]] = {}  # one process starts many clusters with the same objects
 
 
-def model_of(catalog: Catalog, template: Object, manager: str = "kube-apiserver") -> Record:
-    known_as = orjson.dumps(template), manager, catalog.table
-    if (model := _models.get(known_as)) is None:
-        model = remember(_models, known_as, _model(catalog, orjson.loads(known_as[0]), manager), limit=_MAX_MODELS)
-    return model
+class Planter:
+    def __init__(self, log: Log, clock: Clock, catalog: Catalog) -> None:
+        self._log = log
+        self._clock = clock
+        self._catalog = catalog
+
+    async def plant(self, templates: Iterable[Object], manager: str, known_as: Hashable, values: Values) -> None:
+        """`known_as` is all that the templates follow from, besides the features. If it is known, they are not read."""
+        known_as = known_as, manager, self._catalog.features
+        if (models := _batches.get(known_as)) is None:
+            models = [_model_of(completed(self._catalog, template, manager)) for template in templates]
+            remember(_batches, known_as, models, limit=_MAX_BATCHES)
+        await self._log.seed(lambda first: _stamped(models, first, {**values, NOW: self._clock.timestamp()}))
 
 
-def _model(catalog: Catalog, obj: Object, owner: str) -> Record:
+def completed(catalog: Catalog, template: Object, owner: str = "kube-apiserver") -> Record:
     """Shaped and owned, with placeholders for what differs between clusters."""
-    manager, codec = _tools(catalog.table, obj["apiVersion"], obj["kind"])
-    obj["metadata"] |= {"uid": "-", "resourceVersion": "0", "creationTimestamp": NOW}
-    if "managedFields" not in obj["metadata"]:
-        obj["metadata"]["managedFields"] = manager.update(None, codec.shape(obj), owner, NOW)
+    manager, codec = _tools(catalog.table, template["apiVersion"], template["kind"])
+    meta = template["metadata"] | {"uid": "-", "resourceVersion": "0", "creationTimestamp": NOW}
+    obj = codec.shape(clone(template | {"metadata": meta}))
+    if "managedFields" not in meta and (owners := manager.update(None, obj, owner, NOW)):
+        obj["metadata"]["managedFields"] = owners
     resource = catalog.of_kind(obj["apiVersion"], obj["kind"])
     assert resource is not None
-    return records.builder(resource, codec.shape(obj))(0)
+    return records.builder(resource, obj)(0)
 
 
-def _copy(model: Record, now: bytes, revision: int) -> Record:
-    identity = f'"uid":"{new_uid()}","resourceVersion":"{revision}"'.encode()
-    data = model.data.replace(b'"uid":"-","resourceVersion":"0"', identity, 1).replace(NOW.encode(), now)
-    return Record(model.resource, model.key, revision, data, model.labels, model.fields)
+def _model_of(record: Record) -> _Model:
+    form = record.data.replace(b"%", b"%%").replace(*_IDENTITY, 1)
+    for placeholder, blank in _BLANKS:
+        form = form.replace(placeholder, blank)
+    return _Model(record.resource, record.key, form, record.labels, record.fields)
+
+
+def _stamped(models: list[_Model], first_revision: int, values: Values) -> Iterator[Record]:
+    filling: dict[bytes, bytes | int] = {orjson.dumps(name): orjson.dumps(value) for name, value in values.items()}
+    for revision, uid, (resource, key, form, labels, fields) in zip(count(first_revision), _uids(len(models)), models):
+        filling[b"uid"], filling[b"revision"] = uid, revision
+        yield Record(resource, key, revision, form % filling, labels, fields)
+
+
+def _uids(number: int) -> list[bytes]:
+    """Random UUIDs, all cut from one text."""
+    text = bytearray(os.urandom(19 * number).hex(), "ascii")  # 38 characters for each
+    text[19::38] = text[19::38].translate(_VARIANTS)
+    for place, character in {8: b"-", 13: b"-", 14: b"4", 18: b"-", 23: b"-", 36: b" ", 37: b" "}.items():
+        text[place::38] = character * number
+    return bytes(text).split()
 
 
 @lru_cache

@@ -15,7 +15,7 @@ from ..rest import records
 from .api_services import API_SERVICES, AUTOMANAGED
 from .flow_control import AUTOUPDATE
 from .placeholder import NOW
-from .planting import model_of
+from .planting import completed
 from .roles import reconciled_role
 
 _FLOW_CONTROL = ("flowschemas.flowcontrol.apiserver.k8s.io", "prioritylevelconfigurations.flowcontrol.apiserver.k8s.io")
@@ -44,7 +44,7 @@ def renew_defaults(log: Log, catalog: Catalog, templates: Iterable[Object], now:
     """Create the default objects that are missing, bring the others up to date, and remove those that have gone."""
     defaults = set()
     for template in templates:
-        resource, model = catalog.of_kind(template["apiVersion"], template["kind"]), model_of(catalog, template)
+        resource, model = catalog.of_kind(template["apiVersion"], template["kind"]), completed(catalog, template)
         assert resource is not None
         defaults.add((model.resource, model.key))
         wanted = orjson.loads(model.data.replace(NOW.encode(), now.encode()))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ...storage.record import Record
 from ..meta.objects import Object, Qualified, join_api_version, split_api_version
@@ -19,14 +19,13 @@ class Resource(ABC):
     def __init__(self, api_version: str, facts: Object, subresources: Iterable[Object] = ()):
         """`facts` and `subresources` are the APIResource entries that discovery shows."""
         self.api_version = api_version
-        self.group, self.version = split_api_version(api_version)
         self.facts = facts
         self.plural: str = facts["name"]
         self.kind: str = facts["kind"]
         self.list_kind = f"{self.kind}List"
         self.namespaced: bool = facts["namespaced"]
-        self.qualified = Qualified(self.group, self.plural)
-        self.storage = str(self.qualified)  # its name in the log, which all its versions share
+        # `storage` is its name in the log, which all its versions share.
+        self.group, self.version, self.qualified, self.storage = _names(api_version, self.plural)
         self._entries = (facts, *subresources)
 
     @property
@@ -58,6 +57,13 @@ class Resource(ABC):
         """Fresh objects from records, in this version unless another is named."""
         scheme = self.scheme
         return await scheme.convert_all([scheme.read(record) for record in records], api_version or self.api_version)
+
+
+@lru_cache(maxsize=1024)
+def _names(api_version: str, plural: str) -> tuple[str, str, Qualified, str]:
+    group, version = split_api_version(api_version)
+    qualified = Qualified(group, plural)
+    return group, version, qualified, str(qualified)
 
 
 class Endpoint:

@@ -1,5 +1,6 @@
 """A CustomResourceDefinition, apart from its schemas: those are large, and are read when an object needs them."""
 
+import base64
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -70,6 +71,21 @@ class Definition:
         return {
             api_version: tuple(field["jsonPath"][1:] for field in version.get("selectableFields", ()))
             for api_version, version in self.versions.items()
+        }
+
+    @cached_property
+    def facts(self) -> Object:
+        """Its entry in discovery, with the verbs left open."""
+        names = self.names
+        digest = sha256(f"{self.storage_version}/{names['kind']}".encode()).digest()
+        return {
+            "name": names["plural"],
+            "singularName": names.get("singular", ""),
+            "namespaced": self.spec["scope"] == "Namespaced",
+            "kind": names["kind"],
+            "verbs": None,
+            **{key: names[key] for key in ("shortNames", "categories") if names.get(key)},
+            "storageVersionHash": base64.b64encode(digest[:8]).decode(),
         }
 
     @property

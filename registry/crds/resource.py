@@ -1,7 +1,5 @@
 """The resources that a definition gives: one for each version. Their code loads when one is first used."""
 
-import base64
-import hashlib
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -71,7 +69,7 @@ class CustomResource(ServedResource):
         self.family = family
         self.declared = definition.versions[api_version]  # its entry in spec.versions
         self.subresources: Object = self.declared.get("subresources") or {}
-        facts = _facts(definition)
+        facts = definition.facts | {"verbs": _VERBS}
         super().__init__(family.backend, api_version, facts, _subresource_facts(facts, self.subresources))
         self.list_kind = definition.names.get("listKind", self.list_kind)
         if self.declared.get("deprecated"):
@@ -108,20 +106,6 @@ class CustomResource(ServedResource):
         )
         store = ConvertedStore if self.family.definition.webhook else CustomStore
         return store(scope, strategy, self.declared.get("additionalPrinterColumns"))
-
-
-def _facts(definition: Definition) -> Object:
-    names = definition.names
-    digest = hashlib.sha256(f"{definition.storage_version}/{names['kind']}".encode()).digest()
-    return {
-        "name": names["plural"],
-        "singularName": names.get("singular", ""),
-        "namespaced": definition.spec["scope"] == "Namespaced",
-        "kind": names["kind"],
-        "verbs": _VERBS,
-        **{key: names[key] for key in ("shortNames", "categories") if names.get(key)},
-        "storageVersionHash": base64.b64encode(digest[:8]).decode(),
-    }
 
 
 def _subresource_facts(facts: Object, subresources: Object) -> Iterator[Object]:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from ...storage.record import Change
 from ..catalog.catalog import Catalog
 from ..egress.dialer import Dialer
-from ..meta.objects import Object
 from ..rest.backend import Backend
 from .definition import DEFINITIONS, Definition
 from .resource import CustomResource, Family
@@ -21,9 +20,9 @@ class Serving:
         self._tend = on_change
         self._unstored: dict[str, Definition] = {}
 
-    def add_unstored(self, crds: Iterable[Object]) -> None:
+    def add_unstored(self, definitions: Iterable[Definition]) -> None:
         """Serve definitions that are not stored. A stored one of the same name stands in for as long as it exists."""
-        for definition in map(Definition.unstored, crds):
+        for definition in definitions:
             self._unstored[definition.name] = definition
             self._serve(definition.name)
 

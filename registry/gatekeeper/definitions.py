@@ -1,7 +1,6 @@
 """The definitions that Gatekeeper's kinds are served from. They are never stored."""
 
 from collections.abc import Callable
-from functools import cache
 
 from ..meta.objects import Object
 from .kinds import TEMPLATE, Kind
@@ -120,9 +119,8 @@ def _schema(kind: Kind, version: str) -> Object:
     return _map(apiVersion=TEXT, kind=TEXT, metadata={"type": "object"}, spec=spec, status=status)
 
 
-@cache
 def definition_of(kind: Kind) -> Object:
-    """A CustomResourceDefinition. All clusters share it, so never change it."""
+    """A CustomResourceDefinition."""
     return define(kind, lambda version: _schema(kind, version))
 
 

@@ -3,7 +3,7 @@
 import importlib
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import ModuleType
 
 from ..catalog.resource import Resource
@@ -16,6 +16,7 @@ from ..rest.resources import ServedResource
 from ..rest.store import Store
 from ..rest.strategy import Strategy
 from ..schema.scheme import Codec, Conversion, Scheme
+from ..versions.features import Features
 from .deprecations import deprecation_warning
 
 _SAME_STORAGE = {"events.events.k8s.io": "events"}
@@ -77,9 +78,14 @@ class BuiltinResource(ServedResource):
 
 
 def served_builtins(backend: Backend, build: Build, switches: Mapping[str, bool]) -> Iterator[Resource]:
-    for api_version, listed in served_entries(backend.features, switches).items():
-        by_plural: dict[str, list[Object]] = {}
+    for (api_version, _), (facts, *subresources) in _by_resource(backend.features, *switches.items()).items():
+        yield BuiltinResource(backend, build, api_version, facts, subresources)
+
+
+@lru_cache
+def _by_resource(features: Features, *switches: tuple[str, bool]) -> dict[tuple[str, str], list[Object]]:
+    found: dict[tuple[str, str], list[Object]] = {}
+    for api_version, listed in served_entries(features, dict(switches)).items():
         for entry in listed:
-            by_plural.setdefault(entry["name"].partition("/")[0], []).append(entry)
-        for facts, *subresources in by_plural.values():
-            yield BuiltinResource(backend, build, api_version, facts, subresources)
+            found.setdefault((api_version, entry["name"].partition("/")[0]), []).append(entry)
+    return found

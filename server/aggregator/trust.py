@@ -5,6 +5,8 @@ from pathlib import Path
 import orjson
 
 from ...registry.assembly import Registry
+from ...registry.bootstrap.placeholder import AUTHORITY, FRONT_PROXY_AUTHORITY
+from ...registry.bootstrap.planting import Values
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object
 from ...registry.rest.client import server_client
@@ -29,21 +31,16 @@ class TrustPublisher:
 
     def __init__(self, registry: Registry, credentials: Credentials, client_ca: Path | None) -> None:
         self._registry = registry
-        self._data = {f"requestheader-{name}": f'["{value}"]' for name, value in _LISTS.items()} | {
-            "client-ca-file": credentials.authority.certificate_pem + (client_ca.read_text() if client_ca else ""),
-            "requestheader-client-ca-file": credentials.front_proxy_authority.certificate_pem,
-        }
+        self._clients = credentials.authority.certificate_pem + (client_ca.read_text() if client_ca else "")
+        self._proxy = credentials.front_proxy_authority.certificate_pem
 
     async def start(self) -> None:
         if self._registry.fresh:
-            await self._registry.plant([self._config_map()], "kube-apiserver")
+            values: Values = {AUTHORITY: self._clients, FRONT_PROXY_AUTHORITY: self._proxy}
+            await self._registry.plant([_config_map(AUTHORITY, FRONT_PROXY_AUTHORITY)], "kube-apiserver", _KEY, values)
         else:
             await self._repair()
         self._registry.log.listen("configmaps", self._changed)
-
-    def _config_map(self) -> Object:
-        metadata = {"name": _NAME, "namespace": _NAMESPACE}
-        return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": self._data}
 
     def _changed(self, change: Change) -> None:
         if change.key == _KEY:
@@ -51,10 +48,17 @@ class TrustPublisher:
 
     async def _repair(self) -> None:
         record, client = self._registry.log.get("configmaps", _KEY), server_client(self._registry.catalog)
+        wanted = _config_map(self._clients, self._proxy)
         try:
             if record is None:
-                await client.create("configmaps", self._config_map())
-            elif (stored := orjson.loads(record.data)).get("data") != self._data:
-                await client.update("configmaps", stored | {"data": self._data})
+                await client.create("configmaps", wanted)
+            elif (stored := orjson.loads(record.data)).get("data") != wanted["data"]:
+                await client.update("configmaps", stored | {"data": wanted["data"]})
         except ApiError:
             pass  # a later write has won and is repaired in turn, or admission forbids the repair
+
+
+def _config_map(client_authorities: str, proxy_authority: str) -> Object:
+    lists = {f"requestheader-{name}": f'["{value}"]' for name, value in _LISTS.items()}
+    data = lists | {"client-ca-file": client_authorities, "requestheader-client-ca-file": proxy_authority}
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": _NAME, "namespace": _NAMESPACE}, "data": data}

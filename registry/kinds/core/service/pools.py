@@ -48,7 +48,7 @@ def _open_ranges(service_cidrs: Collection[Object]) -> list[Network]:
 class Pools:
     def __init__(self, log: Log, informer: InformerFactory) -> None:
         self._log = log
-        self._informer = informer  # asked late: this is made while a new cluster's objects are being planted
+        self._informer = informer
         self.reserved: set[Hashable] = set()
 
     def is_taken(self, item: Address | int) -> bool:
