@@ -2,58 +2,37 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
-
-import aiohttp
-from yarl import URL
 
 from ..meta.errors import ApiError
 from ..meta.memo import remember
 from ..meta.objects import Object
-from .endpoints import Backend, ServiceResolver
+from .destination import Destination, DialError, DialTimeout
+from .endpoints import ServiceResolver
 from .kubelet_client import KubeletClient
-from .pod_connector import PodConnector
 from .tls import trusting_context
+
+if TYPE_CHECKING:
+    from aiohttp import ClientResponse, StreamReader
+
+    from .sessions import Sessions
+
+__all__ = ["SKIPPED", "Answer", "Destination", "DialError", "Dialer", "read_answer"]
 
 MAX_ANSWER_BYTES = 16 * 2**20
 SKIPPED = "kubesim skipped the webhook"  # how the warning begins
 _KEPT_CONTEXTS = 64
-_NOTHING_LISTENS = " (in kubesim, only a container that runs as a function or a program listens)"
 _JSON_HEADERS = {"Content-Type": "application/json", "Accept": "application/json, */*"}
-
-
-class DialError(Exception):
-    """The call was not made, or brought no answer."""
-
-
-class DialTimeout(DialError):
-    pass
 
 
 class Answer(NamedTuple):
     code: int
     body: bytes
     content_type: str
-
-
-class Destination(NamedTuple):
-    url: str
-    server_name: str | None = None  # that the certificate must have, if that is not the URL's host
-    backend: Backend | None = None  # the URL's host is then not dialled
-
-
-def _connection_fault(error: aiohttp.ClientConnectorError, destination: Destination) -> str:
-    """The common ones in Go's words, which people search for."""
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        return str(error.certificate_error)
-    if isinstance(error.os_error, ConnectionRefusedError):
-        refused = f"dial tcp {error.host}:{error.port}: connect: connection refused"
-        return refused + (_NOTHING_LISTENS if destination.backend else "")
-    return str(error)
 
 
 class Dialer:
@@ -74,12 +53,14 @@ class Dialer:
         self._contexts: dict[tuple[str, ssl.TLSVersion], ssl.SSLContext] = {}
 
     @cached_property
-    def _session(self) -> aiohttp.ClientSession:
-        return _session_on(aiohttp.TCPConnector(limit=0))
+    def _sessions(self) -> "Sessions":
+        from .sessions import Sessions
+
+        return Sessions(self._kubelet_client)
 
     async def close(self) -> None:
-        if "_session" in vars(self):
-            await self._session.close()
+        if "_sessions" in vars(self):
+            await self._sessions.close()
 
     async def call(
         self,
@@ -142,37 +123,17 @@ class Dialer:
             raise DialError(f'service "{name}" not found; map it with --service {key}=URL')
         return Destination(f"https://{backend.address}", server_name, backend)
 
-    @asynccontextmanager
-    async def exchange(
+    def exchange(
         self,
         destination: Destination,
         method: str,
         target: str,
         headers: Mapping[str, str],
-        body: bytes | aiohttp.StreamReader | None,
+        body: "bytes | StreamReader | None",
         tls: ssl.SSLContext,
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
+    ) -> AbstractAsyncContextManager["ClientResponse"]:
         """`target` is the path and the query, escaped. Raises DialError."""
-        backend = destination.backend
-        session = _session_on(PodConnector(self._kubelet_client, backend)) if backend else nullcontext(self._session)
-        try:
-            async with (
-                session as opened,
-                opened.request(
-                    method,
-                    URL(str(URL(destination.url)) + target, encoded=True),
-                    data=body,
-                    headers=headers,
-                    ssl=tls,
-                    server_hostname=destination.server_name if destination.url.startswith("https:") else None,
-                    allow_redirects=False,
-                ) as response,
-            ):
-                yield response
-        except aiohttp.ClientConnectorError as error:
-            raise DialError(_connection_fault(error, destination)) from error
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise DialError(str(error)) from error
+        return self._sessions.exchange(destination, method, target, headers, body, tls)
 
     def _context(self, bundle: str, minimum_tls: ssl.TLSVersion) -> ssl.SSLContext:
         if (bundle, minimum_tls) not in self._contexts:
@@ -182,18 +143,7 @@ class Dialer:
         return self._contexts[bundle, minimum_tls]
 
 
-def _session_on(connector: aiohttp.BaseConnector) -> aiohttp.ClientSession:
-    """It adds nothing to a request, and changes nothing in an answer."""
-    return aiohttp.ClientSession(
-        connector=connector,
-        cookie_jar=aiohttp.DummyCookieJar(),
-        timeout=aiohttp.ClientTimeout(),
-        auto_decompress=False,
-        skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type"),
-    )
-
-
-async def read_answer(exchange: AbstractAsyncContextManager[aiohttp.ClientResponse], timeout: float) -> Answer:
+async def read_answer(exchange: AbstractAsyncContextManager["ClientResponse"], timeout: float) -> Answer:
     try:
         async with asyncio.timeout(timeout), exchange as response:
             answer = bytearray()
