@@ -29,6 +29,7 @@ _ON_COLLECTIONS = ("list", "watch", "create", "deletecollection")
 class ResourceApi:
     def __init__(self, catalog: Catalog) -> None:
         self.streams: set[WatchStream] = set()
+        self._due: list[WatchStream] = []
         self._catalog = catalog
         self._catalog.listeners.append(self._end_orphaned_watches)
 
@@ -84,7 +85,7 @@ class ResourceApi:
             options = _only(request, options)
         carrier = WatchSocket if http.headers.get("Upgrade", "").lower() == "websocket" else WatchStream
         watch = await handler_of(request.endpoint).watch(request, options)
-        stream = carrier(http.for_streaming(), request, watch, form)
+        stream = carrier(http, request, watch, form, self._due)
         self.streams.add(stream)
         try:
             return await stream.serve(options)

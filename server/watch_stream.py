@@ -16,7 +16,7 @@ from ..registry.rest.request import Request
 from ..registry.rest.watch import Event, Watch
 from .negotiation import JSON, TABLE, Form
 from .responses import warning_headers
-from .transport.messages import AnyResponse
+from .transport.messages import AnyResponse, HttpRequest
 from .views import bookmark_table, view
 
 BOOKMARK_SECONDS = 60
@@ -35,11 +35,13 @@ async def lagging(seconds: float, serve: Callable[[], Awaitable[AnyResponse]]) -
 
 
 class WatchStream:
-    def __init__(self, http: web.BaseRequest, request: Request, watch: Watch, form: Form) -> None:
+    def __init__(self, http: HttpRequest, request: Request, watch: Watch, form: Form, due: "list[WatchStream]") -> None:
+        """`due` is shared by all streams, and holds those that have chunks to send."""
         self.watch = watch
         self.request = request
-        self._http = http
+        self._http, self._transport = http.for_streaming(), http.transport
         self._form = form
+        self._due = due
         self._resource = request.endpoint.resource
         self._sent_columns = False
         self._chunks: list[bytes] = []
@@ -48,8 +50,7 @@ class WatchStream:
         with ExitStack() as cleanup:
             cleanup.callback(self.watch.end)
             self._set_timers(options, cleanup)
-            if self._http.transport:
-                self.watch.on_overflow = self._http.transport.abort
+            self.watch.on_overflow = self._transport.abort
             return await self._respond()
 
     async def _respond(self) -> web.StreamResponse:
@@ -78,7 +79,8 @@ class WatchStream:
         lag = _LAG.get()
         try:
             while True:
-                self.watch.deliver = None if lag else direct
+                keeps_up = not lag and self._transport.get_write_buffer_size() <= _UNSENT_BYTES
+                self.watch.deliver = direct if keeps_up else None
                 events = await self.watch.take()
                 self.watch.deliver = None
                 self._send_chunks()
@@ -96,9 +98,6 @@ class WatchStream:
 
     def _send_directly(self, event: Event) -> bool:
         """The fast way for a reader that keeps up: one shared chunk, straight to the socket, waking no task."""
-        transport = self._http.transport
-        if transport is None or transport.is_closing() or transport.get_write_buffer_size() > _UNSENT_BYTES:
-            return False
         chunk = event.encoded.get(self._resource)
         if chunk is None:
             if (data := self._as_stored(event)) is None:
@@ -106,16 +105,25 @@ class WatchStream:
             line = _line(event.type, data)
             chunk = event.encoded[self._resource] = b"%x\r\n%b\r\n" % (len(line), line)
         if not self._chunks:
-            # Two turns of the loop later, so that the writer gets its answer first and does not wait for every watcher.
-            loop = asyncio.get_running_loop()
-            loop.call_soon(loop.call_soon, self._send_chunks)
+            if not self._due:
+                # Two turns of the loop later, so that the writer has its answer first and waits for no watcher.
+                loop = asyncio.get_running_loop()
+                loop.call_soon(loop.call_soon, self._send_all_due)
+            self._due.append(self)
         self._chunks.append(chunk)
         return True
 
+    def _send_all_due(self) -> None:
+        streams = self._due.copy()
+        self._due.clear()
+        for stream in streams:
+            stream._send_chunks()
+
     def _send_chunks(self) -> None:
-        transport, chunks, self._chunks = self._http.transport, self._chunks, []
-        if chunks and transport and not transport.is_closing():
-            transport.write(b"".join(chunks))
+        chunks, self._chunks = self._chunks, []
+        self._transport.write(b"".join(chunks))
+        if self._transport.get_write_buffer_size() > _UNSENT_BYTES:
+            self.watch.deliver = None
 
     def _as_stored(self, event: Event) -> bytes | None:
         record, resource = event.record, self._resource

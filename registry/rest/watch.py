@@ -63,19 +63,22 @@ class Watch:
         holds = self._selection.holds
         was = change.before is not None and holds(change.before)
         if change.after is not None and holds(change.after):
-            return Event("MODIFIED" if was else "ADDED", change.revision, change.after)
-        return Event("DELETED", change.revision, change.before) if was else None
+            kind, record = "MODIFIED" if was else "ADDED", change.after
+        elif was and change.before:
+            kind, record = "DELETED", change.before
+        else:
+            return None
+        return change.shared.get(kind) or Event(kind, change.revision, record)
 
     def _on_change(self, change: Change) -> None:
         event = self._event(change)
         if event is None or event.record is None or event.revision <= self._since:
             return
-        size = len(event.record.data)
-        event = change.shared.setdefault(event.type, event)
+        change.shared[event.type] = event
         if not self._waiting and self.deliver and self.deliver(event):
             return
         self._waiting.append(event)
-        self._backlog += size
+        self._backlog += len(event.record.data)
         self._ready.set()
         if self._backlog > MAX_BACKLOG_BYTES:
             self._waiting.clear()
