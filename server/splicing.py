@@ -1,7 +1,7 @@
 """Long answers made of JSON that is encoded already. In each, the list to be filled is the last field of `empty`."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from itertools import chain
 from operator import itemgetter
 
 import orjson
@@ -17,8 +17,9 @@ _ENTRIES = b',"managedFields":'
 
 def splice_arrays(empty: Object, arrays: list[bytes]) -> LongBody:
     """With the items of all the arrays, of which only a lone one may be empty."""
-    slices = [(b"," if index else _head(empty)) + array[1:-1] for index, array in enumerate(arrays)]
-    return LongBody.of([*slices, _END])
+    head = _head(empty)
+    slices = ((b"," if index else head) + memoryview(array)[1:-1] for index, array in enumerate(arrays))
+    return LongBody(len(head) + sum(map(len, arrays)) - len(arrays) - 1 + len(_END), chain(slices, [_END]))
 
 
 def splice_items(empty: Object, items: list[bytes], omitting: Object) -> LongBody:
@@ -40,13 +41,15 @@ def splice_items(empty: Object, items: list[bytes], omitting: Object) -> LongBod
 
 def parse_past_entries(data: bytes) -> Object:
     """A built-in object whose managedFields stay encoded, to be sent on. They are half of it, and end its metadata."""
-    head, _, rest = data.partition(_ENTRIES)
-    end = rest.find(b"}]}") + len(b"}]")
-    with suppress(orjson.JSONDecodeError):  # it has none, or a key in them looks like their end
-        obj: Object = orjson.loads(b"%b%b0%b" % (head, _ENTRIES, rest[end:]))
-        if obj["metadata"].get("managedFields") == 0:  # or else they were those of a template
-            obj["metadata"]["managedFields"] = orjson.Fragment(rest[:end])
-            return obj
+    if (start := data.find(_ENTRIES) + len(_ENTRIES)) >= len(_ENTRIES):
+        end = data.find(b"]", start) + 1  # they hold no other list
+        try:
+            obj: Object = orjson.loads(data[:start] + b"0" + data[end:])
+            if obj["metadata"].get("managedFields") == 0:  # or else they were those of a template
+                obj["metadata"]["managedFields"] = orjson.Fragment(data[start:end])
+                return obj
+        except orjson.JSONDecodeError:  # the bracket was in a string, which now lacks its opening quote
+            pass
     whole: Object = orjson.loads(data)
     return whole
 

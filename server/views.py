@@ -1,5 +1,7 @@
 """Objects and lists in the form that was asked for: as they are, as a Table, or as metadata alone."""
 
+from collections.abc import Iterable
+
 from ..registry.gocompat.text import dump_json
 from ..registry.meta.errors import ApiError, bad_request
 from ..registry.meta.field import Path, invalid
@@ -13,7 +15,7 @@ from .negotiation import METADATA, METADATA_LIST, TABLE, Form
 from .splicing import parse_past_entries, splice_arrays, splice_items
 from .transport.messages import LongBody
 
-_ROWS_AT_A_TIME = 25
+_ROWS_AT_A_TIME = 50
 
 
 async def encode_reply(request: Request, reply: Reply, form: Form) -> bytes:
@@ -32,7 +34,7 @@ async def view(request: Request, obj: Object, form: Form, *, with_columns: bool 
         return _table_of(
             handler_of(request.endpoint).printer, await _rows(request, [obj], form), metadata, form, with_columns
         )
-    return _metadata_of(obj, form) if form.kind else obj
+    return _metadata_of(obj["metadata"], form) if form.kind else obj
 
 
 async def encode_page(request: Request, page: Page, form: Form) -> LongBody:
@@ -43,7 +45,7 @@ async def encode_page(request: Request, page: Page, form: Form) -> LongBody:
         return await _plain_list(request, page)
     if form.kind == TABLE:
         return await _table_page(request, page, form)
-    items = [_metadata_of(obj, form) for obj in await _objects(request, page)] or None
+    items = [_metadata_of(obj["metadata"], form) for obj in await _objects(request, page)] or None
     whole = {"kind": form.kind, "apiVersion": form.api_version, "metadata": page.metadata, "items": items}
     return LongBody.of([dump_json(whole) + b"\n"])
 
@@ -95,15 +97,19 @@ async def _rows(request: Request, objects: list[Object], form: Form) -> list[Obj
     include = _included(request)
     printer, now = handler_of(endpoint).printer, handler_of(endpoint).clock.now()
     printable = await endpoint.scheme.convert_all(objects, endpoint.scheme.hub(endpoint.api_version))
-    as_served = {id(in_hub): obj for in_hub, obj in zip(printable, objects, strict=True)}
+    pairs: Iterable[tuple[Object, Object]] = zip(printable, objects, strict=True)
+    if order := printer.row_order:
+        pairs = sorted(pairs, key=lambda pair: order(pair[0]))
     rows = []
-    for in_hub in sorted(printable, key=printer.row_order) if printer.row_order else printable:
-        obj, row = as_served[id(in_hub)], {"cells": printer.cells(in_hub, now)}
+    for in_hub, obj in pairs:
+        row: Object = {"cells": printer.cells(in_hub, now)}
         if conditions := printer.row_conditions(in_hub):
             row["conditions"] = conditions
-        metadata_only = _metadata_of({"metadata": printer.row_metadata(in_hub)}, form)
-        included = obj if include == "Object" else metadata_only if include == "Metadata" else None
-        rows.append(row | {"object": included})
+        if include == "Metadata":
+            row["object"] = _metadata_of(printer.row_metadata(in_hub), form)
+        else:
+            row["object"] = obj if include == "Object" else None
+        rows.append(row)
     return rows
 
 
@@ -111,7 +117,7 @@ def bookmark_table(request: Request, bookmark: Object, form: Form, *, with_colum
     """One blank row, which carries the bookmark's metadata."""
     printer = handler_of(request.endpoint).printer
     cells = ["<unknown>" if column == AGE else 0 if column.type == "integer" else "" for column in printer.columns]
-    included = {"Object": bookmark, "Metadata": _metadata_of(bookmark, form)}.get(_included(request))
+    included = {"Object": bookmark, "Metadata": _metadata_of(bookmark["metadata"], form)}.get(_included(request))
     metadata = {"resourceVersion": bookmark["metadata"]["resourceVersion"]}
     return _table_of(printer, [{"cells": cells, "object": included}], metadata, form, with_columns)
 
@@ -134,8 +140,8 @@ def _table_of(printer: Printer, rows: list[Object], metadata: Object, form: Form
     }
 
 
-def _metadata_of(obj: Object, form: Form) -> Object:
-    return {"kind": METADATA, "apiVersion": form.api_version, "metadata": obj["metadata"]}
+def _metadata_of(metadata: Object, form: Form) -> Object:
+    return {"kind": METADATA, "apiVersion": form.api_version, "metadata": metadata}
 
 
 def _wrong_shape(form: Form, actually: str, group: str, kind: str) -> ApiError:

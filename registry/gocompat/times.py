@@ -3,6 +3,7 @@
 import calendar
 import re
 import time
+from bisect import bisect
 from datetime import date
 from fractions import Fraction
 from functools import lru_cache
@@ -39,9 +40,9 @@ _UNITS |= {"s": _SECOND, "m": 60 * _SECOND, "h": 3600 * _SECOND}
 _DURATION_TERM = re.compile(r"([0-9]*)(?:\.([0-9]*))?([^0-9.]*)")
 
 _AGE_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "y": 365 * 86400}
-# Below each limit in seconds, an age shows these units.
-_AGE_STEPS = [(120, "s"), (600, "ms"), (3 * 3600, "m"), (8 * 3600, "hm"), (48 * 3600, "h"), (8 * 86400, "dh")]
-_AGE_STEPS += [(2 * 365 * 86400, "d"), (8 * 365 * 86400, "yd")]
+# Below each limit in seconds, an age shows the units at the same place.
+_AGE_LIMITS = (120, 600, 3 * 3600, 8 * 3600, 48 * 3600, 8 * 86400, 2 * 365 * 86400, 8 * 365 * 86400)
+_AGE_FORMS = ("s", "ms", "m", "hm", "h", "dh", "d", "yd", "y")
 
 
 @lru_cache(maxsize=16)
@@ -124,10 +125,10 @@ def human_duration(seconds: float) -> str:
     whole = int(seconds)
     if whole < 0:
         return "0s" if whole == -1 else "<invalid>"
-    units = next((units for limit, units in _AGE_STEPS if whole < limit), "y")
-    first, second = units[0], units[1:]
-    count, rest = divmod(whole, _AGE_UNITS[first])
-    return f"{count}{first}" + "".join(f"{more}{unit}" for unit in second if (more := rest // _AGE_UNITS[unit]))
+    units = _AGE_FORMS[bisect(_AGE_LIMITS, whole)]
+    count, rest = divmod(whole, _AGE_UNITS[units[0]])
+    more = rest // _AGE_UNITS[units[-1]]
+    return f"{count}{units[0]}{more}{units[1]}" if more else f"{count}{units[0]}"
 
 
 def parse_duration(text: str) -> float:

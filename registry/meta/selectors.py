@@ -127,6 +127,18 @@ EVERYTHING = Selector()
 def format_label_selector(selector: Object | None) -> str:
     """As table columns show a LabelSelector."""
     try:
-        return str(Selector.of(selector or {})) or "<none>"
+        return _format_labels(selector or {}) or str(Selector.of(selector or {})) or "<none>"
     except SelectorError:
         return "<error>"
+
+
+def _format_labels(selector: Object) -> str:
+    """The usual selector, of good labels alone, without building it. Empty for any other."""
+    if selector.get("matchExpressions"):
+        return ""
+    terms = []
+    for key, value in sorted((selector.get("matchLabels") or {}).items()):
+        if names.qualified_name(key) or names.label_value(value):
+            return ""
+        terms.append(f"{key}={value}")
+    return ",".join(terms)

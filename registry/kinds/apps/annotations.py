@@ -18,8 +18,11 @@ def number_in_annotation(obj: Object, key: str) -> int | None:
 
 
 def without_annotation(obj: Object, key: str) -> Object:
-    """A copy of the object's metadata."""
-    metadata: Object = obj["metadata"] | {"annotations": {k: v for k, v in annotations_of(obj).items() if k != key}}
+    """The object's metadata, copied if it has the annotation."""
+    metadata: Object = obj["metadata"]
+    if key not in metadata.get("annotations", ()):
+        return metadata
+    metadata = metadata | {"annotations": {k: v for k, v in annotations_of(obj).items() if k != key}}
     if not metadata["annotations"]:
         del metadata["annotations"]
     return metadata

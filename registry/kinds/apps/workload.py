@@ -124,4 +124,8 @@ def validate_runs_forever(template: Object, kind: str) -> Errors:
 
 def container_cells(template: Object | None) -> list[str]:
     containers = dig(template, "spec", "containers") or ()
-    return [",".join(container.get(field, "") for container in containers) for field in ("name", "image")]
+    names, images = [], []
+    for container in containers:
+        names.append(container.get("name", ""))
+        images.append(container.get("image", ""))
+    return [",".join(names), ",".join(images)]
