@@ -12,10 +12,8 @@ if TYPE_CHECKING:
     from .fixture.calls.clock import AsyncClock as AsyncClock
     from .fixture.calls.clock import Clock as Clock
     from .fixture.calls.functions import FunctionRule as FunctionRule
-    from .fixture.calls.labels import Labels as Labels
     from .fixture.calls.objects import PatchType as PatchType
     from .fixture.calls.objects import Propagation as Propagation
-    from .fixture.calls.outcomes import Outcome as Outcome
     from .fixture.calls.sources import Manifests as Manifests
     from .fixture.cluster import AsyncCluster as AsyncCluster
     from .fixture.cluster import Cluster as Cluster
@@ -28,6 +26,8 @@ if TYPE_CHECKING:
     from .registry.meta.errors import ApiError as ApiError
     from .registry.meta.objects import Object as Object
     from .server.control.faults import Fault as Fault
+    from .server.control.labels import Labels as Labels
+    from .server.control.pods import Outcome as Outcome
     from .server.control.request_log import LoggedRequest as LoggedRequest
     from .server.control.snapshot import Snapshot as Snapshot
     from .server.control.verbs import Verb as Verb
@@ -39,12 +39,12 @@ else:
         "FunctionRule": ".fixture.calls.functions",
         "AsyncClock": ".fixture.calls.clock",
         "Clock": ".fixture.calls.clock",
-        "Labels": ".fixture.calls.labels",
+        "Labels": ".server.control.labels",
         "Manifests": ".fixture.calls.sources",
         "ApiWarning": ".fixture.calls.caller",
         "PatchType": ".fixture.calls.objects",
         "Propagation": ".fixture.calls.objects",
-        "Outcome": ".fixture.calls.outcomes",
+        "Outcome": ".server.control.pods",
         "AsyncCluster": ".fixture.cluster",
         "Cluster": ".fixture.cluster",
         "Condition": ".fixture.waiting.conditions",

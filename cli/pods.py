@@ -94,6 +94,7 @@ def usage(
     cpu: str | None = None,
     memory: str | None = None,
     metric: Repeated = (),
+    series: str = "",
     total: Switch = False,
     name: str | None = None,
     namespace: _AnyNamespace = None,
@@ -112,6 +113,8 @@ def usage(
         Such as 512Mi.
     metric
         NAME=VALUE, for an autoscaler's Pods, Object or External metric. May be repeated.
+    series
+        The labels of the series that --metric sets, such as verb=GET, for a metric's selector.
     total
         The CPU and memory are shared among the Ready pods that match, as a real load is.
     name
@@ -133,7 +136,7 @@ def usage(
     if cpu or memory:
         remote.call("set_usage", cpu=cpu, memory=memory, container=container, total=total, **pods)
     for metric_name, _, value in (pair.partition("=") for pair in metric):
-        remote.call("set_metric", metric=metric_name, value=value, **pods)
+        remote.call("set_metric", metric=metric_name, value=value, series=series, **pods)
 
 
 def logs(

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ..containers.functions.host import FunctionHost
     from ..containers.functions.ports import PortListener
     from ..registry.kinds.core.container_logs import PodLogs
+    from .autoscaling.adapters import Adapters
     from .autoscaling.usage import Usage
     from .kubelet.volumes.manager import Volumes
     from .outcomes import Outcomes
@@ -43,6 +44,7 @@ class ControllerParts(Wiring):
         self.service_ranges = registry.service_ranges
         self.functions: FunctionHost | None = None  # until one is registered
         self.port_listeners: list[PortListener] = []
+        self.usage_listeners: list[Callable[[], None]] = []
 
     def set_defaults(self, outcome: str | None, usage: Mapping[str, str | float]) -> None:
         """For the pods that no rule is about. Raises SettingError."""
@@ -92,4 +94,10 @@ class ControllerParts(Wiring):
     def usage(self) -> "Usage":
         from .autoscaling.usage import Usage
 
-        return Usage(self.informer)
+        return Usage(self.informer, self.usage_listeners)
+
+    @cached_property
+    def adapters(self) -> "Adapters":
+        from .autoscaling.adapters import Adapters
+
+        return Adapters()

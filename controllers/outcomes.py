@@ -40,7 +40,6 @@ class ContainerFilter:
     @classmethod
     def parse(
         cls,
-        *,
         name: str | None = None,
         namespace: str | None = None,
         labels: str = "",

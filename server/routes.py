@@ -51,7 +51,7 @@ class Routes:
         self._registry = registry
         self._authenticator = Authenticator(registry, credentials)
         self._discovery = Discovery(registry.catalog)
-        self.aggregation = Aggregation(registry, self._discovery, credentials.front_proxy_authority)
+        self.aggregation = Aggregation(registry, self._discovery, credentials.front_proxy_authority, controllers.parts)
         self.resources = ResourceApi(registry.catalog)
         self._stream_limit = StreamLimit()
         self.faults = Faults()

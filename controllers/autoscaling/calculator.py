@@ -7,23 +7,22 @@ from typing import NamedTuple
 from ...registry.gocompat.text import plain
 from ...registry.gocompat.times import parse_time
 from ...registry.helpers.pod_conditions import is_ready
-from ...registry.helpers.pod_resources import pod_requests
 from ...registry.meta.objects import Object, condition_of, dig
 from ...registry.meta.quantity import Quantity
 from ...registry.meta.selectors import Selector, SelectorError
 from ...registry.rest.records import key_for
 from ...registry.versions.features import Features
-from ..pods import MAX_COUNT, lasting_containers
+from ..pods import MAX_COUNT
 from ..runtime.owners import is_leaving
-from .usage import Usage
+from .errors import FetchError, NoMetric
+from .requests import request_of
+from .sources import Sources
 
 _TOLERANCE = 0.1
 _TARGET_FIELDS = {"Value": "value", "AverageValue": "averageValue"}
 _WARM_UP_SECONDS, _FIRST_READINESS_SECONDS = 300, 30
-
-
-class NoMetric(Exception):
-    """A metric from which no count follows. The text is for the autoscaler's condition."""
+_NO_PODS = "no pods returned by selector while calculating replica count"
+_NONE_READY = "did not receive metrics for targeted pods (pods might be unready)"
 
 
 class Proposal(NamedTuple):
@@ -48,24 +47,21 @@ def _text(amount: int, resource: str = "") -> str:
 
 
 class Calculator:
-    def __init__(
-        self, usage: Usage, hpa: Object, scale: Object, pods: list[Object], now: float, features: Features
-    ) -> None:
+    def __init__(self, sources: Sources, hpa: Object, scale: Object, now: float, features: Features) -> None:
         self._features = features
         self._tolerated = 1 - _tolerance(hpa, "scaleDown"), 1 + _tolerance(hpa, "scaleUp")
-        self._usage, self._pods, self._now = usage, pods, now
-        self._namespace = scale["metadata"]["namespace"]
+        self._sources, self._pods, self._now = sources, sources.pods.found, now
         self._replicas: int = scale["spec"].get("replicas", 0)
         self._running: int = scale["status"]["replicas"]
 
-    def propose(self, kind: str, source: Object) -> Proposal:
+    async def propose(self, kind: str, source: Object) -> Proposal:
         """Raises NoMetric."""
         if kind == "Pods":
-            return self._for_pods(source["metric"]["name"], source["target"])
+            return await self._for_pods(source["metric"], source["target"])
         if kind in ("Object", "External"):
-            return self._for_whole(source)
+            return await self._for_whole(source)
         try:
-            return self._for_resource(source["name"], source.get("container"), source["target"])
+            return await self._for_resource(source["name"], source.get("container"), source["target"])
         except NoMetric as error:
             measure = "usage" if "averageValue" in source["target"] else "utilization"
             raise NoMetric(f"failed to get {source['name']} {measure}: {error}") from None
@@ -73,26 +69,18 @@ class Calculator:
     def _is_close(self, ratio: float) -> bool:
         return self._tolerated[0] <= ratio <= self._tolerated[1]
 
-    def _for_resource(self, resource: str, container: str | None, target: Object) -> Proposal:
-        values = {}
-        for key, usage in self._usage.of_pods(self._pods).items():
-            if parts := [
-                amounts[resource]
-                for name, amounts in usage.items()
-                if resource in amounts and container in (None, name)
-            ]:
-                values[key] = sum(parts)
-        if not values:
-            raise NoMetric(
-                f"unable to get metrics for resource {resource}: no metrics returned from resource metrics API"
-            )
+    async def _for_resource(self, resource: str, container: str | None, target: Object) -> Proposal:
+        try:
+            values = await self._sources.of_resource(resource, container)
+        except FetchError as error:
+            raise NoMetric(f"unable to get metrics for resource {resource}: {error}") from None
         ready, unready, missing = self._sort_pods(values, is_cpu=resource == "cpu")
         if "averageValue" in target:
             return self._by_average(
                 ready, unready, missing, _amount(target["averageValue"]), f"{resource} resource", resource
             )
         requests, percent = (
-            {key_for(pod): _request(pod, resource, container, self._features) for pod in self._pods},
+            {key_for(pod): request_of(pod, resource, container, self._features) for pod in self._pods},
             target["averageUtilization"],
         )
 
@@ -108,12 +96,13 @@ class Calculator:
         about = f"{resource} {'container ' if container else ''}resource utilization (percentage of request)"
         return Proposal(replicas, current, about)
 
-    def _for_pods(self, metric: str, target: Object) -> Proposal:
-        found = ((key_for(pod), self._usage.of_pod_metric(metric, pod)) for pod in self._pods)
-        values = {key: value for key, value in found if value is not None}
-        if not values:
-            raise NoMetric(f"unable to get metric {metric}: no metrics returned from custom metrics API")
-        return self._by_average(*self._sort_pods(values), _amount(target["averageValue"]), f"pods metric {metric}")
+    async def _for_pods(self, metric: Object, target: Object) -> Proposal:
+        name = metric["name"]
+        try:
+            values = await self._sources.of_pods(name, _selector_of(metric))
+        except FetchError as error:
+            raise NoMetric(f"unable to get metric {name}: {error}") from None
+        return self._by_average(*self._sort_pods(values), _amount(target["averageValue"]), f"pods metric {name}")
 
     def _by_average(
         self, ready: dict[str, int], unready: list[str], missing: list[str], goal: int, about: str, resource: str = ""
@@ -154,7 +143,7 @@ class Calculator:
             else:
                 missing.append(key)
         if not ready:
-            raise NoMetric("did not receive metrics for targeted pods (pods might be unready)")
+            raise NoMetric(_NONE_READY if self._pods else _NO_PODS)
         return ready, unready, missing
 
     def _is_starting(self, pod: Object) -> bool:
@@ -167,7 +156,7 @@ class Calculator:
         start = parse_time(started)
         return self._now < start + _WARM_UP_SECONDS or parse_time(since) < start + _FIRST_READINESS_SECONDS
 
-    def _for_whole(self, source: Object) -> Proposal:
+    async def _for_whole(self, source: Object) -> Proposal:
         """One value for all pods, which is of an object or from outside the cluster."""
         metric, target, subject = source["metric"], source["target"], source.get("describedObject")
         field = (
@@ -175,27 +164,43 @@ class Calculator:
         )
         if field not in target:
             raise NoMetric("invalid object metric source: neither a value target nor an average value target was set")
-        value = self._value_of(metric, subject)
+        is_average = field == "averageValue"
+        value = await (self._of_object(metric, subject, is_average) if subject else self._external(metric, is_average))
         about = f"external metric {metric['name']}({_printed(metric.get('selector'))})"
-        if field == "averageValue":
+        if is_average:
             exact, running = value / _amount(target["averageValue"]), max(self._running, 1)
             replicas = running if self._is_close(exact / running) else math.ceil(exact)
             return Proposal(replicas, {"averageValue": _text(-(-value // running))}, about)
         ratio = value / _amount(target["value"])
+        if not (self._pods or self._is_close(ratio)):
+            raise NoMetric(f"unable to calculate ready pods: {_NO_PODS}")
         replicas = self._replicas if self._is_close(ratio) else math.ceil(ratio * sum(map(is_ready, self._pods)))
         about = f"{subject['kind']} metric {metric['name']}" if subject else about
         return Proposal(replicas, {"value": _text(value)}, about)
 
-    def _value_of(self, metric: Object, subject: Object | None) -> int:
+    async def _of_object(self, metric: Object, subject: Object, is_average: bool) -> int:
+        name, where = metric["name"], f"{subject['kind']} on {self._sources.pods.namespace} {subject['name']}"
         try:
-            selector = Selector.of(metric.get("selector") or {})
-        except SelectorError as error:
-            raise NoMetric(str(error)) from None
-        value = self._usage.of_series(metric["name"], self._namespace, subject["name"] if subject else "", selector)
-        if value is None:
-            api = "custom" if subject else "external"
-            raise NoMetric(f"unable to get metric {metric['name']}: no metrics returned from {api} metrics API")
-        return value
+            return await self._sources.of_object(name, _selector_of(metric), subject)
+        except FetchError as error:
+            preface = f"failed to get {name} object metric: " if is_average else ""
+            raise NoMetric(f"unable to get metric {name}: {where}/{error}", preface) from None
+
+    async def _external(self, metric: Object, is_average: bool) -> int:
+        name = metric["name"]
+        try:
+            return await self._sources.external(name, _selector_of(metric))
+        except FetchError as error:
+            which = f"{self._sources.pods.namespace}/{name}/{_printed(metric.get('selector'))}"
+            called = f"{name} external metric" if is_average else f"external metric {name}"
+            raise NoMetric(f"unable to get external metric {which}: {error}", f"failed to get {called}: ") from None
+
+
+def _selector_of(metric: Object) -> Selector:
+    try:
+        return Selector.of(metric.get("selector") or {})
+    except SelectorError as error:
+        raise NoMetric(str(error)) from None
 
 
 def _printed(selector: Object | None) -> str:
@@ -210,20 +215,3 @@ def _printed(selector: Object | None) -> str:
     )
     fields = f"MatchLabels:map[string]string{{{labels}}},MatchExpressions:[]LabelSelectorRequirement{{{rules}}},"
     return f"&LabelSelector{{{fields}}}"
-
-
-def _request(pod: Object, resource: str, only: str | None, features: Features) -> int:
-    name = pod["metadata"]["name"]
-    if not only and dig(pod["spec"], "resources", "requests"):
-        if amount := pod_requests(pod).get(resource):
-            return amount.milli_value
-        raise NoMetric(f"missing pod-level request for {resource} in Pod {name}")
-    if only and features.since("1.35") and all(container["name"] != only for container in lasting_containers(pod)):
-        raise NoMetric(f"container {only} not found in Pod {name}")
-    total = 0
-    for container in lasting_containers(pod):
-        if only in (None, container["name"]):
-            if (text := dig(container, "resources", "requests", resource)) is None:
-                raise NoMetric(f"missing request for {resource} in container {container['name']} of Pod {name}")
-            total += _amount(text)
-    return total

@@ -1,4 +1,4 @@
-"""HorizontalPodAutoscaler. It looks when something has changed, or when a window or a policy's period runs out."""
+"""HorizontalPodAutoscaler. It looks when something has changed, a window or a period runs out, or an adapter is due."""
 
 import math
 from collections.abc import Hashable, Iterable
@@ -9,17 +9,20 @@ from ...registry.catalog.resource import Resource
 from ...registry.gocompat.text import plain
 from ...registry.gocompat.times import format_time
 from ...registry.meta.errors import ApiError
-from ...registry.meta.objects import Object, split_api_version
+from ...registry.meta.objects import Object
 from ...registry.meta.selector_syntax import parse_label_selector
 from ...registry.meta.selectors import Selector, SelectorError
 from ...registry.rest.records import key_for
 from ..runtime.context import ControllerContext
 from ..runtime.controller import Controller
 from ..runtime.selection import select
+from .adapters import Adapters
 from .calculator import Calculator
 from .damping import Damper
 from .reach import Reach
 from .review import ABLE, ACTIVE, Review
+from .sources import Sources
+from .targets import Pods, resource_of
 from .usage import Usage
 
 _AUTOSCALERS = "horizontalpodautoscalers.autoscaling"
@@ -33,6 +36,7 @@ class _Memory:
     rivals: frozenset[str] = frozenset()  # the other autoscalers of its pods
     is_waiting: bool = False
     is_due: bool = False
+    is_polling: bool = False  # nothing tells when an adapter's values change
     # It scales once in a period, as a real one does, unless a test changes its spec or the load.
     resting_until: float = 0
     acted_on: object = None
@@ -46,8 +50,9 @@ def _by_target(hpa: Object) -> Iterable[Hashable]:
 class Autoscalers(Controller[str]):
     component = "horizontal-pod-autoscaler"
 
-    def __init__(self, context: ControllerContext, name: str, *, usage: Usage) -> None:
+    def __init__(self, context: ControllerContext, name: str, *, usage: Usage, adapters: Adapters) -> None:
         self._usage = usage
+        self._adapters = adapters
         super().__init__(context, name)
 
     def watch(self) -> None:
@@ -55,6 +60,7 @@ class Autoscalers(Controller[str]):
         self._reach = Reach()
         self._observed: set[str] = set()
         self._usage.listeners.append(self._review_all)
+        self._adapters.listeners.append(self._review_all)
         self.catalog.listeners.append(self._review_all)
         self._autoscalers = self.informer(_AUTOSCALERS)
         self.observe(_AUTOSCALERS, self._autoscaler_changed)
@@ -64,9 +70,19 @@ class Autoscalers(Controller[str]):
         for key in self._autoscalers.objects:
             self.enqueue(key)
 
+    def hasten(self) -> None:
+        super().hasten()
+        for key in filter(self._is_polling, self._memories):
+            self.enqueue(key)
+
+    def _is_polling(self, key: str) -> bool:
+        return key in self._memories and self._memories[key].is_polling
+
     def _autoscaler_changed(self, old: Object | None, new: Object | None) -> None:
         if new:
-            self.enqueue(key_for(new))
+            # An adapter may have another value each time, so looking again after each new status would never end.
+            if not (old and old["spec"] == new["spec"] and self._is_polling(key_for(new))):
+                self.enqueue(key_for(new))
         elif old and (memory := self._memories.pop(key_for(old), None)):
             self._reach.remove(key_for(old))
             self._note_rivals(memory, frozenset())
@@ -92,7 +108,7 @@ class Autoscalers(Controller[str]):
         if now < memory.resting_until and memory.acted_on == (hpa["spec"], self._usage.version):
             self.enqueue_at(key, memory.resting_until)
         elif memory.is_due:
-            memory.is_due = False
+            memory.is_due = memory.is_polling = False
             await self._review(hpa, memory, Review(hpa, now))
         elif not memory.is_waiting:
             # Half-made pods would give it readings that a real one, which looks so seldom, hardly ever sees.
@@ -120,10 +136,7 @@ class Autoscalers(Controller[str]):
                 self.events.warning(hpa, reason, message)
 
     def _resource_of(self, target: Object) -> Resource:
-        catalog, group = self.catalog, split_api_version(target.get("apiVersion", ""))[0]
-        served = (resource for version in catalog.versions(group) for resource in catalog.resources(group, version))
-        if (found := next((resource for resource in served if resource.kind == target["kind"]), None)) is None:
-            raise LookupError(f'no matches for kind "{target["kind"]}" in group "{group}"')
+        found = resource_of(self.catalog, target)
         if found.storage not in self._observed:
             self._observed.add(found.storage)
             self.informer(found.storage).observers.append(self._target_changed)
@@ -135,9 +148,11 @@ class Autoscalers(Controller[str]):
         damper.begin(review.now)
         wanted = review.bounded(current)
         if wanted is None and (pods := self._own_pods(hpa, memory, scale, review)) is not None:
-            wanted = review.measured(
-                current, Calculator(self._usage, hpa, scale, pods, review.now, self.features), damper
-            )
+            sources = Sources(self._usage, self._adapters, self.catalog, pods)
+            wanted = await review.measured(current, Calculator(sources, hpa, scale, review.now, self.features), damper)
+            memory.is_polling = sources.has_asked_adapter
+        if memory.is_polling:
+            self.enqueue_at(key, review.now + _PERIOD)
         if damper.due < math.inf:
             self.enqueue_at(key, damper.due)
         if wanted is not None and (wanted == current or await self._rescale(hpa, review, resource, wanted)):
@@ -165,7 +180,7 @@ class Autoscalers(Controller[str]):
         self.events.normal(hpa, "SuccessfulRescale", news)
         return True
 
-    def _own_pods(self, hpa: Object, memory: _Memory, scale: Object, review: Review) -> list[Object] | None:
+    def _own_pods(self, hpa: Object, memory: _Memory, scale: Object, review: Review) -> Pods | None:
         """None if the target does not say which they are, or another autoscaler has any of them."""
         key, namespace = key_for(hpa), hpa["metadata"]["namespace"]
         if (selector := _selector_in(scale, review)) is None:
@@ -178,7 +193,7 @@ class Autoscalers(Controller[str]):
             review.refuse_selector(
                 "AmbiguousSelector", f"pods by selector {selector} are controlled by multiple HPAs: {everyone}"
             )
-        return None if memory.rivals else pods
+        return None if memory.rivals else Pods(namespace, selector, pods)
 
     def _note_rivals(self, memory: _Memory, rivals: frozenset[str]) -> None:
         for key in memory.rivals ^ rivals:

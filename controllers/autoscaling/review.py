@@ -3,8 +3,9 @@
 from ...registry.gocompat.times import format_time
 from ...registry.meta.objects import Object
 from ..runtime.conditions import with_condition
-from .calculator import Calculator, NoMetric, Proposal
+from .calculator import Calculator, Proposal
 from .damping import WITHIN_RANGE, Damper
+from .errors import NoMetric
 
 ABLE, ACTIVE, _LIMITED = "AbleToScale", "ScalingActive", "ScalingLimited"
 _SUBJECTS = {
@@ -54,9 +55,9 @@ class Review:
             return int(self.spec["minReplicas"])
         return None
 
-    def measured(self, current: int, calculator: Calculator, damper: Damper) -> int | None:
+    async def measured(self, current: int, calculator: Calculator, damper: Damper) -> int | None:
         """The count that the metrics lead to, if they lead to any."""
-        if (best := self._highest(current, calculator)) is None:
+        if (best := await self._highest(current, calculator)) is None:
             return None
         message = f"the HPA was able to successfully calculate a replica count from {best.about}"
         self.note(ACTIVE, True, "ValidMetricFound", message)
@@ -67,7 +68,7 @@ class Review:
         self.note(_LIMITED, limited.reason != WITHIN_RANGE[0], limited.reason, limited.message)
         return limited.replicas
 
-    def _highest(self, current: int, calculator: Calculator) -> Proposal | None:
+    async def _highest(self, current: int, calculator: Calculator) -> Proposal | None:
         """While a metric is missing, the others can raise the count but not lower it."""
         proposals, faults = [], []
         readings: list[Object] = []
@@ -76,7 +77,7 @@ class Review:
             field = kind[0].lower() + kind[1:]
             source = metric[field]
             try:
-                proposals.append(calculator.propose(kind, source))
+                proposals.append(await calculator.propose(kind, source))
             except NoMetric as error:
                 self.warnings.append((f"FailedGet{kind}Metric", str(error)))
                 faults.append((kind, _SUBJECTS[kind].format_map(source), error))
@@ -90,6 +91,7 @@ class Review:
             return best
         kind, subject, cause = faults[0]
         self.note(ACTIVE, False, f"FailedGet{kind}Metric", f"the HPA was unable to compute the replica count: {cause}")
-        count, first = f"{len(faults)} invalid out of {len(readings)}", f"failed to get {subject} metric value: {cause}"
+        count = f"{len(faults)} invalid out of {len(readings)}"
+        first = f"failed to get {subject} metric value: {cause.preface}{cause}"
         self.warnings.append(("FailedComputeMetricsReplicas", f"invalid metrics ({count}), first error is: {first}"))
         return None

@@ -1,17 +1,16 @@
 """What pods use, and other metrics, as a test has set them. The latest rule that fits wins."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from ...registry.helpers.pod_conditions import is_ready
 from ...registry.meta.objects import Object
 from ...registry.meta.quantity import Quantity
-from ...registry.meta.selectors import Selector
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
 from ..pods import PodFilter, is_active, lasting_containers
+from .series import Sample, Series
 
 RESOURCES = ("cpu", "memory")
 _LARGEST = Quantity.parse("1P")
@@ -46,12 +45,12 @@ def _thousandths(metric: str, value: str | float) -> int:
 
 
 class Usage:
-    def __init__(self, informer: InformerFactory) -> None:
+    def __init__(self, informer: InformerFactory, listeners: list[Callable[[], None]]) -> None:
         self.version = 0
-        self.listeners: list[Callable[[], None]] = []
+        self.series = Series()
+        self.listeners = listeners
         self._informer = informer
         self._of_resources: list[_Rule] = []
-        self._of_metrics: list[_Rule] = []
         self._defaults: list[_Rule] = []
 
     def set_default(self, amounts: Mapping[str, str | float]) -> None:
@@ -70,19 +69,18 @@ class Usage:
         ]
         if not rules:
             raise ValueError("give the usage of cpu, memory or both")
-        self._add(self._of_resources, rules)
-
-    def set_metric(self, metric: str, value: str | float, pods: PodFilter) -> None:
-        """Raises ValueError."""
-        self._add(self._of_metrics, [_Rule(metric, _thousandths(metric, value), pods)])
-
-    def clear(self) -> None:
-        self._of_resources, self._of_metrics = [], []
+        replaced = {(rule.metric, rule.pods, rule.container) for rule in rules}
+        kept = (rule for rule in self._of_resources if (rule.metric, rule.pods, rule.container) not in replaced)
+        self._of_resources = [*rules, *kept]
         self._changed()
 
-    def _add(self, rules: list[_Rule], new: list[_Rule]) -> None:
-        replaced = {(rule.metric, rule.pods, rule.container) for rule in new}
-        rules[:] = new + [rule for rule in rules if (rule.metric, rule.pods, rule.container) not in replaced]
+    def set_metric(self, metric: str, value: str | float, subject: PodFilter, series: Mapping[str, str]) -> None:
+        """Raises ValueError."""
+        self.series.set(metric, subject, Sample(series, _thousandths(metric, value)))
+        self._changed()
+
+    def clear(self) -> None:
+        self._of_resources, self.series = [], Series()
         self._changed()
 
     def _changed(self) -> None:
@@ -111,29 +109,6 @@ class Usage:
                 share = (rule.amount // sharers[rule] if _serves(pod) else 0) if rule.is_shared else rule.amount
                 usage[rule.container or next(iter(usage))][rule.metric] = share
         return usage
-
-    def of_pod_metric(self, metric: str, pod: Object) -> int | None:
-        return next((rule.amount for rule in self._of_metrics if rule.metric == metric and rule.fits(pod)), None)
-
-    def of_series(self, metric: str, namespace: str, name: str, selector: Selector) -> int | None:
-        """Each set of labels is a series, and the selected ones add up. A later value without labels replaces them."""
-        series: dict[frozenset[tuple[str, str]], int] = {}
-        for rule in self._rules_for(metric, namespace, name):
-            if not (labels := rule.pods.labels.exact()):
-                return sum(series.values()) if series else rule.amount
-            if selector.matches(labels):
-                series.setdefault(frozenset(labels.items()), rule.amount)
-        return sum(series.values()) if series else None
-
-    def _rules_for(self, metric: str, namespace: str, name: str) -> Iterator[_Rule]:
-        for rule in self._of_metrics:
-            subject = rule.pods
-            if (
-                rule.metric == metric
-                and subject.namespace in (None, namespace)
-                and fnmatchcase(name, subject.name or "*")
-            ):
-                yield rule
 
 
 def _serves(pod: Object) -> bool:

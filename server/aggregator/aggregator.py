@@ -1,9 +1,12 @@
-"""Follows the APIServices that name a Service, and sends their requests on. It is loaded with the first of them."""
+"""Sends on the requests for APIServices that name a Service, and answers those for metrics that a test has set."""
 
 import asyncio
 
+from ...controllers.autoscaling.adapters import Adapter, Adapters
+from ...controllers.autoscaling.series import Series
 from ...registry.assembly import Registry
 from ...registry.bootstrap.api_services import API_SERVICES
+from ...registry.catalog.catalog import version_rank
 from ...registry.egress.endpoints import SLICES, service_of
 from ...registry.meta.objects import Object
 from ...registry.meta.users import Access
@@ -15,17 +18,22 @@ from ..transport.messages import AnyResponse, HttpRequest, Response
 from .documents import fetch_definitions
 from .extension_server import ExtensionServer, service_unavailable
 from .remote_api import RemoteApi
+from .set_metrics import SetMetrics
 from .trust import FRONT_PROXY
 
 _ALWAYS_LOCAL = ("", "apiregistration.k8s.io")
 
 
 class Aggregator:
-    def __init__(self, registry: Registry, discovery: Discovery, front_proxy_authority: Pair) -> None:
+    def __init__(
+        self, registry: Registry, discovery: Discovery, front_proxy_authority: Pair, adapters: Adapters
+    ) -> None:
+        self._adapters = adapters
         self._registry = registry
         self._discovery = discovery
         self._certificate = new_client_certificate(front_proxy_authority, FRONT_PROXY)
         self._remotes: dict[str, RemoteApi] = {}
+        self._set_metrics: list[SetMetrics] = []
         informer = registry.informer
         informer(API_SERVICES).observers.append(self._api_service_changed)
         informer("services").observers.append(self._service_changed)
@@ -38,16 +46,28 @@ class Aggregator:
         for remote in self._remotes.values():
             remote.close()
 
-    def claiming(self, path: str) -> RemoteApi | None:
+    def show_metrics(self, series: Series) -> None:
+        self._set_metrics = SetMetrics.all(series, self._registry) if series.metrics else []
+        self._publish()
+
+    def claiming(self, path: str) -> RemoteApi | SetMetrics | None:
         """The API that a path belongs to, also below /openapi/v3."""
         root, group, version, *_ = [*path.removeprefix("/openapi/v3")[1:].split("/"), "", ""]
-        remote = self._remotes.get(f"{version}.{group}") if root == "apis" else None
+        if root != "apis":
+            return None
+        if own := self._standing_in().get(f"{version}.{group}"):
+            return own if path.startswith("/apis/") else None
+        remote = self._remotes.get(f"{version}.{group}")
         return remote if remote and not remote.is_simulated else None
 
-    async def serve(self, remote: RemoteApi, http: HttpRequest, access: Access) -> AnyResponse:
-        if not remote.is_available:
-            return service_unavailable()
-        return await remote.server.proxy(http.for_streaming(), access.user)
+    def _standing_in(self) -> dict[str, SetMetrics]:
+        """A test's metrics are served until an adapter takes over their group."""
+        return {api.name: api for api in self._set_metrics if api.group not in self._adapters.by_group}
+
+    async def serve(self, api: RemoteApi | SetMetrics, http: HttpRequest, access: Access) -> AnyResponse:
+        if isinstance(api, SetMetrics):
+            return await api.serve(http)
+        return await api.server.proxy(http.for_streaming(), access.user) if api.is_available else service_unavailable()
 
     async def serve_openapi(self, http: HttpRequest, local: OpenApi) -> Response:
         definitions = await self._definitions() if http.path == "/openapi/v2" else {}
@@ -100,4 +120,13 @@ class Aggregator:
                 remote.wake()
 
     def _publish(self) -> None:
-        self._discovery.include([version for remote in self._remotes.values() if (version := remote.listing())])
+        answered = sorted((remote for remote in self._remotes.values() if remote.has_answered), key=_preference)
+        self._adapters.offer(
+            [Adapter(api.server.spec["group"], api.server.spec["version"], api.get) for api in answered]
+        )
+        listings = (api.listing() for api in (self._remotes | self._standing_in()).values())
+        self._discovery.include([*filter(None, listings)])
+
+
+def _preference(remote: RemoteApi) -> tuple[int, object]:
+    return -remote.server.spec["versionPriority"], version_rank(remote.server.spec["version"])

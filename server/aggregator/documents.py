@@ -20,7 +20,7 @@ async def fetch_resources(server: ExtensionServer) -> list[Object] | None:
             if offered.get("version") == version:
                 return _objects(offered.get("resources"))
     listed = await _fetch(server, f"/apis/{group}/{version}")
-    return _summaries(_objects(listed.get("resources"))) if isinstance(listed, dict) else None
+    return summaries(_objects(listed.get("resources"))) if isinstance(listed, dict) else None
 
 
 async def fetch_openapi_url(server: ExtensionServer) -> str | None:
@@ -51,21 +51,21 @@ def _objects(value: Any) -> list[Object]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def _summaries(entries: list[Object]) -> list[Object]:
+def summaries(entries: list[Object]) -> list[Object]:
     """A subresource may come without its resource, as custom metrics do."""
-    summaries: dict[str, Object] = {}
+    found: dict[str, Object] = {}
     for entry in entries:
         resource, _, subresource = str(entry.get("name", "")).partition("/")
         scope = "Namespaced" if entry.get("namespaced") else "Cluster"
         blank = {"resource": resource, "responseKind": _kind({}), "scope": scope, "singularResource": "", "verbs": []}
-        summary = summaries.setdefault(resource, blank)
+        summary = found.setdefault(resource, blank)
         own = {"responseKind": _kind(entry), "verbs": entry.get("verbs") or []}
         if subresource:
             summary.setdefault("subresources", []).append({"subresource": subresource, **own})
         else:
             summary |= own | {"singularResource": entry.get("singularName", "")}
             summary |= {name: entry[name] for name in ("shortNames", "categories") if entry.get(name)}
-    return list(summaries.values())
+    return list(found.values())
 
 
 def _kind(entry: Object) -> Object:

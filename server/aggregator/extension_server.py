@@ -28,9 +28,11 @@ class ExtensionServer:
         self._dialer = dialer
         self._certificate = certificate
 
-    async def get(self, path: str, accept: str = "application/json", *, verify: bool = True) -> Answer:
-        """For the aggregator's own needs. Raises DialError."""
-        headers = _in_the_name_of(_AGGREGATOR, CIMultiDict(Accept=accept))
+    async def get(
+        self, path: str, accept: str = "application/json", *, verify: bool = True, user: User = _AGGREGATOR
+    ) -> Answer:
+        """Raises DialError."""
+        headers = _in_the_name_of(user, CIMultiDict(Accept=accept))
         destination, tls = self._dialer.locate(self.spec["service"]), self._tls if verify else self._unverified_tls
         try:
             return await read_answer(self._dialer.exchange(destination, "GET", path, headers, None, tls), _TIMEOUT)

@@ -6,8 +6,10 @@ from contextlib import suppress
 
 from ...registry.assembly import Registry
 from ...registry.bootstrap.api_services import API_SERVICES
+from ...registry.egress.dialer import Answer, DialError
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, condition_of, labels_of
+from ...registry.meta.users import User
 from ...registry.rest.self_reporting import lacks_condition
 from ..discovery import RemoteVersion
 from .availability import FAILED_CHECK, PASSED, SIMULATED, discovery_check, fault_of_service
@@ -24,11 +26,12 @@ class RemoteApi:
         self.server = server
         self.condition: Object = {}
         self.openapi_url: str | None = None
+        self.has_answered = False
         self._name = name
         self._registry = registry
         self._changed = changed
         self._resources: list[Object] | None = None  # None while they cannot be fetched
-        self._has_answered = self._is_due = self._is_checking = self._is_closed = False
+        self._is_due = self._is_checking = self._is_closed = False
         self._retry = _FIRST_RETRY
         self._timer: asyncio.TimerHandle | None = None
 
@@ -41,15 +44,21 @@ class RemoteApi:
         """kubesim's own metrics are served until a real server takes over."""
         spec = self.server.spec
         is_served = spec["group"] == _METRICS and self._registry.catalog.at(_METRICS, spec["version"], "pods")
-        return bool(is_served) and not self._has_answered
+        return bool(is_served) and not self.has_answered
 
     def listing(self) -> RemoteVersion | None:
         """A version that is listed and does not answer breaks clients, and a scripted pod will never answer."""
-        if not self._has_answered and (self.is_simulated or not self.condition or self._selects_pods()):
+        if not self.has_answered and (self.is_simulated or not self.condition or self._selects_pods()):
             return None
         spec = self.server.spec
         priorities = spec["groupPriorityMinimum"], spec["versionPriority"]
         return RemoteVersion(spec["group"], spec["version"], *priorities, self._resources)
+
+    async def get(self, path: str, user: User) -> Answer:
+        """For a controller. Raises DialError."""
+        if not self.is_available:
+            raise DialError("service unavailable")
+        return await self.server.get(path, user=user)
 
     def wake(self) -> None:
         self._is_due, self._retry = True, _FIRST_RETRY
@@ -83,7 +92,7 @@ class RemoteApi:
         condition = self._fault_of_service() or await discovery_check(self.server)
         if condition is PASSED:
             self._resources, self.openapi_url = await fetch_resources(self.server), await fetch_openapi_url(self.server)
-            self._has_answered, self._retry = True, _FIRST_RETRY
+            self.has_answered, self._retry = True, _FIRST_RETRY
         else:
             self._resources = self.openapi_url = None
         self.condition = SIMULATED if condition["reason"] == FAILED_CHECK and self.is_simulated else condition

@@ -17,6 +17,7 @@ from ...storage.record import key_of
 from ..resource_api import ResourceApi
 from . import snapshot
 from .faults import Chaos, Faults, FixedFault
+from .pods import PodControls
 from .request_log import RequestLog
 from .snapshot import Snapshot
 
@@ -32,7 +33,7 @@ class ControlApi:
         self, registry: Registry, controllers: Manager, resources: ResourceApi, faults: Faults, requests: RequestLog
     ) -> None:
         self._controllers = controllers
-        self._parts = controllers.parts
+        self.pods = PodControls(controllers.parts)
         self._resources = resources
         self._registry = registry
         self._log = registry.log
@@ -92,7 +93,7 @@ class ControlApi:
             await snapshot.restore(self._log, saved)
             await self._registry.upgrade_from(saved.kubernetes_version)
 
-    # Time, and the simulated nodes
+    # Time
 
     async def now(self) -> float:
         return self._registry.clock.now()
@@ -105,90 +106,6 @@ class ControlApi:
         if not 0 <= seconds <= MAX_ADVANCE_SECONDS - self._registry.clock.offset:
             raise ValueError("the clock moves only forward, and by 100 years at most")
         await self._controllers.advance(seconds)
-
-    async def set_outcome(
-        self,
-        outcome: str,
-        name: str | None = None,
-        namespace: str | None = None,
-        labels: str = "",
-        image: str | None = None,
-        container: str | None = None,
-        exit_code: int | None = None,
-        after: float | None = None,
-        times: int | None = None,
-        logs: str = "",
-        stops_after: float | None = None,
-        message: str = "",
-    ) -> None:
-        """Choose what the containers that match do, such as Failed or CrashLoopBackOff."""
-        from ...containers.script import Script
-        from ...controllers.outcomes import ContainerFilter
-
-        chosen = ContainerFilter.parse(name=name, namespace=namespace, labels=labels, image=image, container=container)
-        self._parts.outcomes.add(chosen, Script(outcome, exit_code, after, logs, stops_after, message), times)
-
-    async def set_exec(
-        self,
-        stdout: str = "",
-        stderr: str = "",
-        exit_code: int = 0,
-        command: str = "*",
-        name: str | None = None,
-        namespace: str | None = None,
-        labels: str = "",
-        image: str | None = None,
-        container: str | None = None,
-    ) -> None:
-        """Give a fixed answer to the commands that match, in the containers that match."""
-        from ...containers.script import FixedAnswer
-        from ...controllers.outcomes import ContainerFilter
-
-        chosen = ContainerFilter.parse(name=name, namespace=namespace, labels=labels, image=image, container=container)
-        self._parts.outcomes.add_exec(chosen, FixedAnswer(stdout, stderr, exit_code), command)
-
-    async def clear_outcomes(self) -> None:
-        self._parts.outcomes.clear()
-
-    async def set_usage(
-        self,
-        cpu: str | float | None = None,
-        memory: str | float | None = None,
-        name: str | None = None,
-        namespace: str | None = None,
-        labels: str = "",
-        container: str | None = None,
-        total: bool = False,
-    ) -> None:
-        """Set what each pod that matches uses or, with `total`, what the Ready ones among them use together."""
-        from ...controllers.pods import PodFilter
-        from .matchable import check_pods
-
-        pods = PodFilter.parse(namespace, name, labels)
-        check_pods(pods, container, self._registry.informer("pods").all())
-        self._parts.usage.set({"cpu": cpu, "memory": memory}, pods, container, total)
-
-    async def set_metric(
-        self, metric: str, value: str | float, name: str | None = None, namespace: str | None = None, labels: str = ""
-    ) -> None:
-        """Set what autoscalers read for a Pods, Object or External metric."""
-        from ...controllers.pods import PodFilter
-        from .matchable import check_metric
-
-        check_metric(metric, namespace)
-        self._parts.usage.set_metric(metric, value, PodFilter.parse(namespace, name, labels))
-
-    async def clear_usage(self) -> None:
-        """Forget all usage and metrics."""
-        self._parts.usage.clear()
-
-    async def set_logs(self, pod: str, text: str, namespace: str = "default", container: str = "") -> None:
-        """Set what `kubectl logs` prints for a pod, or for one of its containers."""
-
-        self._registry.pod_logs.set(namespace, pod, text, container)
-
-    async def append_logs(self, pod: str, text: str, namespace: str = "default", container: str = "") -> None:
-        self._registry.pod_logs.append(namespace, pod, text, container)
 
     # What has happened
 

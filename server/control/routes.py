@@ -17,10 +17,13 @@ from .rules import ChaosRule, FaultRule, explain
 from .snapshot import Snapshot
 
 MAX_SNAPSHOT_BYTES = 2**30
-_PLAIN = (
+_OF_CLUSTER = (
     *("faults", "clear_faults", "drop_watches", "compact", "now", "settle", "advance"),
-    *("set_usage", "set_metric", "clear_usage", "set_exec", "append_logs"),
-    *("set_outcome", "clear_outcomes", "set_logs", "requests", "clear_requests", "least_roles", "get", "history"),
+    *("requests", "clear_requests", "least_roles", "get", "history"),
+)
+_OF_PODS = (
+    *("set_outcome", "set_exec", "clear_outcomes"),
+    *("set_usage", "set_metric", "clear_usage", "set_logs", "append_logs"),
 )
 
 
@@ -53,6 +56,6 @@ async def _call(controls: ControlApi, target: Target, name: str) -> Any:
         return await controls.fail(FaultRule.checked(arguments))
     if name == "chaos":
         return await controls.chaos(ChaosRule.checked(arguments))
-    if name not in _PLAIN:
+    if name not in (*_OF_CLUSTER, *_OF_PODS):
         raise errors.no_such_path()
-    return await validate_call(getattr(controls, name))(**arguments)
+    return await validate_call(getattr(controls.pods if name in _OF_PODS else controls, name))(**arguments)
