@@ -12,16 +12,19 @@ from measuring import DEPLOYMENTS, Connection, deployment, megabytes
 from reference import reference
 
 
-def one_test() -> tuple[float, float]:
-    """The milliseconds that the fixture takes to start, and that all of a small test takes."""
+def one_test() -> tuple[float, float, float]:
+    """The milliseconds until the fixture has started, a client has its first answer, and the test is over."""
     began = time.perf_counter()
     with kubesim.Cluster() as kube, kube.as_default():
         started = time.perf_counter()
+        client = Connection(kube.kubeconfig)
+        client.call("GET", "/api/v1/namespaces/default")
+        answered = time.perf_counter()
         kube.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "web"}})
-        Connection(kube.kubeconfig).call("POST", DEPLOYMENTS, deployment("web"))
+        client.call("POST", DEPLOYMENTS, deployment("web"))
         kube.settle()
         assert kube.get("deployment", "web")["status"]["readyReplicas"] == 2
-    return 1000 * (started - began), 1000 * (time.perf_counter() - began)
+    return 1000 * (started - began), 1000 * (answered - began), 1000 * (time.perf_counter() - began)
 
 
 def real_start() -> float:
@@ -38,8 +41,9 @@ def main() -> None:
         times.append(one_test())
         if done % max(count // 10, 1) == 0:
             print(f"after {done} tests: {megabytes([os.getpid()]):.0f} MB", flush=True)
-    start, whole = map(statistics.median, zip(*times, strict=True))
+    start, answer, whole = map(statistics.median, zip(*times, strict=True))
     print(f"real start {real:.0f} ms, fresh cluster {start:.1f} ms, ratio {real / start:.0f}")
+    print(f"to the first answer over TLS, with the client's own set-up: {answer:.1f} ms, ratio {real / answer:.0f}")
     print(f"a whole test (start, roll out a Deployment, stop): {whole:.1f} ms")
 
 
