@@ -1,5 +1,5 @@
 """Random input for every parser written here. A target takes a `random.Random`, and tries one input."""
 
-from . import cel, requests, streams, tools, wire
+from . import cel, heads, requests, streams, tools, wire
 
-TARGETS = wire.TARGETS | requests.TARGETS | tools.TARGETS | cel.TARGETS | streams.TARGETS
+TARGETS = wire.TARGETS | requests.TARGETS | tools.TARGETS | cel.TARGETS | streams.TARGETS | heads.TARGETS
