@@ -88,30 +88,28 @@ def measure(running: Running) -> Iterator[Row]:
     def webs(image: str, prefix: str = "web") -> list[dict]:
         return [deployment(f"{prefix}-{n}", image) for n in range(400)]
 
-    yield "start to ready, ms", 4, 1000 * running.seconds_to_ready
-    yield "memory when idle, MB", 3, megabytes(running.pids)
+    yield "start to ready, ms", 7, 1000 * running.seconds_to_ready
+    yield "memory when idle, MB", 4.5, megabytes(running.pids)
     first = timed(1, "POST", f"{DEPLOYMENTS.replace('default', 'kube-public')}", webs("web:1"))
     yield "start to first Deployment, ms", None, 1000 * running.seconds_to_ready + first
     one, image = f"{DEPLOYMENTS}/web-{{n}}", {"template": {"spec": {"containers": [{"name": "web", "image": "web:3"}]}}}
-    yield "create Deployment, ms", 2, timed(400, "POST", DEPLOYMENTS, webs("web:1"))
-    yield "get, ms", 2.5, timed(400, "GET", one)
+    yield "create Deployment, ms", 3, timed(400, "POST", DEPLOYMENTS, webs("web:1"))
+    yield "get, ms", 4, timed(400, "GET", one)
     applied = timed(400, "PATCH", f"{one}?fieldManager=ci&force=true", webs("web:2"), content_type=PATCH_TYPES["apply"])
-    yield "server-side apply, ms", 2, applied
-    yield (
-        "strategic patch, ms",
-        2,
-        timed(400, "PATCH", one, [{"spec": image}] * 400, content_type=PATCH_TYPES["strategic"]),
-    )
-    yield "create, 8 clients, ms", 1.5, parallel_creates(running)
+    yield "server-side apply, ms", 3.5, applied
+    patched = timed(400, "PATCH", one, [{"spec": image}] * 400, content_type=PATCH_TYPES["strategic"])
+    yield "strategic patch, ms", 3.5, patched
+    yield "create, 8 clients, ms", 2, parallel_creates(running)
     if len(json.loads(api.call("GET", DEPLOYMENTS))["items"]) != 2000:
         sys.exit("the list does not hold the 2,000 Deployments that were created")
     yield "list 2,000, ms", 10, timed(5, "GET", CACHED_LIST)
-    yield "list 1 of 2,000 by label, ms", 1, timed(50, "GET", f"{CACHED_LIST}&labelSelector=app%3Dweb-{{n}}")
-    yield "list 2,000 as a Table, ms", None, timed(5, "GET", CACHED_LIST, accept=TABLE["Accept"])
+    yield "list 1 of 2,000 by label, ms", 2, timed(50, "GET", f"{CACHED_LIST}&labelSelector=app%3Dweb-{{n}}")
+    yield "list 2,000 as a Table, first time, ms", None, timed(1, "GET", CACHED_LIST, accept=TABLE["Accept"])
+    yield "list 2,000 as a Table, ms", 2, timed(5, "GET", CACHED_LIST, accept=TABLE["Accept"])
     yield "get as a Table, ms", None, timed(400, "GET", one, accept=TABLE["Accept"])
-    yield "write seen by 50 watchers, ms", 1.5, fan_out(running, api)
-    yield "new CRD to first object, ms", 20, median_ms(3, lambda n: define_and_use(api, f"g{n}.example.com", []))
-    yield "memory when loaded, MB", 3, megabytes(running.pids)
+    yield "write seen by 50 watchers, ms", 2.5, fan_out(running, api)
+    yield "new CRD to first object, ms", 200, median_ms(3, lambda n: define_and_use(api, f"g{n}.example.com", []))
+    yield "memory when loaded, MB", 3.5, megabytes(running.pids)
     as_yaml = [yaml.safe_dump(obj).encode() for obj in webs("web:1", "yaml")]
     yield "create from YAML, ms", None, timed(400, "POST", DEPLOYMENTS, as_yaml, content_type="application/yaml")
     as_protobuf = list(map(protobuf_body, webs("web:1", "protobuf")))

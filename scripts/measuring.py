@@ -3,6 +3,7 @@
 import json
 import statistics
 import time
+import zlib
 from collections.abc import Callable
 from http.client import HTTPResponse
 from pathlib import Path
@@ -42,14 +43,18 @@ class Connection:
 
 
 def deployment(name: str, image: str = "web:1") -> dict[str, Any]:
+    number = zlib.crc32(name.encode()) % 9000  # no two are alike, as in real use
     container = {
         "name": "web",
         "image": image,
-        "ports": [{"name": "http", "containerPort": 8080}],
+        "ports": [{"name": "http", "containerPort": 1024 + number}],
         "env": [{"name": f"SETTING_{n}", "value": f"{name}-{n}"} for n in range(5)],
-        "resources": {"requests": {"cpu": "100m", "memory": "64Mi"}, "limits": {"memory": "128Mi"}},
-        "readinessProbe": {"httpGet": {"path": "/ready", "port": "http"}},
-        "volumeMounts": [{"name": "config", "mountPath": "/etc/web"}],
+        "resources": {
+            "requests": {"cpu": f"{1 + number}m", "memory": "64Mi"},
+            "limits": {"memory": f"{128 + number}Mi"},
+        },
+        "readinessProbe": {"httpGet": {"path": f"/ready/{number}", "port": "http"}},
+        "volumeMounts": [{"name": "config", "mountPath": f"/etc/{name}"}],
     }
     pod = {"containers": [container], "volumes": [{"name": "config", "configMap": {"name": name}}]}
     template = {"metadata": {"labels": {"app": name}}, "spec": pod}
