@@ -16,6 +16,7 @@ from .auth.tokens import Tokens
 from .bootstrap import api_services, flow_control, namespaces, network, priorities, roles
 from .bootstrap.placeholder import PORT
 from .bootstrap.planting import Planter
+from .bootstrap.upkeep import Upkeep
 from .catalog.catalog import Catalog
 from .catalog.feature_gates import chosen_features
 from .catalog.settings import Settings
@@ -66,6 +67,7 @@ class Registry(Wiring):
         self.features = chosen_features(settings)
         self.log = log
         self.service_ranges = network.parse_service_ranges(settings.service_cluster_ip_range)
+        self.protects_ranges = False  # whether a controller holds back the deletion of a ServiceCIDR
         self.clock = Clock()
         self.callbacks = Callbacks()
         self.tasks = Tasks()
@@ -95,14 +97,21 @@ class Registry(Wiring):
         if self.fresh:
             await self._plant_defaults()
         EventExpiry(self.log, self.clock, self.spawn)
+        Upkeep(self.log, self.clock, self.spawn, self._mend)
         self.crds.add_unstored(_gatekeepers_definitions())
         self.crds.follow_log()
 
     async def _plant_defaults(self) -> None:
         settings, today = self.settings, self.clock.timestamp()[:10]
         templates = chain(namespaces.objects(today), *map(self.build, _BOOTSTRAP))
-        known_as = today, settings.service_cluster_ip_range, *settings.runtime_config.items()
+        known_as = today, settings.service_cluster_ip_range, self.protects_ranges, *settings.runtime_config.items()
         await self.plant(templates, "kube-apiserver", known_as, {PORT: int(self.log.settings.get("port", 443))})
+
+    async def _mend(self, resource: str) -> bool:
+        from .bootstrap.mending import Mender
+
+        kept = chain(namespaces.objects(""), self.build(network.objects), self.build(flow_control.objects))
+        return await self.build(Mender).mend(resource, kept)
 
     async def upgrade_from(self, version: str) -> None:
         """For objects that this or an older version has stored."""

@@ -89,6 +89,7 @@ class Instance:
         settings = self.settings
         self.registry.dialer.skips_unmapped = settings.unmapped_webhooks == "allow"
         self.registry.dialer.dials_urls = settings.dials_urls
+        self.registry.protects_ranges = "service-cidr-controller" in self._controller_names
         listener = self._cleanup.enter_context(self._listen(int(log.settings.get("port", 0))))
         self.credentials = Credentials(log.settings)
         await log.save_settings(self.credentials.to_store() | {"port": str(listener.getsockname()[1])})

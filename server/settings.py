@@ -5,12 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..registry.catalog.settings import SettingError, Settings
+from ..registry.gocompat.booleans import BOOLEANS
 
 CONTEXT = "kubesim"  # the name of the context and of the cluster in a kubeconfig
 KIND_CONTEXT = "kind-kind"  # in its place, with the profile `kind`
-_BOOLEANS = {
-    word: word[0] in "1tT" for word in ("1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE")
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +76,7 @@ def gate_switches(values: str | Iterable[str] | Mapping[str, bool]) -> dict[str,
     for name, equals, value in (map(str.strip, pair.partition("=")) for pair in words(values)):
         if not equals:
             raise SettingError(f"missing bool value for {name}")
-        if value not in _BOOLEANS:
+        if value not in BOOLEANS:
             raise SettingError(f"invalid value of {name}={value}: it must be true or false")
-        found[name.removeprefix("kube:")] = _BOOLEANS[value]
+        found[name.removeprefix("kube:")] = BOOLEANS[value]
     return found

@@ -34,6 +34,7 @@ class GarbageCollector(Controller[Place]):
         log = self.log
         self._graph = Graph()
         self._of_unknown_kinds: set[Place] = set()
+        self._of_events: dict[Place, set[Place]] = {}  # Events are too many to be in the graph
         log.listen(ALL_RESOURCES, lambda change: self._changed((change.resource, change.key), change.after))
         self.catalog.listeners.append(self._kinds_changed)
         for resource in log.resources():
@@ -42,6 +43,8 @@ class GarbageCollector(Controller[Place]):
 
     def _changed(self, place: Place, record: Record | None) -> None:
         if place[0] == "events":
+            for dependent in self._of_events.pop(place, ()):
+                self.enqueue(dependent)
             return
         new = Node.of(record) if record else None
         old = self._graph.put(place, new)
@@ -118,12 +121,15 @@ class GarbageCollector(Controller[Place]):
                 return _Owner.ABSENT
             self._of_unknown_kinds.add(node.place)
             raise _Unresolvable
-        if resource.storage == "events" or (resource.namespaced and not node.namespace):
+        if resource.namespaced and not node.namespace:
             raise _Unresolvable
         place = resource.storage, key_of(node.namespace if resource.namespaced else "", reference["name"])
         if known is None and was_left_out(self.informer, uid):
             return _Owner.PRESENT
-        if known is None or known.place != place:
+        if resource.storage == "events" and (event := self.log.get(*place)):
+            known = Node.of(event)
+            self._of_events.setdefault(place, set()).add(node.place)
+        if known is None or known.uid != uid or known.place != place:
             return _Owner.ABSENT
         return _Owner.WAITING if known.awaits_dependents else _Owner.PRESENT
 

@@ -88,7 +88,12 @@ def _subsets(service: Object, pods: list[Object]) -> list[Object]:
             listed = subset.setdefault(_READY if lenient or is_ready(pod) else _NOT_READY, [])
             listed.append({"ip": address, **identity_of(pod, service)})
         subsets.append(subset)
-    return subsets
+    return sorted(subsets, key=_subset_hash) if len(subsets) > 1 else subsets
+
+
+def _subset_hash(subset: Object) -> bytes:
+    """The pods' uids go into it, so that a client can count on the order no more than on a real cluster."""
+    return hashlib.md5(orjson.dumps(subset), usedforsecurity=False).digest()
 
 
 def _port_hash(port: Object) -> bytes:

@@ -1,18 +1,17 @@
-"""Reports an added range of cluster IPs as ready, and holds back its deletion while a Service depends on it."""
+"""Reports a range of cluster IPs as ready, and holds back its deletion while a Service depends on it."""
 
+from ...registry.bootstrap.network import DEFAULT_RANGE_READY, RANGE_FINALIZER, RANGE_MANAGER, RANGE_READY
 from ...registry.gocompat.times import parse_time
 from ...registry.meta.addresses import Network, parse_cidr, parse_ip
-from ...registry.meta.objects import Object, dig, labels_of
+from ...registry.meta.objects import Object, condition_of, labels_of
+from ...registry.rest.client import Client
 from ...registry.rest.records import key_for
-from ..runtime.conditions import with_condition
 from ..runtime.controller import Controller, unless_gone
 
 _RANGES = "servicecidrs.networking.k8s.io"
-_DEFAULT_RANGE = "kubernetes"  # the API server's own, which it reports on itself
-_FINALIZER = "networking.k8s.io/service-cidr-finalizer"
 _GRACE_SECONDS = 10
-_READY = {"status": "True", "reason": "", "message": "Kubernetes Service CIDR is ready"}
 _IN_USE = {
+    "type": "Ready",
     "status": "False",
     "reason": "Terminating",
     "message": "There are still IPAddresses referencing the ServiceCIDR, "
@@ -39,19 +38,26 @@ class ServiceCIDRController(Controller[str]):
 
     async def sync(self, key: str) -> None:
         obj = self._ranges.objects.get(key)
-        if obj is None or obj["metadata"]["name"] == _DEFAULT_RANGE:
-            return
+        if (
+            obj is None
+            or (present := condition_of(obj, "Ready") or {}).get("message") == DEFAULT_RANGE_READY["message"]
+        ):
+            return  # it is from a cluster without this controller, and opening a file is to change nothing
         deleted, finalizers = obj["metadata"].get("deletionTimestamp"), obj["metadata"].get("finalizers", [])
-        if not deleted and _FINALIZER not in finalizers:
-            await self._set_finalizers(obj, [*finalizers, _FINALIZER])
+        if not deleted and RANGE_FINALIZER not in finalizers:
+            await self._set_finalizers(obj, [*finalizers, RANGE_FINALIZER])
         elif not deleted or self._is_needed(obj):
-            ready = {"type": "Ready", "lastTransitionTime": self.clock.timestamp(), **(_IN_USE if deleted else _READY)}
-            conditions = with_condition(dig(obj, "status", "conditions"), ready)
-            await self.write_status(_RANGES, obj, {"conditions": conditions})
+            if not (wanted := _IN_USE if deleted else RANGE_READY).items() <= present.items():
+                await self._report(obj, wanted | {"lastTransitionTime": self.clock.timestamp()})
         elif self.clock.now() < (due := parse_time(deleted) + _GRACE_SECONDS):
             self.enqueue_at(key, due)
-        elif _FINALIZER in finalizers:
-            await self._set_finalizers(obj, [name for name in finalizers if name != _FINALIZER])
+        elif RANGE_FINALIZER in finalizers:
+            await self._set_finalizers(obj, [name for name in finalizers if name != RANGE_FINALIZER])
+
+    async def _report(self, obj: Object, ready: Object) -> None:
+        head = {"apiVersion": obj["apiVersion"], "kind": obj["kind"], "metadata": {"name": obj["metadata"]["name"]}}
+        client = Client(self.catalog, self.user(), RANGE_MANAGER)
+        await client.apply(_RANGES, head | {"status": {"conditions": [ready]}}, force=True, subresource="status")
 
     async def _set_finalizers(self, obj: Object, finalizers: list[str]) -> None:
         with unless_gone():

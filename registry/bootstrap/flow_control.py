@@ -11,7 +11,7 @@ from .placeholder import NOW
 API_VERSION = "flowcontrol.apiserver.k8s.io/v1"
 STATUS_MANAGER = "api-priority-and-fairness-config-consumer-v1"
 
-_SPEC_MANAGER = "api-priority-and-fairness-config-producer-v1"
+SPEC_MANAGER = "api-priority-and-fairness-config-producer-v1"
 AUTOUPDATE = "apf.kubernetes.io/autoupdate-spec"
 _ALL = ["*"]
 
@@ -117,7 +117,7 @@ def _template(kind: str, name: str, spec: Object) -> Object:
     # A struct that is no pointer was there before the write, and so only its fields are owned.
     for struct in (owned["f:spec"], owned["f:spec"].get("f:priorityLevelConfiguration", {})):
         struct.pop(".", None)
-    entry = _entry(_SPEC_MANAGER, "Update", owned)
+    entry = _entry(SPEC_MANAGER, "Update", owned)
     meta = {"name": name, "generation": 1, "annotations": annotations, "managedFields": [entry]}
     return {"apiVersion": API_VERSION, "kind": kind, "metadata": meta, "spec": spec}
 

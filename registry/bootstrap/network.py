@@ -7,6 +7,11 @@ from ..meta.addresses import Address, Network, family_of, parse_cidr
 from ..meta.objects import Object
 from .placeholder import NOW, PORT
 
+RANGE_FINALIZER = "networking.k8s.io/service-cidr-finalizer"
+RANGE_MANAGER, DEFAULT_RANGE_MANAGER = "service-cidr-controller", "kubernetes-service-cidr-controller"
+RANGE_READY = {"type": "Ready", "status": "True", "reason": "", "message": "Kubernetes Service CIDR is ready"}
+DEFAULT_RANGE_READY = {"type": "Ready", "status": "True", "message": "Kubernetes default Service CIDR is ready"}
+
 _NAME = {"name": "kubernetes", "namespace": "default"}
 _NETWORKING = "networking.k8s.io/v1"
 _FAMILY, _MANAGED_BY = "ipaddress.kubernetes.io/ip-family", "ipaddress.kubernetes.io/managed-by"
@@ -26,9 +31,9 @@ def parse_service_ranges(setting: str) -> list[Network]:
     return ranges
 
 
-def objects(*, service_ranges: list[Network]) -> Iterator[Object]:
+def objects(*, service_ranges: list[Network], protects_ranges: bool) -> Iterator[Object]:
     address = service_ranges[0][1]
-    yield _service_cidr(service_ranges)
+    yield _service_cidr(service_ranges, protects_ranges)
     yield ip_address_for(address, _NAME["namespace"], _NAME["name"], NOW)
     yield _service(address)
     yield from _endpoints(address)
@@ -50,22 +55,35 @@ def ip_address_for(address: Address, namespace: str, service: str, now: str) -> 
     }
 
 
-def _service_cidr(ranges: list[Network]) -> Object:
-    message = "Kubernetes default Service CIDR is ready"
-    ready = {"type": "Ready", "status": "True", "lastTransitionTime": NOW, "reason": "", "message": message}
-    condition = {'k:{"type":"Ready"}': _owning(".", "lastTransitionTime", "message", "status", "type")}
-    by_controller = {"manager": "kubernetes-service-cidr-controller", "operation": "Apply", "subresource": "status"}
-    managers = [
-        _entry(_NETWORKING, {"f:status": {"f:conditions": condition}}) | by_controller,
-        _entry(_NETWORKING, {"f:spec": _owning("cidrs")}),
-    ]
+def _service_cidr(ranges: list[Network], is_protected: bool) -> Object:
+    """A protected one is as its controller leaves it."""
+    meta: Object = {"name": "kubernetes"}
+    created = _entry(_NETWORKING, {"f:spec": _owning("cidrs")})
+    if is_protected:
+        finalizers = {"f:metadata": {"f:finalizers": {".": {}, f'v:"{RANGE_FINALIZER}"': {}}}}
+        meta["finalizers"] = [RANGE_FINALIZER]
+        meta["managedFields"] = [
+            _reporter(DEFAULT_RANGE_MANAGER, "status", "type"),
+            _reporter(RANGE_MANAGER, "lastTransitionTime", "message", "reason", "status", "type"),
+            created,
+            _entry(_NETWORKING, finalizers) | {"manager": "kube-controller-manager"},
+        ]
+    else:
+        reporter = _reporter(DEFAULT_RANGE_MANAGER, "lastTransitionTime", "message", "status", "type")
+        meta["managedFields"] = [reporter, created]
+    ready = (RANGE_READY if is_protected else DEFAULT_RANGE_READY) | {"lastTransitionTime": NOW}
     return {
         "apiVersion": _NETWORKING,
         "kind": "ServiceCIDR",
-        "metadata": {"name": "kubernetes", "managedFields": managers},
+        "metadata": meta,
         "spec": {"cidrs": list(map(str, ranges))},
         "status": {"conditions": [ready]},
     }
+
+
+def _reporter(manager: str, *fields: str) -> Object:
+    owned = {"f:status": {"f:conditions": {'k:{"type":"Ready"}': _owning(".", *fields)}}}
+    return _entry(_NETWORKING, owned) | {"manager": manager, "operation": "Apply", "subresource": "status"}
 
 
 def _service(address: Address) -> Object:

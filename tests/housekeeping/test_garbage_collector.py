@@ -76,3 +76,14 @@ def test_deletion_is_finished_after_a_restart(tmp_path):
     with kubesim.Cluster(controllers="garbagecollector", data=tmp_path / "db") as after:
         assert secrets(after) == []
         assert "owner" not in names(after.list("configmaps"))
+
+
+@pytest.mark.parametrize("ending", [lambda kube: kube.delete("event", "owner"), lambda kube: kube.clock.advance(3601)])
+def test_what_an_event_owns_goes_with_it(kube, ending):
+    event = kube.create(core("Event", "owner", involvedObject={"kind": "Pod", "name": "a", "namespace": "default"}))
+    event["apiVersion"] = "events.k8s.io/v1"  # as a v1 Event it may own nothing
+    kube.create(owned_by(event, "child"))
+    kube.create(owned_by(event | {"metadata": {"name": "owner", "uid": "of-an-earlier-one"}}, "stale"))
+    assert secrets(kube) == ["child"]
+    ending(kube)
+    assert secrets(kube) == []

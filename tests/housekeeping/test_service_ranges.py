@@ -45,3 +45,18 @@ def test_an_unused_range_goes_after_ten_seconds(kube):
 
     kube.clock.advance(10)
     assert readiness(kube) == {"kubernetes": "True"}
+
+
+def test_the_default_range_is_held_by_the_kubernetes_service_and_then_made_again(kube):
+    first = kube.get("servicecidr", "kubernetes")
+    kube.delete("servicecidr", "kubernetes")
+    kube.clock.advance(60)
+    assert readiness(kube) == {"kubernetes": "False"}
+
+    kube.delete("service", "kubernetes")
+    kube.clock.advance(30)
+
+    again = kube.get("servicecidr", "kubernetes")
+    assert (readiness(kube), again["metadata"]["uid"] != first["metadata"]["uid"]) == ({"kubernetes": "True"}, True)
+    assert again["metadata"]["finalizers"] == first["metadata"]["finalizers"]
+    assert kube.get("service", "kubernetes")["spec"]["clusterIP"] == "10.96.0.1"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from ...gocompat.booleans import BOOLEANS
 from ...gocompat.text import parse_int, plain
 from ..errors import EvalError
 from ..functions import declare
@@ -13,8 +14,6 @@ from ..values import SECOND, Duration, Timestamp, TypeName, Uint, checked_int, c
 from .times import format_timestamp
 
 _DOUBLE = re.compile(r"[-+]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?|(inf|infinity))|(nan)", re.IGNORECASE)
-_BOOLS = dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), True)
-_BOOLS |= dict.fromkeys(("0", "f", "F", "false", "False", "FALSE"), False)
 
 
 def _from_string(kind: str, parse: Callable[[str], Any]) -> Callable[[Meter, str], Any]:
@@ -80,7 +79,7 @@ OVERLOADS = [
             "int": parse_int,
             "uint": _parse_uint,
             "double": _parse_double,
-            "bool": _BOOLS.__getitem__,
+            "bool": BOOLEANS.__getitem__,
         }.items()
     ),
     declare("dyn(A) -> dyn", _same),
