@@ -66,17 +66,17 @@ class TlsTransport(asyncio.Transport, asyncio.Protocol):
 
     def _decrypt(self) -> tuple[bytes, bool]:
         """The text of the records that are whole, and whether more may come."""
-        text = b""
+        records: list[bytes] = []
         try:
             if not self._established:
                 self._shake_hands()
             while self._incoming.pending:
                 if not (record := self._tls.read(_RECORD_BYTES)):
-                    return text, False
-                text += record
+                    return b"".join(records), False
+                records.append(record)
         except ssl.SSLError as error:
-            return text, isinstance(error, ssl.SSLWantReadError)
-        return text, True
+            return b"".join(records), isinstance(error, ssl.SSLWantReadError)
+        return b"".join(records), True
 
     def _shake_hands(self) -> None:
         self._tls.do_handshake()
