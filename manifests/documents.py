@@ -63,6 +63,7 @@ def as_text(data: bytes) -> str:
 def documents_in(text: str, dialect: Dialect = SETTINGS) -> Iterator[tuple[int, Any]]:
     """The documents that are not empty, each with its number."""
     repeats: list[str] = []
+    merges = "<<:" in text
     if spans := _json_spans(text):
         documents: Iterator[Any] = (parse_json(text[span].encode(errors="surrogatepass")) for span in spans)
     else:
@@ -75,7 +76,7 @@ def documents_in(text: str, dialect: Dialect = SETTINGS) -> Iterator[tuple[int, 
                 return
             except DecodeError as error:
                 raise ManifestError(f"{error}{_likely_cause(str(error), text)}") from error
-            _check_repeats(repeats, dialect, merges="<<:" in text)
+            _check_repeats(repeats, dialect, merges)
         repeats.clear()
         if document is not None and document != dialect.resolve(""):
             yield number, document

@@ -9,7 +9,7 @@ from ...registry.bootstrap.placeholder import NOW
 from ...registry.meta.objects import Object, labels_of, same
 from ...registry.meta.selectors import Selector
 from ...storage.log import Log
-from ..runtime.controller import Controller
+from ..runtime.gathering import Gatherer
 from ..runtime.selection import select
 
 _ROLES = f"clusterroles.{GROUP}"
@@ -24,7 +24,7 @@ def _by_aggregating(role: Object) -> Iterator[Hashable]:
     yield "aggregationRule" in role
 
 
-class RoleAggregationController(Controller[str]):
+class RoleAggregationController(Gatherer):
     component = manager = "clusterrole-aggregation-controller"
 
     def watch(self) -> None:

@@ -10,7 +10,7 @@ from ...registry.meta.objects import Object, condition_of, dig, labels_of
 from ...registry.meta.selectors import Selector
 from ...registry.rest.records import key_for
 from ..pods import lasting_containers
-from ..runtime.controller import Controller
+from ..runtime.gathering import Gatherer
 from ..runtime.owners import is_leaving
 from ..runtime.selection import Selectors, select
 
@@ -35,7 +35,7 @@ def _standing(pod: Object | None) -> object:
     return meta["uid"], labels_of(pod), pod["status"]["podIPs"], is_ready(pod), "deletionTimestamp" in meta
 
 
-class BackendPublisher(Controller[str]):
+class BackendPublisher(Gatherer):
     def watch(self) -> None:
         self.services = self.follow("services")
         self._selectors = Selectors(self.services, _selector_of)

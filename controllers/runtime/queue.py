@@ -155,7 +155,11 @@ class WorkQueue(ABC, Generic[K]):
         else:
             # A sync reads all of the key's objects. One for each few of their changes would be quadratic.
             self._resting.add(key)
-            self.context.defer(size // 2, partial(self._end_rest, key))
+            self.rest(size, partial(self._end_rest, key))
+
+    def rest(self, size: int, end: Callable[[], None]) -> None:
+        """Call `end` when a large key may be synced again."""
+        self.context.defer(size // 2, end)
 
     async def _spend(self, key: Hashable, size: int, amount: int) -> None:
         if self.context.effort.spend((self.name, key), size, amount):
