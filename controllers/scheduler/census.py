@@ -1,7 +1,7 @@
 """How many pods of some sort are on each node, and which pods have a wish about them, without reading every pod."""
 
 from collections import Counter, OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
@@ -81,28 +81,44 @@ def _parsed(text: bytes) -> Selector | None:
 
 
 class Census:
-    def __init__(self) -> None:
+    def __init__(self, placed: Callable[[], Iterable[tuple[str, Look]]]) -> None:
+        """Looks are counted only from the first query on, which begins with those that are `placed` by then."""
+        self._placed = placed
         self._looks: dict[Look, Counter[str]] = {}
-        self._by_label: dict[Label, Counter[Look]] = {}
+        self._by_label: dict[Label, set[Look]] = {}
         self._answers: OrderedDict[Query, Counter[str]] = OrderedDict()  # the latest, which are kept up
         self._terms: dict[Label, dict[Term, Counter[str]]] = {}  # by one label that they demand
 
+    @property
+    def has_terms(self) -> bool:
+        return bool(self._terms)
+
     def count(self, node: str, look: Look, terms: Iterable[Term], step: int) -> None:
-        _adjust_under(self._looks, look, node, step)
-        for label in (None, *look.labels):
-            _adjust_under(self._by_label, label, look, step)
-        for query, by_node in self._answers.items():
-            if query.takes(look):
-                adjust(by_node, node, step)
+        if self._answers:
+            self._count_look(node, look, step)
         for term in terms:
             label = next(iter(term.selector.exact().items()), None) if term.selector else None
             _adjust_under(self._terms.setdefault(label, {}), term, node, step)
             if not self._terms[label]:
                 del self._terms[label]
 
+    def _count_look(self, node: str, look: Look, step: int) -> None:
+        for label in () if look in self._looks else (None, *look.labels):
+            self._by_label.setdefault(label, set()).add(look)
+        _adjust_under(self._looks, look, node, step)
+        for label in () if look in self._looks else (None, *look.labels):
+            self._by_label[label].remove(look)
+            if not self._by_label[label]:
+                del self._by_label[label]
+        for query, by_node in self._answers.items():
+            if query.takes(look):
+                adjust(by_node, node, step)
+
     def by_node(self, query: Query) -> Counter[str]:
         """It is shared, so never change it."""
-        if query not in self._answers:
+        for node, look in () if self._answers else self._placed():
+            self._count_look(node, look, 1)
+        if (total := self._answers.get(query)) is None:
             labels = (None, *query.selector.exact().items())
             self._answers[query] = total = Counter[str]()
             for look in filter(query.takes, min((self._by_label.get(label, ()) for label in labels), key=len)):
@@ -110,7 +126,7 @@ class Census:
             if len(self._answers) > _REMEMBERED:
                 self._answers.popitem(last=False)
         self._answers.move_to_end(query)
-        return self._answers[query]
+        return total
 
     def terms_about(self, look: Look) -> Iterator[tuple[Term, Counter[str]]]:
         """Those that select these labels, in whatever namespace, each with the nodes of the pods that have it."""

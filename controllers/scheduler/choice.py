@@ -45,16 +45,17 @@ class Objection(NamedTuple):
 class Choice:
     def __init__(self, view: View, pod: Object, demand: Demand) -> None:
         self.view, self.pod, self.demand = view, pod, demand
-        self.claims = Claims(view.informer, view.free_volumes, pod)
+        self.claims = Claims(view.informer, view.free_volumes, pod if demand.claims else None)
         self.devices = _devices_of(view.informer, pod)
         self.objections: dict[str, Objection] = {}  # by node
         self._spec = pod["spec"]
         self._features = [RESTART_ALL] if may_restart_all(self._spec) else []
-        self._named = _named_nodes(self._spec)
+        self._named = _named_nodes(self._spec) if "affinity" in self._spec else None
         self.obstacle = "pod affinity terms conflict" if self._named == set() else self.claims.obstacle  # on any node
         self.obstacle = self.obstacle or (self.devices.obstacle if self.devices else "")
-        self._spreading = Spreading(view.informer, view.occupancy.census, pod)
-        self._affinity = Affinity(view.informer, view.occupancy.census, demand)
+        census = view.occupancy.census
+        self._spreading = Spreading(view.informer, census, self._spec, demand.look)
+        self._affinity = Affinity(view.informer, census, demand) if demand.terms or census.has_terms else None
 
     def best(self, nodes: Iterable[Object], favourite: str = "") -> Object | None:
         """Of equals, the first. No other is looked at if the favourite fits."""
@@ -89,7 +90,7 @@ class Choice:
         load = self.view.occupancy.loads[name]
         if fixed := self._fixed_obstacle(node):
             return Objection([fixed], True)
-        if any(_clash(port, taken) for port in self.demand.ports for taken in load.ports):
+        if load.ports and any(_clash(port, taken) for port in self.demand.ports for taken in load.ports):
             return Objection(["node(s) didn't have free ports for the requested pod ports"], False)
         if short := [each for each in wanted if wanted[each] > max(allocatable(node, each) - load.amounts[each], 0)]:
             reasons = ["Too many pods" if each == "pods" else f"Insufficient {each}" for each in short]
@@ -98,7 +99,7 @@ class Choice:
             return Objection([conflict], False)
         if self.demand.claims and (unreachable := self.claims.obstacles_on(node)):
             return Objection(unreachable, True)
-        if misplaced := self._spreading.obstacle(node) or self._affinity.obstacle(node):
+        if misplaced := self._spreading.obstacle(node) or (self._affinity and self._affinity.obstacle(node)):
             return Objection([misplaced], misplaced in (NO_COMPANY, NO_DOMAIN))
         if self.devices and (lack := self.devices.obstacle_on(node)):
             return Objection([lack], True)
@@ -107,7 +108,7 @@ class Choice:
     def _fixed_obstacle(self, node: Object) -> str:
         if node["spec"].get("unschedulable") and untolerated(self._spec, [_CORDON]):
             return "node(s) were unschedulable"
-        if untolerated(self._spec, taints_of(node)):
+        if "taints" in node["spec"] and untolerated(self._spec, taints_of(node)):
             return "node(s) had untolerated taint(s)"
         return "" if selects_node(self._spec, node) else "node(s) didn't match Pod's node affinity/selector"
 
@@ -118,7 +119,7 @@ class Choice:
             (3, scores.taint_toleration(self._spec, nodes)),
             (2, scores.node_affinity(self._spec, nodes)),
             (2, self._spreading.scores(nodes, self.view.kinship.of(self.pod))),
-            (2, self._affinity.scores(nodes)),
+            (2, self._affinity.scores(nodes) if self._affinity else []),
             (1, scores.least_allocated(self.demand, loads, nodes)),
             (1, scores.balanced_allocation(self.demand, loads, nodes)),
             (1, scores.image_locality(self._spec, images, nodes)),

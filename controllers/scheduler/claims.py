@@ -35,11 +35,12 @@ class Bindings:
 
 
 class Claims:
-    def __init__(self, informer: InformerFactory, free_volumes: FreeVolumes, pod: Object) -> None:
+    def __init__(self, informer: InformerFactory, free_volumes: FreeVolumes, pod: Object | None) -> None:
+        """None stands for a pod without claims."""
         self.unbound: list[Object] = []  # they wait for their first consumer. The smallest is first.
         self._informer, self._free_volumes = informer, free_volumes
         self._volumes: list[Object] = []
-        self.obstacle = next(self._faults(pod), "")  # on any node
+        self.obstacle = next(self._faults(pod), "") if pod else ""  # on any node
         self.unbound.sort(key=matching.requested)
 
     def _faults(self, pod: Object) -> Iterator[str]:

@@ -61,7 +61,10 @@ class Scheduler(Controller[str]):
         if old and new and _facts(old) == _facts(new):
             return
         held = self._forget(old) if old else None
-        if new and not has_finished(new) and (node := new["spec"].get("nodeName")):
+        node = new["spec"].get("nodeName") if new and not has_finished(new) else None
+        if old and not (new and node and new["metadata"]["uid"] == old["metadata"]["uid"]):
+            self._occupancy.remove(old["metadata"]["uid"])
+        if new and node:
             demand = Demand.of(new, use_status=new["metadata"].get("generation", 1) > 1)
             self._occupancy.put(new["metadata"]["uid"], node, demand)
             if held and _footprint(*held) != _footprint(node, demand):
@@ -75,11 +78,14 @@ class Scheduler(Controller[str]):
             self._set_aside.reconsider()
 
     def _forget(self, pod: Object) -> tuple[str, Demand] | None:
-        self._waits.pop(pod["metadata"]["uid"], None)
-        self._set_aside.discard(key := key_for(pod))
+        """All but the room that it holds, which is returned."""
+        uid, key = pod["metadata"]["uid"], key_for(pod)
+        self._waits.pop(uid, None)
+        self._nominees.pop(uid, None)
+        self._set_aside.discard(key)
         if key in self._events.failures:
             self.enqueue(key)
-        return self._free_room(pod["metadata"]["uid"])
+        return self._occupancy.placed.get(uid)
 
     def _free_room(self, uid: str) -> tuple[str, Demand] | None:
         self._nominees.pop(uid, None)
@@ -149,9 +155,10 @@ class Scheduler(Controller[str]):
         return [uid for uid in self._nominees if self._occupancy.placed[uid][1].priority < demand.priority]
 
     def _nodes_in_turn(self) -> Iterator[Object]:
-        nodes, first = self._nodes.derived(_by_name), self._turn
+        nodes = self._nodes.derived(_by_name)
+        first = self._turn % (len(nodes) or 1)
         self._turn += 1
-        return (nodes[(first + step) % len(nodes)] for step in range(len(nodes)))
+        return map(nodes.__getitem__, range(first - len(nodes), first))
 
     async def _bind(self, pod: Object, node: str) -> None:
         meta = {name: pod["metadata"][name] for name in ("namespace", "name", "uid")}
@@ -249,7 +256,7 @@ def _facts(pod: Object) -> tuple[object, ...]:
     """What matters to the scheduler, of the things in a pod that can change."""
     meta = pod["metadata"]
     generation = meta.get("generation", 1)
-    resized = [(s.get("resources"), s.get("allocatedResources")) for s in container_statuses(pod) if generation > 1]
+    resized = generation > 1 and [(s.get("resources"), s.get("allocatedResources")) for s in container_statuses(pod)]
     claims = pod["status"].get("resourceClaimStatuses")
     return meta["uid"], generation, pod["spec"].get("nodeName"), labels_of(pod), has_finished(pod), resized, claims
 

@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
+
+import orjson
 
 from ...registry.helpers.pod_resources import pod_requests
 from ...registry.meta.objects import Object, dig
@@ -18,6 +20,9 @@ ANY_ADDRESS = "0.0.0.0"
 # What scores assume of a container that asks for nothing, in thousandths.
 _ASSUMED = {"cpu": 100, "memory": 200 * 2**20 * 1000}
 
+_METADATA_FIELDS = {"namespace", "labels", "deletionTimestamp"}
+_POD_FIELDS = {"resources", "overhead", "priority", "affinity"}
+_CONTAINER_FIELDS = {"resources", "ports", "restartPolicy"}
 _DISK_NAMES = {
     "gcePersistentDisk": ("pdName",),
     "awsElasticBlockStore": ("volumeID",),
@@ -51,18 +56,43 @@ class Demand(NamedTuple):
 
     @classmethod
     def of(cls, pod: Object, *, use_status: bool = False) -> "Demand":
-        requests, containers = pod_requests(pod, use_status=use_status), lasting_containers(pod)
-        amounts = {"pods": 1000} | {name: amount.milli_value for name, amount in requests.items()}
-        asked = [dig(container, "resources", "requests") or () for container in containers]
-        assumed = {name: amount * sum(name not in found for found in asked) for name, amount in _ASSUMED.items()}
-        ports = tuple(
-            Port(port["hostPort"], port["protocol"], port.get("hostIP", ANY_ADDRESS))
-            for container in containers
-            for port in container.get("ports", ())
-            if "hostPort" in port
-        )
-        claims, disks = tuple(dict.fromkeys(claims_of(pod))), tuple(_disks_of(pod))
-        return cls(amounts, assumed, ports, claims, disks, priority_of(pod), Look.of(pod), tuple(terms_of(pod)))
+        """Replicas share one, so never change it."""
+        if use_status:
+            return _demand_of(pod, use_status=True)
+        return _shared_demand(orjson.dumps(_outline(pod)))
+
+
+def _outline(pod: Object) -> Object:
+    """All that `_demand_of` reads. It leaves out what tells replicas apart: names, and the token's volume."""
+    meta, spec = pod["metadata"], pod["spec"]
+    outline = {name: spec[name] for name in spec.keys() & _POD_FIELDS}
+    for kind in spec.keys() & {"containers", "initContainers"}:
+        outline[kind] = [{name: each[name] for name in each.keys() & _CONTAINER_FIELDS} for each in spec[kind]]
+    identity = {name: meta[name] for name in meta.keys() & _METADATA_FIELDS}
+    if volumes := [volume for volume in spec.get("volumes", ()) if "projected" not in volume]:
+        outline["volumes"] = volumes
+        identity["name"] = meta["name"] if any("ephemeral" in volume for volume in volumes) else ""
+    return {"metadata": identity, "spec": outline}
+
+
+@lru_cache(256)
+def _shared_demand(outline: bytes) -> Demand:
+    return _demand_of(orjson.loads(outline))
+
+
+def _demand_of(pod: Object, *, use_status: bool = False) -> Demand:
+    requests, containers = pod_requests(pod, use_status=use_status), lasting_containers(pod)
+    amounts = {"pods": 1000} | {name: amount.milli_value for name, amount in requests.items()}
+    asked = [dig(container, "resources", "requests") or () for container in containers]
+    assumed = {name: amount * sum(name not in found for found in asked) for name, amount in _ASSUMED.items()}
+    ports = tuple(
+        Port(port["hostPort"], port["protocol"], port.get("hostIP", ANY_ADDRESS))
+        for container in containers
+        for port in container.get("ports", ())
+        if "hostPort" in port
+    )
+    claims, disks = tuple(dict.fromkeys(claims_of(pod))), tuple(_disks_of(pod))
+    return Demand(amounts, assumed, ports, claims, disks, priority_of(pod), Look.of(pod), tuple(terms_of(pod)))
 
 
 def priority_of(pod: Object) -> int:
@@ -93,19 +123,13 @@ class Occupancy:
         self.priorities: Counter[int] = Counter()
         self.claims: Counter[str] = Counter()
         self.placed: dict[str, tuple[str, Demand]] = {}  # by the pod's uid
-
-    @cached_property
-    def census(self) -> Census:
-        """It is kept only from the first question on."""
-        census = Census()
-        for node, demand in self.placed.values():
-            census.count(node, demand.look, demand.terms, 1)
-        return census
+        self.census = Census(lambda: ((node, demand.look) for node, demand in self.placed.values()))
 
     def put(self, uid: str, node: str, demand: Demand) -> None:
-        self.remove(uid)
-        self.placed[uid] = node, demand
-        self._count(node, demand, 1)
+        if self.placed.get(uid) != (node, demand):
+            self.remove(uid)
+            self.placed[uid] = node, demand
+            self._count(node, demand, 1)
 
     def remove(self, uid: str) -> tuple[str, Demand] | None:
         if placed := self.placed.pop(uid, None):
@@ -135,8 +159,7 @@ class Occupancy:
             adjust(load.claims, claim, step)
             adjust(self.claims, claim, step)
         adjust(self.priorities, demand.priority, step)
-        if "census" in vars(self):
-            self.census.count(node, demand.look, demand.terms, step)
+        self.census.count(node, demand.look, demand.terms, step)
 
 
 def allocatable(node: Object, resource: str) -> int:

@@ -30,9 +30,9 @@ _OWNERS = {
 class Spreading:
     """Of one pod, at one moment."""
 
-    def __init__(self, informer: InformerFactory, census: Census, pod: Object) -> None:
+    def __init__(self, informer: InformerFactory, census: Census, spec: Object, look: Look) -> None:
         self._nodes, self._census = informer("nodes").objects, census
-        self._spec, self._look = pod["spec"], Look.of(pod)
+        self._spec, self._look = spec, look
         self._rules: list[Object] = self._spec.get("topologySpreadConstraints", [])
         binding = [rule for rule in self._rules if rule["whenUnsatisfiable"] == "DoNotSchedule"]
         self._limits = [self._limit(rule, _keys(binding)) for rule in binding]
