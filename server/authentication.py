@@ -36,10 +36,7 @@ class Authenticator:
     def user_of(self, request: HttpRequest) -> User:
         """Raises Unauthorized for a wrong token, and Forbidden for an impersonation that is not allowed."""
         user = self._by_certificate(request.transport) or self._by_token(request) or ANONYMOUS
-        for name in request.headers:
-            if name[:12].lower() == "impersonate-":
-                return self._impersonated(user, request)
-        return user
+        return self._impersonated(user, request) if " impersonate-" in f" {' '.join(request.headers)}".lower() else user
 
     def _by_certificate(self, transport: TlsTransport) -> User | None:
         if (encoded := transport.certificate) is None:
@@ -53,7 +50,7 @@ class Authenticator:
         if not token or scheme.lower() != "bearer":
             return None
         try:
-            return self._tokens.review(token).user
+            return self._tokens.fixed.get(token) or self._tokens.review(token).user
         except InvalidToken:
             raise errors.unauthorized() from None
 

@@ -45,7 +45,7 @@ def has_tables(endpoint: Endpoint) -> bool:
 
 
 @lru_cache(maxsize=256)
-def negotiate(accept: str, verb: str, *, builtin: bool, tables: bool) -> Form:
+def negotiate(accept: str, verb: str, builtin: bool, tables: bool) -> Form:
     """For a request on a resource. The real server's router sees those on built-in kinds first, and is stricter."""
     if builtin:
         streams = [f"{JSON};stream=watch", f"{PROTOBUF};stream=watch"] if verb in ("list", "watch") else []

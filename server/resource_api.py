@@ -4,8 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..registry.catalog.catalog import Catalog
-from ..registry.catalog.resource import Endpoint
-from ..registry.crds.resource import CustomResource
+from ..registry.catalog.resource import Endpoint, Resource
 from ..registry.meta import errors
 from ..registry.rest.handler import Connector
 from ..registry.rest.listing import ListOptions, named
@@ -36,10 +35,12 @@ class ResourceApi:
     def locate(self, target: Target) -> Endpoint | None:
         access = target.access
         resource = self._catalog.at(access.group, access.version, access.resource)
-        if isinstance(resource, CustomResource):
+        if resource is None:
+            return None
+        if not resource.builtin:
             return _locate_custom(target, resource)
-        endpoint = resource.endpoints.get(access.subresource) if resource else None
-        if resource is None or endpoint is None or (target.beyond and not isinstance(handler_of(endpoint), Connector)):
+        endpoint = resource.endpoints.get(access.subresource)
+        if endpoint is None or (target.beyond and not isinstance(handler_of(endpoint), Connector)):
             return None
         if access.verb == "watch" and access.subresource:
             return None
@@ -48,7 +49,7 @@ class ResourceApi:
         return None if resource.namespaced and target.name else endpoint
 
     async def serve(self, target: Target, endpoint: Endpoint) -> AnyResponse:
-        http, verb, handler = target.http, target.access.verb, handler_of(endpoint)
+        http, verb = target.http, target.access.verb
         request = Request(
             target.access.user, endpoint, target.namespace, target.name, query=http.query, warnings=target.warnings
         )
@@ -57,14 +58,14 @@ class ResourceApi:
             request.warnings.append(endpoint.resource.warning)
         if http.method == "HEAD" or (verb == "watch" and http.method != "GET") or not _allowed(request, verb):
             raise errors.method_not_allowed()
-        builtin = not isinstance(endpoint.resource, CustomResource)
-        form = negotiate(http.headers.get("Accept", ""), verb, builtin=builtin, tables=has_tables(endpoint))
+        form = negotiate(http.headers.get("Accept", ""), verb, endpoint.resource.builtin, has_tables(endpoint))
         if verb == "watch":
             return await self._watch(http, request, form)
         if verb in ("list", "deletecollection"):
             options = query.list_options(http.query, request.endpoint.resource.features, watch=False)
             if verb == "deletecollection":
                 await set_delete_options(target, request)
+            handler = handler_of(endpoint)
             page = await (handler.list if verb == "list" else handler.delete_collection)(request, options)
             return long_response(http, await encode_page(request, page, form), form.media_type)
         reply = await ON_ONE_OBJECT[verb](target, request)
@@ -99,7 +100,7 @@ class ResourceApi:
                 stream.watch.end()
 
 
-def _locate_custom(target: Target, resource: CustomResource) -> Endpoint | None:
+def _locate_custom(target: Target, resource: Resource) -> Endpoint | None:
     """The real server routes these by hand, and so refuses in other ways."""
     access = target.access
     if bool(target.namespace) != resource.namespaced and (target.namespace or access.verb not in ("list", "watch")):

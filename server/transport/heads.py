@@ -39,7 +39,7 @@ class HeadReader:
         if size < 0 or not (line := _REQUEST_LINE.match(text := data[:size].decode("latin-1"))):
             return None
         block, length = text[line.end() :], 0
-        if found := _LENGTH.search(block):
+        if block not in self._known and (found := _LENGTH.search(block)):
             block, length = block[: found.start()] + block[found.end() :], int(found[1])
         headers = self._known.get(block) or self._learn(block)
         if headers is None or length > _LONGEST_BODY:

@@ -39,7 +39,7 @@ class Listener:
         for transport in list(self._connected):
             transport.abort()
         await asyncio.sleep(0)  # the loop closes the sockets, and so cancels the handlers
-        if tasks := [plain.task for plain in protocols if isinstance(plain, PlainConnection) and plain.task]:
+        if tasks := [plain.task for plain in protocols if isinstance(plain, PlainConnection)]:
             await asyncio.wait(tasks, timeout=_PATIENCE_SECONDS)
         if self._full_server:
             await self._full_server.shutdown(_PATIENCE_SECONDS)

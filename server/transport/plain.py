@@ -15,31 +15,30 @@ _CLOSE = (("Connection", "close"),)
 
 
 class PlainConnection(asyncio.Protocol):
+    """One task answers all its requests, which is cheaper than one for each."""
+
     def __init__(self, handle: Handler, successor: Callable[[], asyncio.Protocol]) -> None:
-        self.task: asyncio.Task[None] | None = None  # answers the request that the buffer starts with
         self._handle, self._successor = handle, successor
         self._loop = asyncio.get_running_loop()
         self._heads = HeadReader()
-        self._buffer = bytearray()
+        self._buffer = bytearray()  # starts with the request that is being answered
         self._body_start = self._body_end = 0
-        self._arrival: asyncio.Future[None] | None = None  # of the whole body
+        self._arrival: asyncio.Future[None] | None = None  # of the whole body or, between requests, of anything
         self._drained: asyncio.Event | None = None  # while the client is behind
         self._holds_reading = self._was_used = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(TlsTransport, transport)
         self._idle_check = self._loop.call_later(IDLE_SECONDS, self._close_if_idle)
+        self.task = self._loop.create_task(self._serve())
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._idle_check.cancel()
-        if self.task:
-            self.task.cancel()
+        self.task.cancel()
 
     def data_received(self, data: bytes) -> None:
         self._buffer += data
-        if self.task is None:
-            self._start_request()
-        elif (ahead := len(self._buffer) - self._body_end) >= 0:
+        if (ahead := len(self._buffer) - self._body_end) >= 0:
             if self._arrival and not self._arrival.done():
                 self._arrival.set_result(None)
             if ahead > _READ_AHEAD_BYTES:
@@ -54,36 +53,48 @@ class PlainConnection(asyncio.Protocol):
             self._drained.set()
             self._drained = None
 
-    def _start_request(self) -> None:
-        if head := self._heads.read(self._buffer):
-            method, url, headers, self._body_start, self._body_end = head
-            path, query = split_url(url)
-            request = HttpRequest(method, url, path, query, headers, self._transport, self._read_body)
-            self.task, self._was_used = self._loop.create_task(self._serve(request)), True
-        else:
-            self._hand_over()
-
-    async def _serve(self, request: HttpRequest) -> None:
+    async def _serve(self) -> None:
         try:
-            response: Response = await self._handle(request)  # type: ignore[assignment]  # a stream needs aiohttp
-            if is_last := request.headers.get("Connection", "").lower() == "close":
-                response.headers += _CLOSE
-            await self._send(response)
-            if len(self._buffer) < self._body_end:
-                await asyncio.wait_for(self._read_body(), LINGER_SECONDS)
+            while not self._transport.is_closing():
+                # Each request gives others a turn, also if it has come already.
+                await (asyncio.sleep(0) if self._buffer else self._more_data())
+                await self._answer(self._next_request())
         except NeedsAiohttp:
             self._hand_over()
         except BaseException as error:
             self._transport.close()
             if not isinstance(error, OSError):
                 raise
-        else:
-            self._end_request(is_last)
+
+    def _next_request(self) -> HttpRequest:
+        if (head := self._heads.read(self._buffer)) is None:
+            raise NeedsAiohttp
+        method, url, headers, self._body_start, self._body_end = head
+        path, query = split_url(url)
+        self._was_used = True
+        self._read_on()
+        return HttpRequest(method, url, path, query, headers, self._transport, self._read_body)
+
+    async def _answer(self, request: HttpRequest) -> None:
+        response: Response = await self._handle(request)  # type: ignore[assignment]  # a stream needs aiohttp
+        if is_last := request.headers.get("Connection", "").lower() == "close":
+            response.headers += _CLOSE
+        await self._send(response)
+        if len(self._buffer) < self._body_end:
+            await asyncio.wait_for(self._read_body(), LINGER_SECONDS)
+        if is_last:
+            self._transport.close()
+        del self._buffer[: self._body_end]
+        self._body_end = 0
+        self._read_on()
+
+    def _more_data(self) -> asyncio.Future[None]:
+        self._arrival = self._loop.create_future()
+        return self._arrival
 
     async def _read_body(self, _limit: int = 0) -> bytes:
         if len(self._buffer) < self._body_end:
-            self._arrival = self._loop.create_future()
-            await self._arrival
+            await self._more_data()
         return bytes(self._buffer[self._body_start : self._body_end])
 
     async def _send(self, response: Response) -> None:
@@ -99,15 +110,7 @@ class PlainConnection(asyncio.Protocol):
         if self._drained:
             await self._drained.wait()
 
-    def _end_request(self, is_last: bool) -> None:
-        self.task = None
-        del self._buffer[: self._body_end]
-        self._body_end = 0
-        if is_last or self._transport.is_closing():
-            self._transport.close()
-            return
-        if self._buffer:
-            self._start_request()
+    def _read_on(self) -> None:
         if self._holds_reading and len(self._buffer) - self._body_end <= _READ_AHEAD_BYTES:
             self._holds_reading = False
             self._transport.resume_reading()
@@ -123,7 +126,7 @@ class PlainConnection(asyncio.Protocol):
             successor.data_received(bytes(self._buffer))
 
     def _close_if_idle(self) -> None:
-        if self.task or self._was_used:
+        if self._buffer or self._was_used:
             self._was_used = False
             self._idle_check = self._loop.call_later(IDLE_SECONDS, self._close_if_idle)
         else:
