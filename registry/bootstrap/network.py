@@ -60,7 +60,7 @@ def _service_cidr(ranges: list[Network], is_protected: bool) -> Object:
     meta: Object = {"name": "kubernetes"}
     created = _entry(_NETWORKING, {"f:spec": _owning("cidrs")})
     if is_protected:
-        finalizers = {"f:metadata": {"f:finalizers": {".": {}, f'v:"{RANGE_FINALIZER}"': {}}}}
+        finalizers: Object = {"f:metadata": {"f:finalizers": {".": {}, f'v:"{RANGE_FINALIZER}"': {}}}}
         meta["finalizers"] = [RANGE_FINALIZER]
         meta["managedFields"] = [
             _reporter(DEFAULT_RANGE_MANAGER, "status", "type"),

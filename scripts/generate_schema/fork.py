@@ -1,4 +1,4 @@
-"""What OpenShift's fork of Kubernetes adds or switches on. It is undone, so that a server of that fork can be recorded."""
+"""What OpenShift's fork of Kubernetes adds or switches on. It is undone, so that its server can be recorded."""
 
 from facts import Row
 
