@@ -17,6 +17,7 @@ from ..storage.formats import KUBERNETES_VERSION
 from ..storage.log import Log
 from .aggregator.trust import TrustPublisher
 from .credentials import Credentials
+from .data_file import refuse_if_damaged
 from .routes import Routes
 from .settings import ClusterSettings
 from .transport.listener import Listener
@@ -127,6 +128,7 @@ class Instance:
         is_known = data and os.path.exists(data)
         if data and is_known:
             await log.open_file(data)
+            refuse_if_damaged(log, data)
         stored = origin.kubernetes_version if origin else log.kubernetes_version
         if stored in VERSIONS and not self.settings.kubernetes_version:
             self.settings = replace(self.settings, kubernetes_version=stored)
