@@ -13,6 +13,7 @@ from ...registry.rest import records
 from ...registry.rest.resources import store_of
 from ...registry.schema.errors import DecodeError
 from ...storage.log import Edit
+from .gaps import fill_gaps
 
 
 async def edit_for(registry: Registry, obj: Object) -> Edit:
@@ -37,6 +38,7 @@ def _completed(resource: Resource, sent: Object, now: str) -> Object:
     except DecodeError as error:
         raise errors.bad_request(str(error)) from None
     codec.default(obj)
+    fill_gaps(resource.storage, obj)
     meta, namespace = obj["metadata"], obj["metadata"].pop("namespace", "")
     meta |= {"namespace": namespace or "default"} if resource.namespaced else {}
     meta |= {"uid": meta.get("uid") or str(uuid.uuid4()), "creationTimestamp": meta.get("creationTimestamp") or now}
@@ -49,7 +51,11 @@ def _completed(resource: Resource, sent: Object, now: str) -> Object:
 def _validate(resource: Resource, obj: Object) -> None:
     """As an update that changes nothing, which lets pass what was valid when it was stored."""
     strategy = store_of(resource).strategy
-    faults = [*strategy.validate_update(obj, clone(obj))] or strategy.validate_metadata(obj)
+    try:
+        faults = [*strategy.validate_update(obj, clone(obj))] or [*strategy.validate_metadata(obj)]
+    except (LookupError, TypeError):  # an update's rules rely on the required fields of the old object
+        if not (faults := [*strategy.validate_create(obj)]):
+            raise
     errors.refuse_invalid(resource.qualified_kind, obj["metadata"].get("name", ""), faults)
 
 
