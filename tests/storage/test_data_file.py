@@ -39,8 +39,8 @@ def test_objects_history_and_the_old_kubeconfig_survive_a_restart(data, tmp_path
 
 def test_nothing_acknowledged_is_lost_to_kill_9(tmp_path):
     crashes = Crashes(tmp_path, seed=1)
-    for _ in range(5):
-        crashes.round()
+    for version in ("1.33", "1.33", "1.33", "1.34", "1.34"):
+        crashes.round(version)
     crashes.finish()
     assert crashes.acknowledged >= 5
 
@@ -77,6 +77,8 @@ def another_database(data):
         (another_database, "is not a kubesim data file"),
         (lambda data: data.write_bytes(data.read_bytes()[:20_000]), "is damaged"),
         (lambda data: data.write_bytes(data.read_bytes()[:8192].ljust(data.stat().st_size, b"\xff")), "is damaged"),
+        (lambda data: run_sql(data, "UPDATE settings SET value = '' WHERE name = 'ca_key'"), "is damaged"),
+        (lambda data: run_sql(data, "UPDATE revisions SET data = x'7b' WHERE key = 'default'"), "is damaged"),
         (lambda data: run_sql(data, "PRAGMA user_version = 99"), "was written by a newer kubesim"),
     ],
 )
