@@ -66,7 +66,8 @@ class Remote:
                 context = _own_context(config)
                 cluster, user = _entry(config, "cluster", context["cluster"]), _entry(config, "user", context["user"])
                 authority = base64.b64decode(cluster["certificate-authority-data"]).decode()
-                return urlsplit(cluster["server"]).netloc, ssl.create_default_context(cadata=authority), user["token"]
+                address = urlsplit(str(cluster["server"])).netloc
+                return address, ssl.create_default_context(cadata=authority), user["token"]
             except (LookupError, TypeError, ValueError, ssl.SSLError):
                 continue
         named = f"{os.pathsep.join(paths)} is not kubesim's kubeconfig" if any(paths) else "KUBECONFIG is not set"

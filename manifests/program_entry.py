@@ -23,6 +23,9 @@ class Entry(BaseModel):
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
+        texts = (self.root, self.archive, self.working_dir, *self.entrypoint, *self.cmd, *self.env, *self.env.values())
+        if any("\0" in str(text) for text in texts):
+            raise ValueError("no path, argument or variable can hold a NUL character")
         if self.root and self.archive:
             raise ValueError("give a root or an archive, not both")
         if not (self.image or self.archive):

@@ -50,7 +50,9 @@ def main() -> None:
     known = [*TARGETS, *SERVED_TARGETS, *SLOW_TARGETS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help=f"some of {', '.join(known)}; the default is all")
-    parser.add_argument("--inputs", type=int, default=1_000_000, help="in all; a target that starts clusters gets fewer")
+    parser.add_argument(
+        "--inputs", type=int, default=1_000_000, help="in all; a target that starts clusters gets fewer"
+    )
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     if unknown := set(arguments.targets) - set(known):

@@ -119,7 +119,7 @@ def _opened(archive: Path) -> Iterator[_Opener]:
                 yield lambda name: _member(tar, members, name)
     except (KeyError, TypeError, AttributeError) as error:
         raise ArchiveError(f"the archive {archive} cannot be read: its manifest is malformed ({error})") from None
-    except (OSError, ValueError, EOFError, tarfile.TarError, zlib.error) as error:
+    except (OSError, ValueError, EOFError, OverflowError, tarfile.TarError, zlib.error) as error:
         raise ArchiveError(f"the archive {archive} cannot be read: {error}") from None
 
 

@@ -71,13 +71,26 @@ def _dump():
         return [obj for resource in DUMPED for obj in origin.list(resource)]
 
 
+def _trim(rng, obj):
+    """As the tools do that make a dump neat."""
+    part = rng.choice([obj, obj.get("metadata"), obj.get("spec"), obj.get("status")])
+    if isinstance(part, dict):
+        part.pop("status" if part is obj else rng.choice([*part, ""]), None)
+
+
 def dump(rng):
     """What is imported does not break a controller, or the trace."""
-    listing = {"apiVersion": "v1", "kind": "List", "items": with_one_changed(rng, _dump())}
-    with folder_of({"dump.json": json.dumps(listing)}) as folder, nothing_logged():
-        with suppress(kubesim.ManifestError, SettingError):
-            with kubesim.Cluster(imports=folder / "dump.json", max_objects=MAX_OBJECTS, trace=True) as kube:
-                kube.trace(folder / "trace.html")
+    objects = with_one_changed(rng, _dump())
+    for obj in (obj for obj in objects if isinstance(obj, dict) and rng.random() < 0.05):
+        _trim(rng, obj)
+    listing = {"apiVersion": "v1", "kind": "List", "items": objects}
+    with (
+        folder_of({"dump.json": json.dumps(listing)}) as folder,
+        nothing_logged(),
+        suppress(kubesim.ManifestError, SettingError),
+        kubesim.Cluster(imports=folder / "dump.json", max_objects=MAX_OBJECTS, trace=True) as kube,
+    ):
+        kube.trace(folder / "trace.html")
 
 
 def checked_manifests(rng):

@@ -143,17 +143,24 @@ def _kubeconfig():
 
 def kubeconfig(rng):
     """It is only read: the server that it names is not called."""
-    with folder_of({"config": saved(rng, altered(rng, _kubeconfig()))}) as folder:
-        with suppress(CommandError, ManifestError):
-            address, _, _ = Remote(kubeconfig=folder / "config")._credentials()
-            assert isinstance(address, str)
+    content = saved(rng, altered(rng, _kubeconfig()))
+    with folder_of({"config": content}) as folder, suppress(CommandError, ManifestError):
+        address, _, _ = Remote(kubeconfig=folder / "config")._credentials()
+        assert isinstance(address, str)
 
 
 def suite(rng):
     assertions = [{"violations": 1, "message": "needs"}, {"violations": "yes"}]
-    cases = [{"name": "a", "object": name, "inventory": ["shop"], "assertions": assertions} for name in ("bad", "review")]
+    cases = [
+        {"name": "a", "object": name, "inventory": ["shop"], "assertions": assertions} for name in ("bad", "review")
+    ]
     test = {"name": "t", "template": "template", "constraint": "constraint", "expansion": "expansion", "cases": cases}
-    request = {"operation": "UPDATE", "object": config_map("a"), "oldObject": config_map("a"), "userInfo": {"groups": []}}
+    request = {
+        "operation": "UPDATE",
+        "object": config_map("a"),
+        "oldObject": config_map("a"),
+        "userInfo": {"groups": []},
+    }
     documents = {
         "suite.yaml": {"apiVersion": "test.gatekeeper.sh/v1alpha1", "kind": "Suite", "tests": [test]},
         "template": constraints.LABELLED,
@@ -164,7 +171,9 @@ def suite(rng):
         "review": {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request},
     }
     name = rng.choice(list(documents))
-    files = {name: json.dumps(each) for name, each in documents.items()} | {name: saved(rng, altered(rng, documents[name]))}
+    files = {name: json.dumps(each) for name, each in documents.items()} | {
+        name: saved(rng, altered(rng, documents[name]))
+    }
     runner = Runner(Languages(Engine(), True, "Fail"), Selection(""), traces=False)
     with folder_of(files) as folder, suppress(ManifestError):
         for found in find_suites(str(folder / "suite.yaml")):
@@ -172,5 +181,6 @@ def suite(rng):
 
 
 TARGETS = {
-    target.__name__: target for target in (manifest_file, programs_file, image_archive, snapshot_file, kubeconfig, suite)
+    target.__name__: target
+    for target in (manifest_file, programs_file, image_archive, snapshot_file, kubeconfig, suite)
 }

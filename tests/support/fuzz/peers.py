@@ -68,7 +68,11 @@ def grpc_answer(rng):
 
 
 def http_answer(rng):
-    heads = ["302 Found\r\nLocation: http://pod:81/b", "200 OK\r\nContent-Length: 2", "200 \r\nTransfer-Encoding: chunked"]
+    heads = [
+        "302 Found\r\nLocation: http://pod:81/b",
+        "200 OK\r\nContent-Length: 2",
+        "200 \r\nTransfer-Encoding: chunked",
+    ]
     data = damaged(rng, f"HTTP/1.1 {rng.choice(heads)}\r\n\r\n2\r\nok\r\n0\r\n\r\n".encode(), HTTP_PIECES)
 
     async def probe(ends):
@@ -82,7 +86,12 @@ def http_answer(rng):
 
 def webhook_answer(rng):
     patch = json.dumps(altered(rng, [{"op": "add", "path": "/a", "value": 1}])).encode()
-    response = {"uid": "1", "allowed": False, "status": {"code": 403, "message": "no", "details": {}}, "warnings": ["w"]}
+    response = {
+        "uid": "1",
+        "allowed": False,
+        "status": {"code": 403, "message": "no", "details": {}},
+        "warnings": ["w"],
+    }
     response |= {"patch": base64.b64encode(patch).decode(), "patchType": "JSONPatch"}
     review = altered(rng, {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response})
     body = json.dumps(review).encode()
@@ -114,7 +123,9 @@ def aggregated_documents(rng):
 
 def rego_module(rng):
     """Every line keeps its number."""
-    rule = 'package p\nimport data.lib.x # data.y\nviolation[{"msg": `data`}] { data.inventory["#"]; external_data(1) }\n'
+    rule = (
+        'package p\nimport data.lib.x # data.y\nviolation[{"msg": `data`}] { data.inventory["#"]; external_data(1) }\n'
+    )
     module = slipped(rng, [rule], REGO_PIECES)
     with suppress(RuleError):
         bundle = Bundle.of(module, [slipped(rng, ["package lib.x\n"], REGO_PIECES)], "v0")

@@ -46,7 +46,10 @@ class Requests:
         query = {name: rng.choice([*SCALARS, *NUMBERS, "a=b"]) for name in rng.sample(OPTIONS, rng.randrange(3))}
         names = rng.sample(list(HEADERS), rng.randrange(3))
         values = (slipped(rng, HEADERS[name], [*';=,:/.*" ', "nan", "\u00e9"]) for name in names)
-        headers = {name: bytes(byte for byte in value.encode() if byte >= 32) for name, value in zip(names, values, strict=True)}
+        headers = {
+            name: bytes(byte for byte in value.encode() if byte >= 32)
+            for name, value in zip(names, values, strict=True)
+        }
         method, body = rng.choice([("GET", None), ("GET", None), ("POST", "{}"), ("PATCH", "{}"), ("OPTIONS", None)])
         answered(self._api.request(method, path, body, headers=headers, dryRun="All", **query), path, query, headers)
 
@@ -58,9 +61,12 @@ class Controls:
         self._api = api
         methods = (pair for owner in (ControlApi, PodControls) for pair in vars(owner).items())
         self._arguments = {
-            name: list(inspect.signature(method).parameters)[1:] for name, method in methods if inspect.iscoroutinefunction(method)
+            name: list(inspect.signature(method).parameters)[1:]
+            for name, method in methods
+            if inspect.iscoroutinefunction(method)
         }
         self._arguments |= {"fail": list(FaultRule.model_fields), "chaos": list(ChaosRule.model_fields)}
+        del self._arguments["snapshot"]  # it has none
         self._arguments["trace"] = ["title", "show_secrets"]
 
     def try_one(self, rng):
@@ -76,7 +82,9 @@ class Definitions:
     """Changed schemas as dry runs, and changed objects of one that is stored."""
 
     def __init__(self, api):
-        rules = {"x-kubernetes-validations": [{"rule": "self.size < 9", "fieldPath": ".size", "messageExpression": "'a'"}]}
+        rules = {
+            "x-kubernetes-validations": [{"rule": "self.size < 9", "fieldPath": ".size", "messageExpression": "'a'"}]
+        }
         spec = rules | fields(
             size={"type": "integer", "minimum": 1, "multipleOf": 1, "default": 2},
             name={"type": "string", "pattern": "^a", "format": "hostname", "enum": ["a"], "nullable": True},
