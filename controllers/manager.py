@@ -13,7 +13,7 @@ from ..storage.log import ALL_RESOURCES
 from ..storage.record import Change, Record
 from .assembly import ControllerParts, WriteKubeconfig
 from .descriptors import DESCRIPTORS, Descriptor, choose
-from .nodes.machines import add_nodes, hold_leases
+from .nodes.machines import add_nodes, announce_nodes, hold_leases
 from .runtime.context import ControllerContext
 
 if TYPE_CHECKING:
@@ -53,6 +53,8 @@ class Manager:
         await add_nodes(registry, self._nodes)
         if "kubelet" in self.parts.enabled:
             hold_leases(registry, self.parts.cleanup)
+        if "nodelifecycle" in self.parts.enabled:
+            announce_nodes(registry)
         for descriptor in chosen:
             if descriptor.serve:
                 self.parts.build(_load(descriptor.serve))

@@ -1,6 +1,6 @@
 """Builds one cluster's API. This is the only place that knows all the parts, and loads those that can wait."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack
 from functools import cache, cached_property
 from itertools import chain
@@ -79,6 +79,7 @@ class Registry(Wiring):
         self.client = server_client(self.catalog)
         self.kubelet_client = KubeletClient()
         self.lease_holders: list[Callable[[], NodeLeaseHolder]] = []
+        self.node_announcers: list[Callable[[], Awaitable[None]]] = []
         self.service_resolver = ServiceResolver(self.informer)
         self.dialer = Dialer(settings.services, self.service_resolver, self.kubelet_client)
         self.tokens = Tokens(settings, log, self.clock)

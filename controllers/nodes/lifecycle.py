@@ -1,10 +1,14 @@
 """Turns a node's conditions into taints, and marks the pods of a node that is down as not Ready."""
 
+import orjson
+
 from ...registry.helpers.pod_conditions import is_ready, set_condition
 from ...registry.meta.objects import Object, clone, condition_of, labels_of
 from ..pods import by_node
 from ..runtime.controller import Controller, unless_gone
 from .placement import is_node_ready, is_simulated, taints_of
+
+REGISTERED = "RegisteredNode"
 
 _PREFIX = "node.kubernetes.io/"
 _CAUSES = {
@@ -27,6 +31,11 @@ class NodeLifecycle(Controller[str]):
     def watch(self) -> None:
         self._nodes = self.follow("nodes")
         self._registered = {key: node for key, node in self._nodes.objects.items() if is_simulated(node)}
+        for change in self.log.history:  # a deletion may be what has started this controller
+            is_gone = change.resource == "nodes" and change.key not in self._nodes.objects
+            if is_gone and change.before and change.revision > self.context.first_revision:
+                self._registered[change.key] = orjson.loads(change.before.data)
+                self.enqueue(change.key)
 
     def resume(self) -> None:
         self._registered = dict(self._nodes.objects)
@@ -54,7 +63,7 @@ class NodeLifecycle(Controller[str]):
     def _announce(self, name: str, node: Object | None) -> None:
         if node and name not in self._registered:
             self._registered[name] = node
-            self.events.normal(node, "RegisteredNode", f"Node {name} event: Registered Node {name} in Controller")
+            self.events.normal(node, REGISTERED, registered(name))
         elif node is None and (gone := self._registered.pop(name, None)):
             self.events.normal(gone, "RemovingNode", f"Node {name} event: Removing Node {name} from Controller")
 
@@ -74,6 +83,10 @@ class NodeLifecycle(Controller[str]):
         with unless_gone():
             await self.client.update("pods", pod, "status")
             self.events.warning(pod, "NodeNotReady", "Node is not ready")
+
+
+def registered(name: str) -> str:
+    return f"Node {name} event: Registered Node {name} in Controller"
 
 
 def _outdated_labels(node: Object) -> dict[str, str]:

@@ -84,6 +84,17 @@ def hold_leases(registry: Registry, cleanup: AsyncExitStack) -> None:
     registry.lease_holders.append(heartbeats)
 
 
+def announce_nodes(registry: Registry) -> None:
+    async def announce() -> None:
+        from ..runtime.controller import service_account
+        from .registration import record_registrations
+
+        client = Client(registry.catalog, service_account("node-controller"), "kube-controller-manager")
+        await record_registrations(client, registry.backend, registry.informer)
+
+    registry.node_announcers.append(announce)
+
+
 def pod_ranges(number: int, service_ranges: Sequence[Network]) -> Object:
     """The fields in the spec of the node with this number. It has a range in each of the cluster's families."""
     second, third = divmod(244 * 256 + (number if number < _RANGES_UPWARD else _RANGES_UPWARD - number - 1), 256)

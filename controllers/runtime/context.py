@@ -25,6 +25,7 @@ class ControllerContext:
         self.clock = clock
         self.catalog = catalog
         self.informer = informer
+        self.first_revision = log.revision  # what came before it is from a data file
         self.pauses = 0
         self.advancing_to = 0.0  # where the clock is being moved, so that a repeat that changes nothing can be skipped
         self.workers: set[asyncio.Task[None]] = set()

@@ -14,7 +14,7 @@ def test_added_node_is_announced_and_gets_a_ttl(kube):
     assert [node["metadata"]["annotations"]["node.alpha.kubernetes.io/ttl"] for node in kube.list("nodes")] == ["0"] * 2
     kube.delete("node", "extra")
     kube.settle()
-    assert events(kube, "RegisteredNode") == ["Node extra event: Registered Node extra in Controller"]
+    assert "Node extra event: Registered Node extra in Controller" in events(kube, "RegisteredNode")
     assert events(kube, "RemovingNode") == ["Node extra event: Removing Node extra from Controller"]
 
 

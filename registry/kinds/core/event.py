@@ -10,6 +10,7 @@ from ...meta.rules import formatted, present
 from ...rest.printers import Column, since, wide
 from ...rest.strategy import Strategy
 from ...schema.scheme import Conversion
+from .event_store import EventStore
 
 _SUBJECT_FIELDS = ("kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath")
 _MAX_WORD_BYTES, _MAX_MESSAGE_BYTES = 128, 1024
@@ -113,4 +114,5 @@ def _validate_length(event: Object, name: str, limit: int) -> Errors:
         yield invalid(Path(name), "", f"can have at most {limit} characters")
 
 
+STORE = EventStore
 ENDPOINTS = {"": EventStrategy}

@@ -6,6 +6,7 @@ from ...meta.objects import Object
 from ...meta.rules import immutable, present
 from ...schema.go_structs import immutable_struct
 from ..core.event import STORED_NAMES, EventStrategy
+from ..core.event_store import EventStore
 
 _RETIRED = ("firstTimestamp", "lastTimestamp", "count", "source")
 # Each with its zero value. The real server checks the reason twice.
@@ -59,4 +60,5 @@ def _validate_series(series: Object | None) -> Errors:
             yield required(Path("series", "lastObservedTime"))
 
 
+STORE = EventStore
 ENDPOINTS = {"": StrictEventStrategy}
