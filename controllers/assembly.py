@@ -78,6 +78,10 @@ class ControllerParts(Wiring):
     def clone_volume(self, original: Object, copy: Object) -> None:
         self.volumes.storage.clone(original, copy)
 
+    def scrub_volume(self, volume: Object, recycler: Object) -> None:
+        if "volumes" in vars(self):  # or else none has data
+            self.volumes.storage.scrub(volume, recycler)
+
     def load_volumes(self) -> "Volumes":
         """A method, so that the kubelet can be handed it while no container has files."""
         return self.volumes

@@ -110,6 +110,7 @@ DESCRIPTORS = (
     ),
     Descriptor("persistentvolume-binder", "volumes.binder:Binder", (_CLAIMS,)),
     Descriptor("persistentvolume-binder", "volumes.reclaimer:Reclaimer", (_VOLUMES,)),
+    Descriptor("persistentvolume-binder", "volumes.recycler:Recycler", (_VOLUMES,), (b'"Recycle"',)),
     Descriptor("provisioner", "volumes.provisioner:Provisioner", (_CLAIMS, _VOLUMES), seed="volumes.provisioner:seed"),
     Descriptor("persistentvolume-expander", "volumes.expander:Expander", (_CLAIMS,)),
     Descriptor("attachdetach", "volumes.attachments:AttachDetach", ("nodes",), (b"/controller-managed-attach-detach",)),

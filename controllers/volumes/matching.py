@@ -20,6 +20,7 @@ BOUND_BY_CONTROLLER = "pv.kubernetes.io/bound-by-controller"
 PROVISIONED_BY = "pv.kubernetes.io/provisioned-by"
 SELECTED_NODE = "volume.kubernetes.io/selected-node"
 STORAGE_PROVISIONER = "volume.kubernetes.io/storage-provisioner"
+RECYCLABLE = ("hostPath", "nfs")
 
 
 def annotated(obj: Object, annotations: dict[str, str]) -> Object:
@@ -42,6 +43,15 @@ def by_claim(volume: Object) -> Iterator[str]:
 def is_reserved_for(volume: Object, claim: Object) -> bool:
     uid = dig(volume, "spec", "claimRef", "uid")
     return key_for(claim) in by_claim(volume) and uid in (None, claim["metadata"]["uid"])
+
+
+def unbound(volume: Object) -> Object:
+    """A reservation that a user made is kept, for the next claim of that name."""
+    annotations, spec = dict(annotations_of(volume)), dict(volume["spec"])
+    reference = spec.pop("claimRef")
+    if annotations.pop(BOUND_BY_CONTROLLER, None) is None:
+        spec["claimRef"] = reference | {"uid": ""}
+    return volume | {"metadata": volume["metadata"] | {"annotations": annotations}, "spec": spec}
 
 
 def by_attached_node(attachment: Object) -> Iterator[Hashable]:

@@ -4,7 +4,7 @@ from ...registry.gocompat.text import quote
 from ...registry.meta.objects import Object, annotations_of, dig
 from ...registry.rest.records import key_for
 from ..runtime.controller import Controller
-from .matching import BOUND_BY_CONTROLLER, CLAIMS, PROVISIONED_BY, VOLUMES, annotated, by_claim
+from .matching import CLAIMS, PROVISIONED_BY, RECYCLABLE, VOLUMES, annotated, by_claim, unbound
 from .migration import DRIVERS, MIGRATED_TO
 
 
@@ -36,7 +36,7 @@ class Reclaimer(Controller[str]):
             self._check_mode(volume, claim)
         elif claim["spec"]["volumeName"] != key:
             is_disposable = PROVISIONED_BY in annotations_of(volume) and _policy(volume) == "Delete"
-            await (self._reclaim(volume) if is_disposable else self._unbind(volume))
+            await (self._reclaim(volume) if is_disposable else self.client.update(VOLUMES, unbound(volume)))
 
     def _check_mode(self, volume: Object, claim: Object) -> None:
         if volume["spec"].get("volumeMode") != claim["spec"].get("volumeMode"):
@@ -53,11 +53,8 @@ class Reclaimer(Controller[str]):
         if volume["status"].get("phase") != "Failed":
             volume = await self._set_phase(volume, "Released")
         has_provisioner = annotations_of(volume).get(PROVISIONED_BY) or "csi" in volume["spec"]
-        if _policy(volume) == "Recycle" and volume["spec"].keys().isdisjoint(("hostPath", "nfs")):
+        if _policy(volume) == "Recycle" and volume["spec"].keys().isdisjoint(RECYCLABLE):
             await self._fail(volume, "VolumeFailedRecycle", "No recycler plugin found for the volume!")
-        elif _policy(volume) == "Recycle":
-            await self._unbind(volume)
-            self.events.normal(volume, "VolumeRecycled", "Volume recycled")
         elif _policy(volume) == "Delete" and not has_provisioner:
             why = _undeletable(volume)
             await (self._fail(volume, "VolumeFailedDelete", why) if why else self.delete(VOLUMES, volume))
@@ -66,15 +63,6 @@ class Reclaimer(Controller[str]):
         if volume["status"]["phase"] != "Failed":
             await self._set_phase(volume, "Failed", message=why)
             self.events.warning(volume, reason, why)
-
-    async def _unbind(self, volume: Object) -> None:
-        """A reservation that a user made is kept, for the next claim of that name."""
-        annotations, spec = dict(annotations_of(volume)), dict(volume["spec"])
-        reference = spec.pop("claimRef")
-        if annotations.pop(BOUND_BY_CONTROLLER, None) is None:
-            spec["claimRef"] = reference | {"uid": ""}
-        meta = volume["metadata"] | {"annotations": annotations}
-        await self.client.update(VOLUMES, volume | {"metadata": meta, "spec": spec})
 
 
 def _policy(volume: Object) -> str:

@@ -75,6 +75,15 @@ def make_folder(path: Path, mode: int) -> Path:
     return path
 
 
+def empty(folder: Path) -> None:
+    """By descriptors, following no link."""
+    with entered(folder) as descriptor:
+        for _, subfolders, files, inner in os.fwalk(topdown=False, dir_fd=descriptor):
+            for name in (*subfolders, *files):
+                is_folder = stat.S_ISDIR(os.stat(name, dir_fd=inner, follow_symlinks=False).st_mode)
+                (os.rmdir if is_folder else os.unlink)(name, dir_fd=inner)
+
+
 @contextmanager
 def entered(folder: Path) -> Iterator[int]:
     """A descriptor of a resolved path. Raises OSError if a container has since put a link on the way."""

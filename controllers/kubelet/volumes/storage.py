@@ -1,12 +1,13 @@
 """Volumes whose data outlives a pod: claims, and paths on the simulated node."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from ....containers.runtime import CreateError
 from ....registry.meta.objects import Object
 from ....registry.rest.informer import InformerFactory
-from .folders import Folders, entered, inside, make_folder
+from .folders import Folders, empty, entered, inside, make_folder
 
 _FILE_TYPES = ("File", "FileOrCreate")
 _SPECIAL_TYPES = {"Socket": "socket file", "CharDevice": "character device", "BlockDevice": "block device"}
@@ -35,6 +36,13 @@ class Storage:
     def clone(self, original: Object, copy: Object) -> None:
         """The data of one PersistentVolume to another."""
         self._folders.copy(("data", original["metadata"]["uid"]), ("data", copy["metadata"]["uid"]))
+
+    def scrub(self, volume: Object, recycler: Object) -> None:
+        """A path is emptied only on the node of the recycler pod."""
+        self._folders.remove(("data", volume["metadata"]["uid"]))
+        if "hostPath" in volume["spec"] and "nodeName" in recycler["spec"]:
+            with suppress(OSError):
+                empty(inside(self._node_root(recycler["spec"]["nodeName"]), volume["spec"]["hostPath"]["path"]))
 
     def host_path(self, pod: Object, source: Object) -> Path:
         """A node starts all but empty, so what a real one might have had at that path is made."""
