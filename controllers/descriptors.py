@@ -123,6 +123,12 @@ DESCRIPTORS = (
     ),
     Descriptor("resourceclaim", "devices.controller:ClaimMaker", ("pods",), (b'"resourceClaims"',)),
     Descriptor("resourceclaim", "devices.controller:ClaimReleaser", ("resourceclaims.resource.k8s.io",)),
+    Descriptor(
+        "device-taint-eviction-controller",
+        "devices.eviction:DeviceTaintEviction",
+        ("resourceslices.resource.k8s.io",),
+        (b'"NoExecute"',),
+    ),
     Descriptor("ephemeral-volume", "volumes.ephemeral:EphemeralVolumeController", ("pods",), (b'"ephemeral"',)),
 )
 

@@ -175,4 +175,4 @@ class Registry(Wiring):
     def _ledger(self) -> "Ledger":
         from .admission.quota_ledger import Ledger
 
-        return Ledger(self.informer, self.clock, self.client)
+        return Ledger(self.informer, self.clock, self.client, self.features)

@@ -1,139 +1,132 @@
 """Finds devices on one node for all the requests of a pod's claims, going back on a choice that leads nowhere."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ...registry.cel.device_selection import SelectorFailed, selects
+from ...registry.helpers.device_classes import DEVICE_CLASSES, RESOURCE_CLAIMS
 from ...registry.meta.objects import Object
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
-from ..nodes.placement import untolerated
-from .claims import DEVICE_CLASSES, RESOURCE_CLAIMS, SLICES, AllocationError
-from .inventory import Device, Inventory, by_held_device
+from ...registry.versions.features import Features
+from .claims import SLICES, AllocationError
+from .inventory import Device, Inventory, Supply
+from .requests import Pick, Picks, Request, requests_of
+from .stock import Stock
 
 _MOST_DEVICES = 32  # of one claim
 _MOST_TRIES = 20_000  # in place of the real scheduler's ten seconds
+_TIMED_OUT = "timed out trying to allocate devices"
 
 
-class Request(NamedTuple):
-    claim: Object
-    name: str  # `request`, or `request/subrequest`
-    spec: Object
-
-    def is_among(self, holder: Object) -> bool:
-        """Whether a constraint or a configuration is about it."""
-        names = holder.get("requests")
-        return not names or self.name in names or self.name.partition("/")[0] in names
-
-
-class _Pick(NamedTuple):
-    request: Request
-    device: Device
-
-
-_Picks = tuple[_Pick, ...]
-
-
-def requests_of(claim: Object) -> Iterator[list[Request]]:
-    """For each of its requests the ways to meet it, the best first."""
-    for request in claim["spec"]["devices"].get("requests", ()):
-        ways = [Request(claim, f"{request['name']}/{way['name']}", way) for way in request.get("firstAvailable", ())]
-        yield ways or [Request(claim, request["name"], request["exactly"])]
+class NoAllocation(Exception):
+    """Why this node will not do."""
 
 
 class Allocator:
-    def __init__(self, informer: InformerFactory, node: Object) -> None:
-        self._devices = informer(SLICES).derived(Inventory).on(node)
-        self._claims, self._classes = informer(RESOURCE_CLAIMS), informer(DEVICE_CLASSES).objects
+    def __init__(self, informer: InformerFactory, features: Features, node: Object) -> None:
+        self._features, self._node = features, node
+        self._supplies = informer(SLICES).derived(Inventory).on(node, features)
+        self._devices = [device for supply in self._supplies if self._is_usable(supply) for device in supply.devices]
+        self._stock, self._classes = Stock(informer(RESOURCE_CLAIMS), features), informer(DEVICE_CLASSES).objects
         self._tries = 0
 
-    def allocate(self, claims: list[Object]) -> list[Object] | None:
-        """An allocation for each, if all can have one. Raises AllocationError or TimeoutError."""
-        picks = self._search([ways for claim in claims for ways in requests_of(claim)], ())
-        if picks is None:
-            return None
-        return [self._allocation(claim, [pick for pick in picks if pick.request.claim is claim]) for claim in claims]
+    def _is_usable(self, supply: Supply) -> bool:
+        return not supply.fault and (supply.is_complete or not self._features.since("1.35"))
 
-    def _search(self, needs: list[list[Request]], picks: _Picks) -> _Picks | None:
+    def allocate(self, claims: list[Object]) -> Picks:
+        """Raises NoAllocation or AllocationError."""
+        for claim in claims:
+            if (least := sum(min(map(self._count_of, ways)) for ways in requests_of(claim))) > _MOST_DEVICES:
+                why = f"number of requested devices {least} exceeds the claim limit of {_MOST_DEVICES}"
+                raise AllocationError(f"claim {key_for(claim)}: {why}")
+        if (picks := self._search([ways for claim in claims for ways in requests_of(claim)], ())) is None:
+            raise self._failure()
+        return picks
+
+    def _failure(self) -> Exception:
+        for supply in self._supplies:
+            if supply.fault and not self._features.since("1.35"):
+                return AllocationError(f"pool {supply.pool.name} is invalid: {supply.fault}")
+            if supply.fault and supply.is_complete:
+                return NoAllocation("invalid resource pools were encountered")
+        return NoAllocation("cannot allocate all claims")
+
+    def _count_of(self, request: Request) -> int:
+        return len(self._all_for(request)) if request.spec["allocationMode"] == "All" else request.spec["count"]
+
+    def _search(self, needs: list[list[Request]], picks: Picks) -> Picks | None:
         if not needs:
             return picks
         for request in needs[0]:
-            for extended in self._meet(request, picks):
+            if self._count_of(request) + sum(pick.request.claim is request.claim for pick in picks) > _MOST_DEVICES:
+                continue
+            meet = self._take_all if request.spec["allocationMode"] == "All" else self._take_some
+            for extended in meet(request, picks):
                 if (complete := self._search(needs[1:], extended)) is not None:
                     return complete
         return None
 
-    def _meet(self, request: Request, picks: _Picks) -> Iterator[_Picks]:
-        if request.spec["allocationMode"] == "All":
-            candidates = self._all_for(request)
-            count = max(len(candidates), 1)
-        else:
-            free = (device for device in self._devices if self._is_free(request, device, picks))
-            candidates, count = [device for device in free if self._suits(request, device)], request.spec["count"]
-        if count + sum(pick.request.claim is request.claim for pick in picks) <= _MOST_DEVICES:
-            yield from self._choose(request, candidates, count, picks)
-
     def _all_for(self, request: Request) -> list[Device]:
-        for device in self._devices:
-            if not device.pool.is_complete:
-                why = f"asks for all devices, but resource pool {'/'.join(device.id[:2])} is currently being updated"
-                raise AllocationError(f"claim {key_for(request.claim)}, request {request.name}: {why}")
-        return [device for device in self._devices if self._suits(request, device)]
+        for supply in self._supplies:
+            if supply.fault or not supply.is_complete:
+                state = "invalid" if supply.is_complete else "being updated"
+                why = f"asks for all devices, but resource pool {supply.pool.driver}/{supply.pool.name} is currently"
+                raise AllocationError(f"{_subject(request)}: {why} {state}")
+        suitable = (device for device in self._devices if self._suits(request, device))
+        return [device for device in suitable if self._stock.has_capacity(Pick(request, device), ())]
 
-    def _choose(self, request: Request, candidates: list[Device], count: int, picks: _Picks) -> Iterator[_Picks]:
+    def _take_all(self, request: Request, picks: Picks) -> Iterator[Picks]:
+        wanted = [Pick(request, device) for device in self._all_for(request)]
+        for pick in wanted:
+            if not self._stock.is_free(pick, picks) or not self._stock.can_serve(pick, picks):
+                return
+            if not _keeps_constraints(pick, picks):
+                why = f"cannot add device {'/'.join(pick.device.id)} because a claim constraint would not be satisfied"
+                raise AllocationError(f"{_subject(request)}: {why}")
+            picks += (pick,)
+        if wanted:
+            yield picks
+
+    def _take_some(self, request: Request, picks: Picks) -> Iterator[Picks]:
+        """A selector that fails on a device is a fault only if the devices before it do not suffice."""
+        candidates, count, fault = list[Pick](), request.spec["count"], None
+        try:
+            for pick in (Pick(request, device) for device in self._devices):
+                if self._stock.is_free(pick, picks) and self._suits(*pick) and self._stock.can_serve(pick, picks):
+                    candidates += [pick] * (count if pick.device.is_shared and not self._features.since("1.36") else 1)
+        except AllocationError as error:
+            fault = error
+        yield from self._choose(candidates, count, picks)
+        if fault:
+            raise fault
+
+    def _choose(self, candidates: list[Pick], count: int, picks: Picks) -> Iterator[Picks]:
         if not count:
             yield picks
             return
         for index in range(len(candidates) - count + 1):
-            self._tries += 1
-            if self._tries > _MOST_TRIES:
-                raise TimeoutError
-            pick = _Pick(request, candidates[index])
-            if self._is_free(*pick, picks) and _keeps_constraints(pick, picks) and self._has_counters(pick, picks):
-                yield from self._choose(request, candidates[index + 1 :], count - 1, (*picks, pick))
+            self._count_try()
+            if _keeps_constraints(pick := candidates[index], picks) and self._stock.can_serve(pick, picks):
+                yield from self._choose(candidates[index + 1 :], count - 1, (*picks, pick))
 
-    def _is_free(self, request: Request, device: Device, picks: _Picks) -> bool:
-        rivals = [pick.request for pick in picks if pick.device is device]
-        if request.spec.get("adminAccess"):
-            return not any(rival.claim is request.claim for rival in rivals)
-        return not rivals and not self._claims.lookup(by_held_device, device.id)
-
-    def _has_counters(self, new: _Pick, picks: _Picks) -> bool:
-        """Whether its pool has enough left of the counters that it shares with other devices."""
-        if not new.device.draws:
-            return True
-        picked = {pick.device for pick in (*picks, new)}
-        taken = [
-            each for each in new.device.pool.devices if each in picked or self._claims.lookup(by_held_device, each.id)
-        ]
-        return all(
-            sum(each.draws.get(counter, 0) for each in taken) <= new.device.pool.counters.get(counter, 0)
-            for counter in new.device.draws
-        )
+    def _count_try(self) -> None:
+        self._tries += 1
+        if self._tries > _MOST_TRIES:
+            is_error = self._features.since("1.36")
+            raise AllocationError(f"node {key_for(self._node)}: {_TIMED_OUT}") if is_error else NoAllocation(_TIMED_OUT)
 
     def _suits(self, request: Request, device: Device) -> bool:
         name = request.spec["deviceClassName"]
         sources = {f"class {name}": self._classes[name]["spec"], f"claim {key_for(request.claim)}": request.spec}
-        return not untolerated(request.spec, device.entry.get("taints", ())) and all(
+        return all(
             _passes(device, selector["cel"]["expression"], f"{source}: selector #{index}")
             for source, spec in sources.items()
             for index, selector in enumerate(spec.get("selectors", ()))
         )
 
-    def _allocation(self, claim: Object, picks: list[_Pick]) -> Object:
-        requests = {pick.request.name: pick.request for pick in picks}.values()
-        from_classes = [
-            config | {"source": "FromClass", "requests": [request.name]}
-            for request in requests
-            for config in self._classes[request.spec["deviceClassName"]]["spec"].get("config", ())
-        ]
-        from_claim = [
-            config | {"source": "FromClaim"}
-            for config in claim["spec"]["devices"].get("config", ())
-            if "requests" not in config or any(request.is_among(config) for request in requests)
-        ]
-        devices = {"results": list(map(_result, picks)), "config": from_classes + from_claim}
-        return {"devices": devices, "nodeSelector": _node_selector([pick.device.place for pick in picks])}
+
+def _subject(request: Request) -> str:
+    return f"claim {key_for(request.claim)}, request {request.spec.get('name', request.name)}"
 
 
 def _passes(device: Device, expression: str, where: str) -> bool:
@@ -145,7 +138,7 @@ def _passes(device: Device, expression: str, where: str) -> bool:
     return device.verdicts[expression]
 
 
-def _keeps_constraints(new: _Pick, picks: _Picks) -> bool:
+def _keeps_constraints(new: Pick, picks: Picks) -> bool:
     claim = new.request.claim
     for constraint in claim["spec"]["devices"].get("constraints", ()):
         if new.request.is_among(constraint):
@@ -156,19 +149,3 @@ def _keeps_constraints(new: _Pick, picks: _Picks) -> bool:
             if value is None or any((pick.device.attribute(name) == value) != must_match for pick in bound):
                 return False
     return True
-
-
-def _result(pick: _Pick) -> Object:
-    identity = dict(zip(("driver", "pool", "device"), pick.device.id, strict=True))
-    return {"request": pick.request.name, **identity, "adminAccess": pick.request.spec.get("adminAccess")}
-
-
-def _node_selector(offers: list[Object]) -> Object | None:
-    """The nodes that reach all of these slices or devices."""
-    if name := next((offer["nodeName"] for offer in offers if "nodeName" in offer), None):
-        return {"nodeSelectorTerms": [{"matchFields": [{"key": "metadata.name", "operator": "In", "values": [name]}]}]}
-    merged: dict[str, list[Object]] = {}
-    for offer in offers:
-        for field, rules in offer["nodeSelector"]["nodeSelectorTerms"][0].items() if "nodeSelector" in offer else ():
-            merged.setdefault(field, []).extend([rule for rule in rules if rule not in merged[field]])
-    return {"nodeSelectorTerms": [merged]} if merged else None

@@ -2,19 +2,43 @@
 
 from collections.abc import Iterator
 
+from ...registry.helpers.device_classes import DEVICE_CLASSES, RESOURCE_CLAIMS, classes_by_resource
 from ...registry.helpers.pod_conditions import has_finished
+from ...registry.helpers.pod_resources import pod_requests
+from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, controller_of, dig
 from ...registry.rest.informer import InformerFactory
+from ...registry.versions.features import Features
 from ...storage.record import key_of
 from ..runtime.owners import is_leaving
 
-RESOURCE_CLAIMS, TEMPLATES = "resourceclaims.resource.k8s.io", "resourceclaimtemplates.resource.k8s.io"
-SLICES, DEVICE_CLASSES = "resourceslices.resource.k8s.io", "deviceclasses.resource.k8s.io"
+TEMPLATES, SLICES = "resourceclaimtemplates.resource.k8s.io", "resourceslices.resource.k8s.io"
 FINALIZER = "resource.kubernetes.io/delete-protection"
 
 
 class AllocationError(Exception):
     """A fault of a claim or a driver, which no other node would cure."""
+
+
+class Refused(Exception):
+    """A write that would have given a pod its devices."""
+
+    def __init__(self, step: str, error: ApiError) -> None:
+        super().__init__(f"{step}: {error}")
+        self.error = error
+
+
+def uses_devices(informer: InformerFactory, features: Features, pod: Object) -> bool:
+    """Every pod is asked, so its requests are read only if there is a class."""
+    return "resourceClaims" in pod["spec"] or bool(resources_of_classes(informer, features, pod))
+
+
+def resources_of_classes(informer: InformerFactory, features: Features, pod: Object) -> dict[str, str]:
+    """Those that the pod asks for and that a class stands for, each with that class."""
+    if not features.on("DRAExtendedResource") or not informer(DEVICE_CLASSES).objects:
+        return {}
+    classes = informer(DEVICE_CLASSES).derived(classes_by_resource)
+    return {name: classes[name] for name, amount in pod_requests(pod).items() if amount.sign and name in classes}
 
 
 def claim_name(pod: Object, entry: Object) -> str | None:
@@ -43,6 +67,15 @@ def has_its_claims(informer: InformerFactory, pod: Object) -> bool:
         if name != "" and (claim is None or is_leaving(claim) or not may_use(pod, entry, claim)):
             return False
     return True
+
+
+def results_of(claim: Object) -> list[Object]:
+    return dig(claim, "status", "allocation", "devices", "results") or []
+
+
+def device_of(result: Object) -> tuple[str, str, str]:
+    """Of a result, or of a driver's report."""
+    return result["driver"], result["pool"], result["device"]
 
 
 def consumers(claim: Object) -> list[Object]:

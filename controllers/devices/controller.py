@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...registry.gocompat.text import quote
+from ...registry.helpers.device_classes import RESOURCE_CLAIMS
 from ...registry.meta.errors import ApiError, not_found
 from ...registry.meta.objects import Object, Qualified, annotations_of, controller_of
 from ...registry.rest.records import key_for
@@ -11,7 +12,6 @@ from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import by_controller, is_leaving, owner_reference
 from .claims import (
     FINALIZER,
-    RESOURCE_CLAIMS,
     TEMPLATES,
     claim_keys,
     claim_name,

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 import orjson
 
 from ...registry.admission.quota_ledger import Ledger, as_texts
+from ...registry.helpers.device_classes import DEVICE_CLASSES
 from ...registry.helpers.pod_resources import Amounts, add_amounts, parse_amounts
 from ...registry.helpers.quota.evaluator import Evaluator
-from ...registry.helpers.quota.evaluators import evaluator_of, resources_named
 from ...registry.helpers.quota.pods import stops_counting
 from ...registry.meta.objects import Object
 from ...registry.meta.quantity import Quantity
@@ -70,7 +70,8 @@ class QuotaController(Controller[str]):
         self._quotas = self.follow(_QUOTAS)
         self._ledger.on_overcharge.append(self._enqueue_namespace)
         self.log.listen(ALL_RESOURCES, self._content_changed)
-        self.catalog.listeners.append(self._kinds_changed)
+        self.catalog.listeners.append(lambda: self._count_anew("count/"))
+        self.log.listen(DEVICE_CLASSES, lambda _: self._count_anew("requests."))
 
     def _enqueue_namespace(self, namespace: str) -> None:
         for quota in self._quotas.in_namespace(namespace):
@@ -82,9 +83,10 @@ class QuotaController(Controller[str]):
                 tally.stale.add((change.resource, change.key))
                 self.enqueue(key)
 
-    def _kinds_changed(self) -> None:
+    def _count_anew(self, prefix: str) -> None:
+        """The quotas with such keys, which may now be about other objects."""
         for key, quota in self._quotas.objects.items():
-            if any(name.startswith("count/") for name in quota["spec"].get("hard", ())):
+            if any(name.startswith(prefix) for name in quota["spec"].get("hard", ())):
                 self._tallies.pop(key, None)
                 self.enqueue(key)
 
@@ -109,6 +111,7 @@ class QuotaController(Controller[str]):
     def _tally_of(self, key: str, quota: Object) -> _Tally:
         if key not in self._tallies or self._tallies[key].quota["spec"] != quota["spec"]:
             served = {resource.storage for resource in self.catalog.stored() if resource.namespaced}
-            evaluators = map(evaluator_of, resources_named(quota["spec"].get("hard", ())) & served)
+            known = self._ledger.evaluators
+            evaluators = map(known.of, known.resources_named(quota["spec"].get("hard", ())) & served)
             self._tallies[key] = _Tally(self.log, quota, filter(None, evaluators))
         return self._tallies[key]

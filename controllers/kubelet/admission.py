@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from ...registry.gocompat.text import quote
+from ...registry.helpers.device_classes import IMPLICIT
 from ...registry.meta.objects import Object, labels_of
+from ...registry.versions.features import Features
 from ..nodes.placement import selects_node, taints_of, untolerated
 from ..scheduler.occupancy import ANY_ADDRESS, Demand, Occupancy, Port, allocatable
 
@@ -25,12 +27,13 @@ class Rejection(NamedTuple):
 class Admission:
     """Knows what the pods that it has let in hold on each node."""
 
-    def __init__(self) -> None:
+    def __init__(self, features: Features) -> None:
+        self._features = features
         self._occupancy = Occupancy()
 
     def admit(self, pod: Object, node: Object) -> Rejection | None:
         """One that has a start time was let in before."""
-        uid, demand = pod["metadata"]["uid"], Demand.of(pod)
+        uid, demand = pod["metadata"]["uid"], _demand_of(pod)
         self._occupancy.remove(uid)
         if "startTime" not in pod["status"] and (rejection := self._rejection(pod["spec"], demand, node)):
             return rejection
@@ -39,7 +42,7 @@ class Admission:
 
     def resize(self, pod: Object, node: Object) -> Rejection | None:
         """The reason is Infeasible or Deferred. The pod then keeps what it had."""
-        uid, demand = pod["metadata"]["uid"], Demand.of(pod)
+        uid, demand = pod["metadata"]["uid"], _demand_of(pod)
         for name in ("memory", "cpu"):
             if _is_limited(node, name) and (wanted := demand.amounts.get(name, 0)) > (room := allocatable(node, name)):
                 amounts = f"requested: {_shown(name, wanted)}, capacity: {_shown(name, room)}"
@@ -64,11 +67,17 @@ class Admission:
         used = self._occupancy.loads[node["metadata"]["name"]].amounts
         for name in dict.fromkeys((*_FIRST_RESOURCES, *demand.amounts)):
             wanted = demand.amounts.get(name)
-            if wanted and _is_limited(node, name) and wanted > (room := allocatable(node, name)) - used[name]:
+            if wanted and self._is_counted(node, name) and wanted > (room := allocatable(node, name)) - used[name]:
                 amounts = f"requested: {_shown(name, wanted)}, used: {_shown(name, used[name])}"
                 message = f"Node didn't have enough resource: {name}, {amounts}, capacity: {_shown(name, room)}"
                 return Rejection(f"OutOf{name}", message)
         return None
+
+    def _is_counted(self, node: Object, resource: str) -> bool:
+        """No node has the resource of a DeviceClass. Before 1.36 its gate makes a kubelet overlook that."""
+        if resource.startswith(IMPLICIT):
+            return self._features.since("1.36") or not self._features.on("DRAExtendedResource")
+        return _is_limited(node, resource)
 
     def _failed_predicate(self, spec: Object, demand: Demand, node: Object) -> Rejection | None:
         taken = self._occupancy.loads[node["metadata"]["name"]].ports
@@ -81,6 +90,15 @@ class Admission:
         else:
             return None
         return Rejection(name, f"Predicate {name} failed: {why}")
+
+
+def _demand_of(pod: Object) -> Demand:
+    """Without the resources for which the scheduler has claimed devices."""
+    demand, claimed = Demand.of(pod), pod["status"].get("extendedResourceClaimStatus")
+    if not claimed:
+        return demand
+    met = {mapping["resourceName"] for mapping in claimed["requestMappings"]}
+    return demand._replace(amounts={name: amount for name, amount in demand.amounts.items() if name not in met})
 
 
 def _clash(one: Port, other: Port) -> bool:

@@ -88,7 +88,7 @@ class Kubelet(Controller[str]):
 
     def watch(self) -> None:
         self._outdated: set[PodWorker] = set()
-        self._admission, self._rejections = Admission(), RejectionPace()
+        self._admission, self._rejections = Admission(self.features), RejectionPace()
         self._host.outcomes.listeners.append(self._review_all)
         self._addresses = Addresses([network.version for network in self._host.service_ranges])
         self.observe("pods", self._addresses.pod_changed)

@@ -6,8 +6,11 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...registry.helpers.declared_features import RESTART_ALL, may_restart_all, undeclared
+from ...registry.meta.clock import Clock
 from ...registry.meta.objects import Object, dig
 from ...registry.rest.informer import InformerFactory
+from ...registry.versions.features import Features
+from ..devices.claims import uses_devices
 from ..nodes.placement import REQUIRED, selects_node, taints_of, untolerated
 from ..volumes.free_volumes import FreeVolumes
 from . import scores
@@ -33,6 +36,8 @@ class View(NamedTuple):
     occupancy: Occupancy
     free_volumes: FreeVolumes
     kinship: Kinship
+    features: Features
+    clock: Clock
 
 
 class Objection(NamedTuple):
@@ -46,7 +51,7 @@ class Choice:
     def __init__(self, view: View, pod: Object, demand: Demand) -> None:
         self.view, self.pod, self.demand = view, pod, demand
         self.claims = Claims(view.informer, view.free_volumes, pod if demand.claims else None)
-        self.devices = _devices_of(view.informer, pod)
+        self.devices = _devices_of(view, pod)
         self.objections: dict[str, Objection] = {}  # by node
         self._spec = pod["spec"]
         self._features = [RESTART_ALL] if may_restart_all(self._spec) else []
@@ -88,6 +93,8 @@ class Choice:
     def objection(self, node: Object) -> Objection | None:
         name, wanted = node["metadata"]["name"], self.demand.amounts
         load = self.view.occupancy.loads[name]
+        if self.devices:
+            wanted = {each: amount for each, amount in wanted.items() if not self.devices.stand_for(each, node)}
         if fixed := self._fixed_obstacle(node):
             return Objection([fixed], True)
         if load.ports and any(_clash(port, taken) for port in self.demand.ports for taken in load.ports):
@@ -95,7 +102,7 @@ class Choice:
         if short := [each for each in wanted if wanted[each] > max(allocatable(node, each) - load.amounts[each], 0)]:
             reasons = ["Too many pods" if each == "pods" else f"Insufficient {each}" for each in short]
             return Objection(reasons, any(wanted[each] > allocatable(node, each) for each in short if each != "pods"))
-        if conflict := volume_conflict(self.view.informer, self.view.occupancy, self.demand, name):
+        if conflict := volume_conflict(self.view.informer, self.view.features, self.view.occupancy, self.demand, name):
             return Objection([conflict], False)
         if self.demand.claims and (unreachable := self.claims.obstacles_on(node)):
             return Objection(unreachable, True)
@@ -120,6 +127,7 @@ class Choice:
             (2, scores.node_affinity(self._spec, nodes)),
             (2, self._spreading.scores(nodes, self.view.kinship.of(self.pod))),
             (2, self._affinity.scores(nodes) if self._affinity else []),
+            (2, self.devices.scores(nodes) if self.devices else []),
             (1, scores.least_allocated(self.demand, loads, nodes)),
             (1, scores.balanced_allocation(self.demand, loads, nodes)),
             (1, scores.image_locality(self._spec, images, nodes)),
@@ -134,12 +142,12 @@ def summarize(reasons_by_node: list[list[str]], count: int, otherwise: str) -> s
     return f"0/{count} nodes are available: {listed}."
 
 
-def _devices_of(informer: InformerFactory, pod: Object) -> "Devices | None":
-    if "resourceClaims" not in pod["spec"]:
+def _devices_of(view: View, pod: Object) -> "Devices | None":
+    if not uses_devices(view.informer, view.features, pod):
         return None
     from .devices import Devices
 
-    return Devices(informer, pod)
+    return Devices(view.informer, view.features, view.clock, pod)
 
 
 def _named_nodes(spec: Object) -> set[str] | None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Collection, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...registry.gocompat.text import quote
 from ...registry.helpers.pod_conditions import has_finished, set_condition
@@ -11,8 +11,7 @@ from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, clone, labels_of
 from ...registry.meta.users import AUTHENTICATED, User
 from ...registry.rest.records import key_for
-from ...registry.versions.features import Features
-from ..devices.claims import AllocationError, has_its_claims
+from ..devices.claims import AllocationError, Refused, has_its_claims, uses_devices
 from ..pods import container_statuses, disrupted
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
@@ -26,12 +25,16 @@ from .preemption import PREEMPTED, Plan, Refusal, plan_preemption
 from .spreading import Kinship
 from .unschedulable import SOCIABLE, Unschedulable
 
+if TYPE_CHECKING:
+    from ..devices.reservation import Reservation
+
 _BINDING_SECONDS = 600
 _BINDING_VOLUMES = 'running PreBind plugin "VolumeBinding": binding volumes'
+_BINDING_DEVICES = 'running PreBind plugin "DynamicResources"'
 
 
 class _Wait(NamedTuple):
-    """Of a pod that has its node, for its claims to be bound."""
+    """Of a pod that has its node, for its volumes or devices to be bound."""
 
     node: str
     deadline: float
@@ -47,8 +50,9 @@ class Scheduler(Controller[str]):
     def watch(self) -> None:
         self._events = SchedulerEvents(self.context, self.client, self.component)
         self._occupancy = Occupancy()
-        self._view = View(self.informer, self._occupancy, FreeVolumes(self.informer(VOLUMES)), Kinship(self.informer))
-        self._set_aside = Unschedulable(self.informer, self.enqueue)
+        free_volumes, kinship = FreeVolumes(self.informer(VOLUMES)), Kinship(self.informer)
+        self._view = View(self.informer, self._occupancy, free_volumes, kinship, self.features, self.clock)
+        self._set_aside = Unschedulable(self.informer, self.features, self.enqueue)
         # By uid: the pods that are not bound, and yet have room kept for them.
         self._nominees: dict[str, str] = {}  # with their keys
         self._waits: dict[str, _Wait] = {}
@@ -103,7 +107,8 @@ class Scheduler(Controller[str]):
         pod = self._pods.objects.get(key)
         if pod and self._is_waiting(pod):
             with unless_gone():
-                await (self._schedule_with_devices(key) if "resourceClaims" in pod["spec"] else self._schedule(pod))
+                has_devices = uses_devices(self.informer, self.features, pod)
+                await (self._schedule_with_devices(key) if has_devices else self._schedule(pod))
         else:
             self._events.finish(key)
 
@@ -145,9 +150,9 @@ class Scheduler(Controller[str]):
         self._occupancy.put(uid, key_for(node), demand)
         if choice.claims.unbound:
             await self._await_volumes(pod, key_for(node), choice.claims.bindings_on(node), wait)
+        elif choice.devices:
+            await self._await_devices(choice.devices.reservation_on(key_for(node), self.client), key_for(node), wait)
         else:
-            if choice.devices:
-                await choice.devices.reserve(self.client, key_for(node))
             await self._bind(pod, key_for(node))
 
     def _outranked(self, demand: Demand) -> list[str]:
@@ -183,8 +188,7 @@ class Scheduler(Controller[str]):
             return
         deadline = earlier.deadline if earlier else self.clock.now() + _BINDING_SECONDS
         self._set_aside.add(pod)
-        if self.features.on("NominatedNodeNameForExpectation") and pod["status"].get("nominatedNodeName") != node:
-            await self._nominate(key_for(pod), node)
+        await self._announce(pod, node)
         with self._view.free_volumes.withheld(volume for _, volume in bindings.static):
             for claim, volume in bindings.static:
                 await self.client.update(VOLUMES, reserved_for(volume, claim))
@@ -196,17 +200,53 @@ class Scheduler(Controller[str]):
         else:
             await self._report(pod, f"{_BINDING_VOLUMES}: context deadline exceeded", reason="SchedulerError")
 
+    async def _await_devices(self, reservation: "Reservation", node: str, earlier: _Wait | None) -> None:
+        pod = reservation.pod
+        await self._announce(pod, node)
+        try:
+            is_new = await reservation.write()
+        except Refused as refused:
+            await self._give_up(reservation, str(refused))
+            raise refused.error from None
+        deadline = earlier.deadline if earlier and not is_new else self.clock.now() + _BINDING_SECONDS
+        if is_new and reservation.has_conditions:
+            self._events.normal(
+                pod, "BindingConditionsPending", f"waiting for binding conditions for device on node {node}"
+            )
+        if fault := reservation.fault(deadline):
+            self.enqueue(key_for(pod))
+            await self._give_up(reservation, fault)
+        elif reservation.is_ready:
+            await self._bind(self._latest(pod), node)
+        else:
+            self._set_aside.add(pod)
+            self._waits[pod["metadata"]["uid"]] = _Wait(node, deadline)
+            self.enqueue_at(key_for(pod), reservation.next_look(deadline))
+
+    async def _give_up(self, reservation: "Reservation", why: str) -> None:
+        self._free_room(reservation.pod["metadata"]["uid"])
+        self._set_aside.reconsider()
+        await reservation.undo()
+        await self._report(self._latest(reservation.pod), f"{_BINDING_DEVICES}: {why}", reason="SchedulerError")
+
+    def _latest(self, pod: Object) -> Object:
+        """With what this sync has written in its status."""
+        found = self._pods.objects.get(key_for(pod), pod)
+        return found if _facts(found) == _facts(pod) else pod
+
+    async def _announce(self, pod: Object, node: str) -> None:
+        """Where a pod is going, that cannot be bound at once."""
+        if self.features.on("NominatedNodeNameForExpectation") and pod["status"].get("nominatedNodeName") != node:
+            await self._nominate(key_for(pod), node)
+
     async def _put_off(self, choice: Choice, plan: Plan | Refusal) -> None:
         pod = choice.pod
         self._set_aside.add(pod)
         if plan.node:
             self._occupancy.put(pod["metadata"]["uid"], plan.node, choice.demand)
             self._nominees[pod["metadata"]["uid"]] = key_for(pod)
-        message = (
-            _explain(choice, plan, self.features) if self._nodes.objects else "no nodes available to schedule pods"
-        )
-        if choice.devices and await choice.devices.free_one(self.client):
-            message = f"{choice.shortfall()} deallocation of ResourceClaim completed"
+        freed = await choice.devices.free_one(self.client) if choice.devices else ""
+        message = _explain(choice, plan, freed) if self._nodes.objects else "no nodes available to schedule pods"
         await self._report(pod, message, nominated=plan.node)
         self.enqueue_at(key_for(pod), self._events.next_try(key_for(pod)))
         if isinstance(plan, Plan):
@@ -241,15 +281,15 @@ class Scheduler(Controller[str]):
         self._events.failed(pod, message)
 
 
-def _explain(choice: Choice, plan: Plan | Refusal, features: Features) -> str:
-    if isinstance(plan, Refusal) and not features.on("DynamicResourceAllocation"):
+def _explain(choice: Choice, plan: Plan | Refusal, freed: str) -> str:
+    if isinstance(plan, Refusal) and not choice.view.features.on("DynamicResourceAllocation"):
         return f"{choice.shortfall()} preemption: {plan.why}"
     if choice.obstacle and not (choice.devices and choice.devices.obstacle):
         return f"{choice.shortfall()} not found"  # so the real scheduler ends it
     if isinstance(plan, Plan):
         return choice.shortfall()
     devices = "still not schedulable" if choice.devices and not choice.obstacle else "no new claims to deallocate"
-    return f"{choice.shortfall()} {devices}, preemption: {plan.why}"
+    return f"{choice.shortfall()} {freed or devices}, preemption: {plan.why}"
 
 
 def _facts(pod: Object) -> tuple[object, ...]:

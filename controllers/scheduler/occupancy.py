@@ -23,7 +23,10 @@ _ASSUMED = {"cpu": 100, "memory": 200 * 2**20 * 1000}
 _METADATA_FIELDS = {"namespace", "labels", "deletionTimestamp"}
 _POD_FIELDS = {"resources", "overhead", "priority", "affinity"}
 _CONTAINER_FIELDS = {"resources", "ports", "restartPolicy"}
+# Pods may share these, which only count against attach limits.
+_SHARED_DISKS = {"azureDisk": ("diskURI",), "cinder": ("volumeID",), "portworxVolume": ("volumeID",)}
 _DISK_NAMES = {
+    **_SHARED_DISKS,
     "gcePersistentDisk": ("pdName",),
     "awsElasticBlockStore": ("volumeID",),
     "iscsi": ("iqn",),
@@ -103,7 +106,7 @@ def _disks_of(pod: Object) -> Iterator[Disk]:
     for volume in pod["spec"].get("volumes", ()):
         for kind in volume.keys() & _DISK_NAMES.keys():
             source = volume[kind]
-            is_shared = source.get("readOnly", False) and kind != "awsElasticBlockStore"
+            is_shared = kind in _SHARED_DISKS or (source.get("readOnly", False) and kind != "awsElasticBlockStore")
             for monitor in source.get("monitors", ("",)):
                 yield Disk((kind, monitor, *(source.get(name, "") for name in _DISK_NAMES[kind])), is_shared)
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable
 
+from ...registry.helpers.device_classes import DEVICE_CLASSES, RESOURCE_CLAIMS
 from ...registry.helpers.storage_classes import STORAGE_CLASSES
 from ...registry.meta.objects import Object, labels_of
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
-from ..devices.claims import DEVICE_CLASSES, RESOURCE_CLAIMS, SLICES
+from ...registry.versions.features import Features
+from ..devices.claims import SLICES, uses_devices
 from ..volumes.matching import ATTACHMENTS, CLAIMS, VOLUMES, by_claim, claims_of
+from ..volumes.migration import PLUGINS
 from .claims import CAPACITIES, DRIVERS
 from .volume_limits import CSI_NODES
 
@@ -16,26 +19,27 @@ ALL, SOCIABLE, CLAIMANTS, DEVICE_USERS = "all", "sociable", "claimants", "device
 
 
 class Unschedulable:
-    def __init__(self, informer: InformerFactory, enqueue: Callable[[str], None]) -> None:
+    def __init__(self, informer: InformerFactory, features: Features, enqueue: Callable[[str], None]) -> None:
         """`enqueue` is given the key of a pod or of a group."""
         # With the pods' priorities.
         self.groups: dict[str, dict[str, int]] = {group: {} for group in (ALL, SOCIABLE, CLAIMANTS, DEVICE_USERS)}
-        self._informer, self._enqueue = informer, enqueue
+        self._informer, self._features, self._enqueue = informer, features, enqueue
         informer("nodes").observers.append(self._node_changed)
         informer(CLAIMS).observers.append(lambda old, new: self._claims_changed([key_for(new or old or {})]))
         informer(VOLUMES).observers.append(self._volume_changed)
         for resource in (STORAGE_CLASSES, CSI_NODES, DRIVERS, CAPACITIES, ATTACHMENTS):
             informer(resource).observers.append(lambda *_: self.reconsider(CLAIMANTS))
-        for resource in (RESOURCE_CLAIMS, SLICES, DEVICE_CLASSES):
+        for resource in (RESOURCE_CLAIMS, SLICES):
             informer(resource).observers.append(lambda *_: self.reconsider(DEVICE_USERS))
+        informer(DEVICE_CLASSES).observers.append(lambda *_: self.reconsider())  # it may stand for any resource
 
     def add(self, pod: Object) -> None:
         spec = pod["spec"]
         belongs = {
             ALL: True,
             SOCIABLE: "affinity" in spec or "topologySpreadConstraints" in spec,
-            CLAIMANTS: any(claims_of(pod)),
-            DEVICE_USERS: "resourceClaims" in spec,
+            CLAIMANTS: any(claims_of(pod)) or any(each.keys() & PLUGINS for each in spec.get("volumes", ())),
+            DEVICE_USERS: uses_devices(self._informer, self._features, pod),
         }
         for group in filter(belongs.get, belongs):
             self.groups[group][key_for(pod)] = spec.get("priority", 0)

@@ -12,6 +12,7 @@ from ..pods import by_node, used_volumes
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
 from .matching import ATTACHMENTS, CLAIMS, VOLUMES, by_attached_node, by_claim, claim_name, claims_of
+from .migration import Handle, handle_of
 from .provisioner import NAME
 
 _MANAGED = "volumes.kubernetes.io/controller-managed-attach-detach"
@@ -23,19 +24,23 @@ def _by_volume(attachment: Object) -> Iterator[Hashable]:
     yield attachment["spec"]["source"].get("persistentVolumeName")
 
 
+def _handle(volume: Object) -> Handle:
+    return handle_of(volume) or Handle("", "")
+
+
 def _attachment_name(volume: Object, node: str) -> str:
-    source = volume["spec"]["csi"]
-    return f"csi-{hashlib.sha256((source['volumeHandle'] + source['driver'] + node).encode()).hexdigest()}"
+    driver, name = _handle(volume)
+    return f"csi-{hashlib.sha256((name + driver + node).encode()).hexdigest()}"
 
 
 def _needs_attaching(informer: InformerFactory, volume: Object) -> bool:
-    driver = dig(volume, "spec", "csi", "driver")
-    return driver not in (None, NAME) and dig(informer(_DRIVERS).get("", driver), "spec", "attachRequired") is not False
+    driver = _handle(volume).driver
+    return driver not in ("", NAME) and dig(informer(_DRIVERS).get("", driver), "spec", "attachRequired") is not False
 
 
 def _entry(volume: Object) -> Object:
     """In a node's `volumesAttached`."""
-    return {"name": "kubernetes.io/csi/{driver}^{volumeHandle}".format_map(volume["spec"]["csi"]), "devicePath": ""}
+    return {"name": "kubernetes.io/csi/{}^{}".format(*_handle(volume)), "devicePath": ""}
 
 
 def lacks_attachment(informer: InformerFactory, pod: Object, node: Object) -> bool:
@@ -77,7 +82,7 @@ class AttachDetach(Controller[str]):
 
     async def sync(self, key: str) -> None:
         volume = self._volumes.objects.get(key)
-        if volume is None or "csi" not in volume["spec"]:
+        if volume is None or not handle_of(volume):
             return
         users, found = self._users(volume), self._attachments.lookup(_by_volume, key)
         held = {
@@ -109,7 +114,7 @@ class AttachDetach(Controller[str]):
 
     async def _attach(self, volume: Object, node: str) -> Object:
         source = {"persistentVolumeName": key_for(volume)}
-        spec = {"attacher": volume["spec"]["csi"]["driver"], "nodeName": node, "source": source}
+        spec = {"attacher": _handle(volume).driver, "nodeName": node, "source": source}
         return await self.client.create(
             ATTACHMENTS, {"metadata": {"name": _attachment_name(volume, node)}, "spec": spec}
         )

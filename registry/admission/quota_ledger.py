@@ -7,13 +7,14 @@ from weakref import WeakValueDictionary
 
 from ..helpers.pod_resources import Amounts, add_amounts, parse_amounts
 from ..helpers.quota.evaluator import Evaluator
-from ..helpers.quota.evaluators import evaluator_of
+from ..helpers.quota.evaluators import Evaluators
 from ..meta.clock import Clock
 from ..meta.errors import ApiError
 from ..meta.objects import Object
 from ..meta.quantity import Quantity
 from ..rest.client import Client
 from ..rest.informer import InformerFactory
+from ..versions.features import Features
 from .plugin import Attributes
 
 
@@ -24,7 +25,8 @@ class _Account(asyncio.Lock):
 
 
 class Ledger:
-    def __init__(self, informer: InformerFactory, clock: Clock, client: Client) -> None:
+    def __init__(self, informer: InformerFactory, clock: Clock, client: Client, features: Features) -> None:
+        self.evaluators = Evaluators(informer, features)
         self._clock = clock
         self._client = client
         self._quotas = informer("resourcequotas")
@@ -34,7 +36,7 @@ class Ledger:
 
     async def charge(self, attributes: Attributes) -> None:
         """Raises Forbidden if a quota has no room."""
-        evaluator = evaluator_of(attributes.request.endpoint.resource.storage)
+        evaluator = self.evaluators.of(attributes.request.endpoint.resource.storage)
         if evaluator is None or not evaluator.charges(attributes.subresource, attributes.new, attributes.old):
             return
         account = self._accounts.setdefault(attributes.namespace, _Account())

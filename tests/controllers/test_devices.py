@@ -2,30 +2,14 @@
 
 import pytest
 
+import kubesim
+
+from support.devices import DRIVER, SHARED, allocated, claim, offer, resource, selecting, user, verdict
 from support.workloads import conditions, events, placement, pod, run, status, template, workload
 
 pytestmark = pytest.mark.kubesim(nodes=2)
 
-DRIVER = "gpu.example.com"
 OWN = [{"name": "gpu", "resourceClaimTemplateName": "gpu"}]
-SHARED = [{"name": "gpu", "resourceClaimName": "gpu"}]
-
-
-def resource(kind, name="gpu", **spec):
-    return {"apiVersion": "resource.k8s.io/v1", "kind": kind, "metadata": {"name": name}, "spec": spec}
-
-
-def selecting(expression):
-    return {"selectors": [{"cel": {"expression": expression}}]}
-
-
-def claim(name="gpu", constraints=(), **request):
-    requests = [{"name": "gpu", "exactly": {"deviceClassName": "gpu", **request}}]
-    return resource("ResourceClaim", name, devices={"requests": requests, "constraints": list(constraints)})
-
-
-def allocated(kube):
-    return [result["device"] for result in status(kube, "resourceclaim", "gpu")["allocation"]["devices"]["results"]]
 
 
 @pytest.fixture(autouse=True)
@@ -34,9 +18,8 @@ def three_devices_on_one_node(kube):
         {"name": name, "attributes": {"bus": {"int": bus}}, "capacity": {"memory": {"value": memory}}}
         for name, bus, memory in (("a", 0, "8Gi"), ("b", 1, "8Gi"), ("c", 1, "80Gi"))
     ]
-    pool = {"name": "node-1", "generation": 1, "resourceSliceCount": 1}
     kube.create(resource("DeviceClass", **selecting(f"device.driver == '{DRIVER}'")))
-    kube.create(resource("ResourceSlice", driver=DRIVER, nodeName="node-1", pool=pool, devices=devices))
+    kube.create(offer(*devices, node="node-1"))
 
 
 def test_replicas_get_a_device_each_and_the_next_takes_a_freed_one(kube):
@@ -89,8 +72,42 @@ def test_shared_claim_is_freed_after_its_last_pod(kube):
     [
         ({"deviceClassName": "tpu"}, "request gpu: device class tpu does not exist"),
         (selecting(f"device.attributes['{DRIVER}'].typo"), "selector #0: CEL runtime error: no such key: typo"),
+        ({"count": 33}, "number of requested devices 33 exceeds the claim limit of 32"),
+        (
+            {"allocationMode": "All", "constraints": [{"matchAttribute": f"{DRIVER}/bus"}]},
+            f"cannot add device {DRIVER}/gpus/b because a claim constraint would not be satisfied",
+        ),
     ],
 )
 def test_fault_of_a_claim_is_reported(kube, options, message):
     run(kube, claim(**options), pod(resourceClaims=SHARED))
-    assert message in status(kube, "pod")["conditions"][0]["message"]
+    assert message in verdict(kube)
+
+
+def test_administrator_sees_devices_in_use_and_takes_them_from_nobody(kube):
+    with pytest.raises(kubesim.ApiError, match="admin access to devices requires"):
+        kube.create(claim(adminAccess=True))
+    kube.patch("namespace", "default", {"metadata": {"labels": {"resource.kubernetes.io/admin-access": "true"}}})
+    for objects in (user("before"), user("monitor", allocationMode="All", adminAccess=True), user("after", count=2)):
+        run(kube, *objects)
+    assert [allocated(kube, name) for name in ("before", "monitor", "after")] == [["a"], ["a", "b", "c"], ["b", "c"]]
+
+
+@pytest.mark.kubesim(nodes=2, kubernetes_version="1.35")
+def test_node_that_meets_an_earlier_way_is_preferred(kube):
+    ways = [{"name": name, "deviceClassName": "gpu", "count": count} for name, count in (("many", 3), ("few", 1))]
+    run(kube, offer("d", name="small", pool="small"))
+    run(kube, resource("ResourceClaim", devices={"requests": [{"name": "gpu", "firstAvailable": ways}]}))
+    run(kube, pod(resourceClaims=SHARED))
+    assert placement(kube) == ["node-1"]
+
+
+def test_refused_allocation_is_reported_and_tried_again(kube):
+    def refuse(request):
+        raise kubesim.Denied("not now")
+
+    with kube.admit("resourceclaims/status", refuse):
+        run(kube, *user())
+        assert 'plugin "DynamicResources": add allocation and reservation to claim default/web: ' in verdict(kube)
+    kube.settle()
+    assert placement(kube) == ["node-1"]

@@ -1,18 +1,18 @@
 """The evaluator of each resource."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ...meta.objects import Object, dig
 from ...meta.quantity import Quantity
+from ...rest.informer import InformerFactory
+from ...versions.features import Features
 from ..pod_resources import Amounts
 from ..storage_classes import storage_class_of
+from .devices import DeviceClaimEvaluator
 from .evaluator import ONE, Evaluator, selects
 from .pods import PodEvaluator
 
 _BY_STORAGE_CLASS = ".storageclass.storage.k8s.io/"
-_BY_DEVICE_CLASS = ".deviceclass.resource.k8s.io/devices"
-_ALL_DEVICES = 32  # the most that one claim can be given
 
 
 class ServiceEvaluator(Evaluator):
@@ -66,41 +66,23 @@ def attributes_classes(user: Object) -> Iterator[str]:
     return filter(None, names)
 
 
-class DeviceClaimEvaluator(Evaluator):
-    reads_objects = True
+class Evaluators:
+    def __init__(self, informer: InformerFactory, features: Features) -> None:
+        pods = PodEvaluator(features)
+        special = (
+            pods,
+            ServiceEvaluator("services", "services"),
+            VolumeClaimEvaluator("persistentvolumeclaims"),
+            DeviceClaimEvaluator(informer, features, pods),
+            *(Evaluator(name, name) for name in ("configmaps", "secrets", "resourcequotas", "replicationcontrollers")),
+        )
+        self._special = {evaluator.resource: evaluator for evaluator in special}
 
-    def tracks(self, name: str) -> bool:
-        return name in self.count or name.endswith(_BY_DEVICE_CLASS)
+    def of(self, resource: str) -> Evaluator | None:
+        """By the resource's name in the log. Events count against nothing."""
+        return None if resource == "events" else self._special.get(resource) or Evaluator(resource)
 
-    def usage(self, obj: Object, now: float) -> Amounts:
-        total = Counter[str]()
-        for request in dig(obj, "spec", "devices", "requests") or ():
-            worst = Counter[str]()  # only one of the alternatives is taken, but any may be
-            for choice in request.get("firstAvailable") or filter(None, [request.get("exactly")]):
-                wanted = _ALL_DEVICES if choice.get("allocationMode") == "All" else choice.get("count", 0)
-                worst |= Counter({choice["deviceClassName"] + _BY_DEVICE_CLASS: wanted})
-            total += worst
-        return self.count | {name: Quantity.from_int(devices) for name, devices in total.items()}
-
-
-_SPECIAL = {
-    evaluator.resource: evaluator
-    for evaluator in (
-        PodEvaluator("pods"),
-        ServiceEvaluator("services", "services"),
-        VolumeClaimEvaluator("persistentvolumeclaims"),
-        DeviceClaimEvaluator("resourceclaims.resource.k8s.io"),
-        *(Evaluator(name, name) for name in ("configmaps", "secrets", "resourcequotas", "replicationcontrollers")),
-    )
-}
-
-
-def evaluator_of(resource: str) -> Evaluator | None:
-    """By the resource's name in the log. Events count against nothing."""
-    return None if resource == "events" else _SPECIAL.get(resource) or Evaluator(resource)
-
-
-def resources_named(hard: Iterable[str]) -> set[str]:
-    """The resources that these keys of a quota are about, if they exist."""
-    special = {evaluator.resource for evaluator in _SPECIAL.values() if any(map(evaluator.tracks, hard))}
-    return special | {name.removeprefix("count/") for name in hard if name.startswith("count/")}
+    def resources_named(self, hard: Iterable[str]) -> set[str]:
+        """The resources that these keys of a quota are about, if they exist."""
+        special = {evaluator.resource for evaluator in self._special.values() if any(map(evaluator.tracks, hard))}
+        return special | {name.removeprefix("count/") for name in hard if name.startswith("count/")}

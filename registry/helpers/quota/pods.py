@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from ...gocompat.times import parse_time
 from ...meta.objects import Object, dig
+from ...versions.features import Features
+from ..device_classes import IMPLICIT
 from ..pod_conditions import has_finished
 from ..pod_resources import Amounts, is_pod_level_resource, pod_limits, pod_requests, qos_class
-from ..resource_names import is_extended_resource
+from ..resource_names import is_extended_resource, is_native
 from .evaluator import ONE, Evaluator, selects
 
 _COMPUTE = ("cpu", "memory", "ephemeral-storage")
@@ -16,8 +18,16 @@ _NAMES = {"pods", "count/pods", *(side + name for side in ("", "requests.", "lim
 class PodEvaluator(Evaluator):
     reads_objects = True
 
+    def __init__(self, features: Features) -> None:
+        super().__init__("pods")
+        self._counts_classes = features.since("1.35")
+
+    def _is_class(self, resource: str) -> bool:
+        return self._counts_classes and resource.startswith(IMPLICIT)
+
     def tracks(self, name: str) -> bool:
-        is_extended = name.startswith("requests.") and "/" in name and "kubernetes.io/" not in name
+        resource = name.removeprefix("requests.")
+        is_extended = resource != name and (not is_native(resource) or self._is_class(resource))
         return name in _NAMES or is_extended or name.startswith(("hugepages-", "requests.hugepages-"))
 
     def charges(self, subresource: str, obj: Object, old: Object | None) -> bool:
@@ -32,7 +42,7 @@ class PodEvaluator(Evaluator):
         for name, amount in pod_requests(obj, use_status=True).items():
             if name in _COMPUTE or name.startswith("hugepages-"):
                 usage[name] = usage[f"requests.{name}"] = amount
-            elif is_extended_resource(name):
+            elif is_extended_resource(name) or self._is_class(name):
                 usage[f"requests.{name}"] = amount
         limits = pod_limits(obj, use_status=True)
         return usage | {f"limits.{name}": limits[name] for name in _COMPUTE if name in limits}

@@ -15,7 +15,7 @@ from ...rest.backend import Authorizer
 from ...rest.gated_fields import drop_gated_fields, in_use
 from ...rest.informer import InformerFactory
 from ...rest.request import Request
-from ...rest.strategy import StatusStrategy, drop, keep_metadata
+from ...rest.strategy import StatusStrategy, keep_metadata
 from ...schema.go_structs import immutable_struct
 from ...versions.features import Features
 from ..podspec.node_selector import validate_node_selector
@@ -35,16 +35,16 @@ from .status_rights import validate_status_rights
 MAX_CONSUMERS = 256
 MAX_CONDITIONS = 8
 MAX_ADDRESSES = 16
+# The fields of consumable capacity in `spec.devices`. A stored claim that has one keeps them all.
+CAPACITY, DISTINCT = "requests.exactly|firstAvailable.capacity", "constraints.distinctAttribute"
 
 _ALLOCATION = Path("status", "allocation")
 _RESERVED = Path("status", "reservedFor")
 _DEVICE_AS_SHOWN: Object = {"Driver": {}, "Pool": {}, "Device": {}, "ShareID": {}}  # Go cannot print its interned names
 
 _RESULTS = "status.allocation.devices.results"
-_GATED = {
-    "DRAConsumableCapacity": (f"{_RESULTS}.shareID|consumedCapacity", "status.devices.shareID"),
-    "DRADeviceBindingConditions": (f"{_RESULTS}.bindingConditions|bindingFailureConditions",),
-}
+_SHARES = {"DRAConsumableCapacity": (f"{_RESULTS}.shareID|consumedCapacity", "status.devices.shareID")}
+_BINDING = (f"{_RESULTS}.bindingConditions|bindingFailureConditions",)
 _UUID = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
 _is_uuid = re.compile(_UUID.replace("x", "[0-9a-f]")).fullmatch
 
@@ -68,13 +68,14 @@ class ClaimStatusStrategy(StatusStrategy):
             keep_metadata(obj, old)
 
     def prepare_for_update(self, obj: Object, old: Object) -> None:
-        drop_gated_fields(_GATED, self.features, obj, old)
+        binding = _BINDING if self.features.since("1.35") else (*_BINDING, "status.allocation.allocationTimestamp")
+        drop_gated_fields({"DRADeviceBindingConditions": binding}, self.features, obj, old)
+        if not in_use(old["spec"]["devices"], CAPACITY, DISTINCT):
+            drop_gated_fields(_SHARES, self.features, obj, old)
         if not in_use(old, "spec.devices.requests.exactly.adminAccess"):
             drop_gated_fields({"DRAAdminAccess": (f"{_RESULTS}.adminAccess",)}, self.features, obj, old)
         status, released = obj["status"], _allocated(old) - _allocated(obj)
         status["devices"] = [device for device in status.get("devices") or () if _identify(device) not in released]
-        if not self.features.since("1.35"):
-            drop(status.get("allocation", {}), "allocationTimestamp")
 
     def validate_status(self, obj: Object, old: Object) -> Errors:
         allocation, before = obj["status"].get("allocation"), old["status"].get("allocation")

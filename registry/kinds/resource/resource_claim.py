@@ -7,12 +7,12 @@ from ...fieldmanager.fieldset import FieldSet
 from ...meta.clock import Clock
 from ...meta.field import Errors, Path
 from ...meta.objects import Object, dig
-from ...rest.gated_fields import drop_gated_fields
+from ...rest.gated_fields import drop_gated_fields, in_use
 from ...rest.informer import InformerFactory
 from ...rest.printers import AGE, NAME, Column, age
 from ...schema.go_structs import immutable_struct
 from .admin_access import validate_admin_access
-from .allocation import ClaimStatusStrategy, results_of
+from .allocation import CAPACITY, DISTINCT, ClaimStatusStrategy, results_of
 from .beta import V1BETA1, FlatRequests, ResourceGroupStrategy
 from .requests import default_requests, default_tolerations, validate_requests
 
@@ -21,13 +21,8 @@ SPEC = Path("spec")
 _GATED_IN_DEVICES = {
     "DRAAdminAccess": ("requests.exactly.adminAccess",),
     "DRAPrioritizedList": ("requests.firstAvailable",),
-    "DRAConsumableCapacity": ("requests.exactly|firstAvailable.capacity",),
 }
-# Before 1.35 these stay, though their gates are off.
-_GATED_SINCE_1_35 = {
-    "DRAConsumableCapacity": ("constraints.distinctAttribute",),
-    "DRADeviceTaints": ("requests.exactly|firstAvailable.tolerations",),
-}
+_TOLERATIONS = {"DRADeviceTaints": ("requests.exactly|firstAvailable.tolerations",)}
 
 
 class ClaimSpecStrategy(ResourceGroupStrategy):
@@ -46,9 +41,14 @@ class ClaimSpecStrategy(ResourceGroupStrategy):
         default_requests(self.devices(obj))
 
     def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
-        drop_gated_fields(_GATED_IN_DEVICES, self.features, self.devices(obj), self.devices(old))
+        """Before 1.35 `distinctAttribute` and tolerations stay, though their gates are off."""
+        devices, before = self.devices(obj), self.devices(old)
+        drop_gated_fields(_GATED_IN_DEVICES, self.features, devices, before)
         if self.features.since("1.35"):
-            drop_gated_fields(_GATED_SINCE_1_35, self.features, self.devices(obj), self.devices(old))
+            sharing = {"DRAConsumableCapacity": (CAPACITY, DISTINCT)}
+            drop_gated_fields(sharing | _TOLERATIONS, self.features, devices, before)
+        elif not in_use(before, DISTINCT):
+            drop_gated_fields({"DRAConsumableCapacity": (CAPACITY,)}, self.features, devices, before)
 
     def validate_create(self, obj: Object) -> Errors:
         exact = [request.get("exactly", {}) for request in self.devices(obj).get("requests") or ()]
