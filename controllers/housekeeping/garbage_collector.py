@@ -7,8 +7,9 @@ from ...registry.gocompat.text import quote
 from ...registry.meta.metadata import FOREGROUND, ORPHAN
 from ...registry.meta.objects import Object, split_api_version
 from ...registry.meta.users import User
+from ...registry.rest.informer import object_after
 from ...storage.log import ALL_RESOURCES
-from ...storage.record import Record, key_of
+from ...storage.record import Change, key_of
 from ..imported import was_left_out
 from ..runtime.controller import Controller, service_account, unless_gone
 from .ownership import Graph, Node, Place
@@ -35,18 +36,23 @@ class GarbageCollector(Controller[Place]):
         self._graph = Graph()
         self._of_unknown_kinds: set[Place] = set()
         self._of_events: dict[Place, set[Place]] = {}  # Events are too many to be in the graph
-        log.listen(ALL_RESOURCES, lambda change: self._changed((change.resource, change.key), change.after))
+        log.listen(ALL_RESOURCES, self._on_change)
         self.catalog.listeners.append(self._kinds_changed)
         for resource in log.resources():
-            for record in log.records(resource):
-                self._changed((resource, record.key), record)
+            for record in () if resource == "events" else log.records(resource):
+                self._changed((resource, record.key), Node.of(record))
 
-    def _changed(self, place: Place, record: Record | None) -> None:
-        if place[0] == "events":
+    def _on_change(self, change: Change) -> None:
+        place = change.resource, change.key
+        if change.resource == "events":
             for dependent in self._of_events.pop(place, ()):
                 self.enqueue(dependent)
-            return
-        new = Node.of(record) if record else None
+        elif not change.after or not (obj := object_after(change)):
+            self._changed(place, None)
+        elif not (known := self._graph.nodes.get(place)) or not known.follow(change.after, obj["metadata"]):
+            self._changed(place, Node.of(change.after, obj))
+
+    def _changed(self, place: Place, new: Node | None) -> None:
         old = self._graph.put(place, new)
         if old and new and old.uid == new.uid:
             if new.owners != old.owners:
@@ -58,7 +64,7 @@ class GarbageCollector(Controller[Place]):
             if old:
                 self._released(old)
                 self._enqueue_dependents(old)
-            if new and new.owners:
+            if new and not self._graph.has_all_owners(new):
                 self.enqueue(place)
         if new and (new.awaits_dependents or new.orphans_dependents):
             self.enqueue(place)

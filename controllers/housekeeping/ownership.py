@@ -28,8 +28,9 @@ class Node:
     leaving: bool
 
     @classmethod
-    def of(cls, record: Record) -> "Node":
-        obj = orjson.loads(record.data)
+    def of(cls, record: Record, obj: Object | None = None) -> "Node":
+        """`obj` is the record's object, if that is at hand."""
+        obj = obj or orjson.loads(record.data)
         meta = obj["metadata"]
         return cls(
             (record.resource, record.key),
@@ -43,6 +44,19 @@ class Node:
             meta.get("finalizers") or [],
             "deletionTimestamp" in meta,
         )
+
+    def is_named_by(self, reference: Object, namespace: str) -> bool:
+        """Exactly so, by a dependent in that namespace."""
+        named = reference["apiVersion"], reference["kind"], reference["name"]
+        return named == (self.api_version, self.kind, self.name) and self.namespace in ("", namespace)
+
+    def follow(self, record: Record, meta: Object) -> bool:
+        """Move on to a later revision, unless it has changed in a way that matters."""
+        facts = meta["uid"], meta.get("ownerReferences") or [], meta.get("finalizers") or []
+        if self.leaving or "deletionTimestamp" in meta or facts != (self.uid, self.owners, self.finalizers):
+            return False
+        self.revision = record.revision
+        return True
 
     @property
     def awaits_dependents(self) -> bool:
@@ -70,6 +84,14 @@ class Graph:
 
     def dependents(self, uid: str) -> Collection[Node]:
         return self._dependents.get(uid, {}).values()
+
+    def has_all_owners(self, node: Node) -> bool:
+        """Whether they are plainly there to stay, as those of most new objects are."""
+        for reference in node.owners:
+            owner = self.by_uid.get(reference["uid"])
+            if owner is None or owner.leaving or not owner.is_named_by(reference, node.namespace):
+                return False
+        return True
 
     def put(self, place: Place, new: Node | None) -> Node | None:
         """Add, replace or (with None) remove. Returns what was there."""

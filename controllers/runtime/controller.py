@@ -7,7 +7,7 @@ from ...registry.fieldmanager.entries import without_entries
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, controller_of, same
 from ...registry.meta.users import AUTHENTICATED, User
-from ...registry.rest.client import Client
+from ...registry.rest.client import SharingClient
 from ...registry.rest.informer import Informer, Observer
 from ...registry.rest.records import key_for
 from ...storage.record import key_of
@@ -44,7 +44,7 @@ class Controller(WorkQueue[K]):
         self.catalog = context.catalog
         self.features = context.catalog.features
         self.informer = context.informer
-        self.client = Client(self.catalog, self.user(), self.manager)
+        self.client = SharingClient(self.catalog, self.user(), self.manager, self.informer)
         self.events = Recorder(context, self.client, self.component)
         self.watch()
 
@@ -78,11 +78,17 @@ class Controller(WorkQueue[K]):
 
     async def write_status(self, resource: str, obj: Object, status: Object) -> Object:
         """Unless it has that status already. `obj` must be current, or this raises a conflict."""
-        codec = self.catalog.named(resource).endpoints["status"].codec
-        if same(codec.shape({"status": status})["status"], obj.get("status") or {}):
+        if self._has_status(resource, obj.get("status") or {}, status):
             return obj
         # A subresource ignores the managedFields that it is sent.
         return await self.client.update(resource, {**without_entries(obj), "status": status}, "status")
+
+    def _has_status(self, resource: str, stored: Object, wanted: Object) -> bool:
+        for name, value in stored.items():  # a phase or a count mostly tells, with no need to shape the rest
+            if value and type(value) in (str, int) and wanted.get(name) != value:
+                return False
+        codec = self.catalog.named(resource).endpoints["status"].codec
+        return same(codec.shape({"status": wanted})["status"], stored)
 
     async def delete(self, resource: str, obj: Object, **options: object) -> None:
         """This very object, and not a later one of its name. It is no fault if it has gone."""

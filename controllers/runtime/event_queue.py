@@ -74,4 +74,4 @@ class EventQueue(ABC, Generic[N]):
                 meta, changes = event["metadata"], {name: event[name] for name in self.repeated}
                 await self._client.patch(self.resource, meta["namespace"], meta["name"], changes)
             else:
-                await self._client.create(self.resource, event)
+                await self._client.submit(self.resource, event)

@@ -14,6 +14,7 @@ from ..meta.users import API_SERVER, User
 from ..patch.request import APPLY_PATCH, MERGE_PATCH
 from ..schema.errors import DecodeError
 from . import writes
+from .informer import InformerFactory
 from .listing import ListOptions
 from .options import check_delete_options, check_write_options
 from .request import Reply, Request
@@ -47,7 +48,7 @@ class Client:
 
     async def get(self, resource: Named, namespace: str, name: str, subresource: str = "") -> Object:
         request = self.request(resource, namespace, name, subresource)
-        return await answer(request, await handler_of(request.endpoint).get(request))
+        return await self._answer(request, await handler_of(request.endpoint).get(request))
 
     async def list(
         self, resource: Named, namespace: str = "", labels: Selector = EVERYTHING, fields: Selector = EVERYTHING
@@ -58,30 +59,55 @@ class Client:
 
     async def create(self, resource: Named, obj: Object, subresource: str = "") -> Object:
         """For a subresource, such as `binding`, the body has the name of the parent."""
+        request = self._creation(resource, obj, subresource)
+        return await self._answer(request, await writes.create(request, _decode(request, obj)))
+
+    async def submit(self, resource: Named, obj: Object, subresource: str = "") -> None:
+        """As `create`, for a caller that has no use for the answer."""
+        request = self._creation(resource, obj, subresource)
+        await writes.create(request, _decode(request, obj))
+
+    def _creation(self, resource: Named, obj: Object, subresource: str) -> Request:
         namespace, name = _identity(obj)
-        request = self.request(resource, namespace, name if subresource else "", subresource)
-        return await answer(request, await writes.create(request, _decode(request, obj)))
+        return self.request(resource, namespace, name if subresource else "", subresource)
 
     async def update(self, resource: Named, obj: Object, subresource: str = "") -> Object:
         request = self.request(resource, *_identity(obj), subresource)
-        return await answer(request, await writes.replace(request, _decode(request, obj)))
+        return await self._answer(request, await writes.replace(request, _decode(request, obj)))
 
     async def patch(
         self, resource: Named, namespace: str, name: str, patch: object, style: str = MERGE_PATCH, subresource: str = ""
     ) -> Object:
         request = self.request(resource, namespace, name, subresource)
-        return await answer(request, await writes.patch(request, style, orjson.dumps(patch)))
+        return await self._answer(request, await writes.patch(request, style, orjson.dumps(patch)))
 
     async def apply(self, resource: Named, obj: Object, *, force: bool = False, subresource: str = "") -> Object:
         request = self.request(resource, *_identity(obj), subresource, fieldManager=self._manager, force=force)
         check_write_options("PatchOptions", request.options, is_apply=True)
-        return await answer(request, await writes.patch(request, APPLY_PATCH, orjson.dumps(obj)))
+        return await self._answer(request, await writes.patch(request, APPLY_PATCH, orjson.dumps(obj)))
 
     async def delete(self, resource: Named, namespace: str, name: str, **options: object) -> Object:
         """`options` are DeleteOptions, such as `gracePeriodSeconds=0`."""
         request = self.request(resource, namespace, name, "", **options)
         check_delete_options(request.options)
-        return await answer(request, await handler_of(request.endpoint).delete(request))
+        return await self._answer(request, await handler_of(request.endpoint).delete(request))
+
+    async def _answer(self, request: Request, reply: Reply) -> Object:
+        return await answer(request, reply)
+
+
+class SharingClient(Client):
+    """Its results may be the informers' own objects, which saves parsing and keeping them twice: never change one."""
+
+    def __init__(self, catalog: Catalog, user: User, manager: str, informer: InformerFactory) -> None:
+        super().__init__(catalog, user, manager)
+        self._informer = informer
+
+    async def _answer(self, request: Request, reply: Reply) -> Object:
+        resource, record = request.endpoint.resource, reply.record
+        if record and resource.scheme.serves_as_stored(record, resource.api_version):
+            return self._informer.object_in(record) or await answer(request, reply)
+        return await answer(request, reply)
 
 
 def server_client(catalog: Catalog) -> Client:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import orjson
 
 from ...storage.log import Log
-from ...storage.record import Change, key_of
+from ...storage.record import Change, Record, key_of
 from ..meta.objects import Object
 
 T = TypeVar("T")
@@ -16,6 +16,13 @@ Indexer = Callable[[Object], Iterable[Hashable]]
 
 def by_namespace(obj: Object) -> Iterable[Hashable]:
     return (obj["metadata"].get("namespace", ""),)
+
+
+def object_after(change: Change) -> Object | None:
+    """For a listener of the log. It is parsed once for them all, so never change it."""
+    if change.after and "object" not in change.shared:
+        change.shared["object"] = orjson.loads(change.after.data)
+    return change.shared.get("object")
 
 
 class Informer:
@@ -58,7 +65,7 @@ class Informer:
 
     def _on_change(self, change: Change) -> None:
         old = self.objects.get(change.key)
-        new = orjson.loads(change.after.data) if change.after else None
+        new = object_after(change)
         if new is None:
             del self.objects[change.key]
         else:
@@ -82,6 +89,13 @@ class InformerFactory:
         if resource not in self._made:
             self._made[resource] = Informer(self._log, resource)
         return self._made[resource]
+
+    def object_in(self, record: Record) -> Object | None:
+        """If an informer has it at this revision."""
+        informer = self._made.get(record.resource)
+        return (
+            informer.objects[record.key] if informer and self._log.get(record.resource, record.key) is record else None
+        )
 
 
 def _reindex(
