@@ -1,5 +1,6 @@
 """The addresses of pods, and those of their nodes. None is an address of the host's."""
 
+import socket
 from collections import defaultdict
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address
@@ -49,6 +50,7 @@ class Addresses:
         self._numbers: dict[str, list[int]] = {}  # by the pod's uid
         self._taken: set[int] = set()
         self._next: defaultdict[_Range, int] = defaultdict(int)
+        self._full: set[_Range] = set()  # until any address is given back
 
     def pod_changed(self, old: Object | None, new: Object | None) -> None:
         if old and not (new and new["metadata"]["uid"] == old["metadata"]["uid"]):
@@ -61,25 +63,31 @@ class Addresses:
         own = _ranges(tuple(node["spec"].get("podCIDRs", ())))
         numbers = [self._free(own.get(family)) or self._free(_SHARED[family]) for family in self._families]
         self._hold(pod, numbers)
-        kinds = [IPv4Address if family == 4 else IPv6Address for family in self._families]
-        return [str(kind(number)) for kind, number in zip(kinds, numbers, strict=True)]
+        return list(map(_text, self._families, numbers))
 
     def _hold(self, pod: Object, numbers: list[int]) -> None:
-        self._taken.difference_update(self._numbers.pop(pod["metadata"]["uid"], ()))
+        if held := self._numbers.pop(pod["metadata"]["uid"], None):
+            self._taken.difference_update(held)
+            self._full.clear()
         if numbers:
             self._numbers[pod["metadata"]["uid"]] = numbers
             self._taken.update(numbers)
 
     def _free(self, pool: _Range | None) -> int:
         """0 if there is none."""
-        if pool is None:
+        if pool is None or pool in self._full:
             return 0
         start, end = pool.first + self._next[pool], pool.first + pool.size
         for part in (range(start, end), range(pool.first, start)):
             if number := next(filterfalse(self._taken.__contains__, part), 0):
                 self._next[pool] = number + 1 - pool.first
                 return number
+        self._full.add(pool)
         return 0
+
+
+def _text(family: int, number: int) -> str:
+    return socket.inet_ntoa(number.to_bytes(4)) if family == 4 else str(IPv6Address(number))
 
 
 @lru_cache(1024)

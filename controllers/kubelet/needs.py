@@ -6,7 +6,7 @@ from ..pods import used_volumes
 from .environment import environment_of, sub_path
 from .sources import SOURCES, Lack, Source, name_in, projections_of, reference_in
 
-__all__ = ["ROOT_CA", "SOURCES", "Lack", "environment_lack", "volume_lack"]
+__all__ = ["ROOT_CA", "SOURCES", "Lack", "environment_lack", "reads_environment", "volume_lack"]
 
 ROOT_CA = "kube-root-ca.crt"  # every pod mounts it, and pods run even where its publisher is switched off
 
@@ -22,6 +22,12 @@ def volume_lack(informer: InformerFactory, pod: Object) -> Lack | None:
     except Lack as lack:
         return lack
     return None
+
+
+def reads_environment(container: Object) -> bool:
+    """Whether `environment_lack` has anything to look at."""
+    mounts = container.get("volumeMounts", ())
+    return "env" in container or "envFrom" in container or any("subPathExpr" in mount for mount in mounts)
 
 
 def environment_lack(informer: InformerFactory, pod: Object, container: Object) -> Lack | None:

@@ -6,7 +6,7 @@ from ...registry.gocompat.text import quote
 from ...registry.kinds.podspec.images import reference_fault
 from ...registry.meta.objects import Object
 from .configs import security_context
-from .needs import environment_lack
+from .needs import environment_lack, reads_environment
 from .pod_context import PodContext
 from .record import Record
 
@@ -33,9 +33,7 @@ def can_play(script: Script) -> bool:
 async def check(context: PodContext, spec: Object, action: Script | Runtime) -> None:
     """Raises Refusal, Lack or CreateError."""
     _check_image(spec, action)
-    if ("env" in spec or "envFrom" in spec or "volumeMounts" in spec) and (
-        lack := environment_lack(context.host.informer, context.addressed_pod, spec)
-    ):
+    if reads_environment(spec) and (lack := environment_lack(context.host.informer, context.addressed_pod, spec)):
         raise lack
     security = security_context(context.pod, spec)
     if security.get("runAsNonRoot") and (fault := await _root_fault(security, spec["image"], action)):

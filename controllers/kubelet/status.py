@@ -3,10 +3,11 @@
 from ...registry.helpers.declared_features import POD_RESIZE, may_restart_all
 from ...registry.helpers.pod_resources import pod_limits, pod_requests
 from ...registry.meta.objects import Object, condition_of
-from ..runtime.conditions import with_condition
 from .container import Container
 from .pod_worker import DEADLINE_EXCEEDED, STATUS_FIELDS, PodWorker
 from .resize import RESIZE_IN_PROGRESS, RESIZE_PENDING
+
+_RESIZE_CONDITIONS = (RESIZE_PENDING, RESIZE_IN_PROGRESS)
 
 
 def pod_status(worker: PodWorker) -> Object:
@@ -47,11 +48,14 @@ def _pod_level_resources(worker: PodWorker) -> Object:
 def _merged(pod: Object, own: dict[str, Object], now: str) -> list[Object]:
     """Others' conditions come first, as on a node."""
     reported = {condition["type"]: condition for condition in pod["status"].get("conditions", ())}
-    owned = (*own, RESIZE_PENDING, RESIZE_IN_PROGRESS)
-    conditions = [condition for kind, condition in reported.items() if kind not in owned]
+    conditions = [found for kind, found in reported.items() if kind not in own and kind not in _RESIZE_CONDITIONS]
+    generation = pod["metadata"].get("generation")
     for kind, verdict in own.items():
-        condition = {"type": kind, "observedGeneration": pod["metadata"].get("generation"), "lastTransitionTime": now}
-        conditions += with_condition([reported[kind]] if kind in reported else [], condition | verdict)
+        old = reported.get(kind)
+        since = old and old["status"] == verdict["status"] and old.get("lastTransitionTime")
+        conditions.append(
+            {"type": kind, "observedGeneration": generation, "lastTransitionTime": since or now, **verdict}
+        )
     return conditions
 
 

@@ -16,7 +16,7 @@ class Supervisor:
         self._post_start: Hook | None = None
         if record.is_running:
             self._probes.review(trusting=record.status["ready"])
-        else:
+        elif "lifecycle" in run.spec:
             self._post_start = Hook(run, record, "PostStart")
 
     @property

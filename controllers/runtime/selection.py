@@ -1,6 +1,9 @@
 """From a selector to its objects and from an object to the selectors that take it, through indexes."""
 
 from collections.abc import Callable, Hashable, Iterator
+from functools import lru_cache
+
+import orjson
 
 from ...registry.meta.objects import Object, labels_of
 from ...registry.meta.selectors import EVERYTHING, Selector
@@ -17,6 +20,16 @@ def select(log: Log, resource: str, namespace: str, selector: Selector = EVERYTH
         for record in found
         if record.fields.get("metadata.namespace", "") == namespace and selector.matches(record.labels)
     ]
+
+
+def parse_selector(selector: Object) -> Selector:
+    """`Selector.of`, for one that is asked about again and again, as a workload's is for each of its pods."""
+    return _parsed(orjson.dumps(selector))
+
+
+@lru_cache(1024)
+def _parsed(text: bytes) -> Selector:
+    return Selector.of(orjson.loads(text))
 
 
 class Selectors:

@@ -2,16 +2,13 @@
 
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import lru_cache
 from typing import NamedTuple, TypeVar
-
-import orjson
 
 from ...registry.meta.objects import Object, dig, labels_of
 from ...registry.meta.selectors import Selector, SelectorError
 from ..nodes.placement import PREFERRED, REQUIRED
 from ..runtime.owners import is_leaving
+from ..runtime.selection import parse_selector
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -70,14 +67,10 @@ def _term(term: Object, home: str, weight: int, *, is_required: bool) -> Term:
 
 def selector_of(selector: Object | None) -> Selector | None:
     """None for one that selects nothing."""
-    return None if selector is None else _parsed(orjson.dumps(selector))
-
-
-@lru_cache(1024)
-def _parsed(text: bytes) -> Selector | None:
-    with suppress(SelectorError):
-        return Selector.of(orjson.loads(text))
-    return None
+    try:
+        return None if selector is None else parse_selector(selector)
+    except SelectorError:
+        return None
 
 
 class Census:

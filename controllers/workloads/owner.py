@@ -10,7 +10,7 @@ from ...registry.patch.request import STRATEGIC_PATCH
 from ...registry.rest.records import key_for
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import by_controller, is_leaving, orphans_in, owner_reference
-from ..runtime.selection import Selectors
+from ..runtime.selection import Selectors, parse_selector
 
 
 class Owner(Controller[str]):
@@ -60,7 +60,7 @@ class Owner(Controller[str]):
             self.enqueue(key)
 
     def selector(self, owner: Object) -> Selector:
-        return Selector.of(owner["spec"]["selector"])
+        return parse_selector(owner["spec"]["selector"])
 
     def wants(self, owner: Object, dependent: Object) -> bool:
         return self.selector(owner).matches(labels_of(dependent))

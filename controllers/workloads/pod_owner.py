@@ -44,8 +44,9 @@ class PodOwner(Owner):
         return pod["metadata"]["name"]
 
     def groups_of(self, pod: Object) -> Iterable[Hashable]:
-        if is_active(pod):
-            yield from (ACTIVE, READY) if is_ready(pod) else (ACTIVE,)
+        if not is_active(pod):
+            return ()
+        return (ACTIVE, READY) if is_ready(pod) else (ACTIVE,)
 
     def roster(self, owner: Object) -> Roster:
         """Ask again after an await."""

@@ -29,11 +29,9 @@ class ReplicaSets(PodOwner):
         return is_active(dependent)
 
     def groups_of(self, pod: Object) -> Iterable[Hashable]:
-        yield from super().groups_of(pod)
         if is_active(pod):
-            yield frozenset(labels_of(pod).items())
-        elif not has_finished(pod):
-            yield _TERMINATING
+            return *super().groups_of(pod), frozenset(labels_of(pod).items())
+        return () if has_finished(pod) else (_TERMINATING,)
 
     async def reconcile(self, owner: Object) -> None:
         await self.claim(owner)

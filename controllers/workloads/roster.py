@@ -26,17 +26,21 @@ class Roster:
         return self.groups.get(group, {})
 
     def put(self, slot: Slot, pod: Object, groups: Iterable[Hashable]) -> None:
-        self.remove(slot)
-        self._memberships[slot] = {ALL, *groups}
-        for group in self._memberships[slot]:
+        memberships = {ALL, *groups}
+        self._leave(slot, self._memberships.get(slot, memberships) - memberships)
+        self._memberships[slot] = memberships
+        for group in memberships:
             self.groups.setdefault(group, {})[slot] = pod
         if self._min_ready_seconds and slot in self[READY]:
             self._warming[slot] = pod
 
     def remove(self, slot: Slot) -> None:
+        self._leave(slot, self._memberships.pop(slot, ()))
+
+    def _leave(self, slot: Slot, groups: Iterable[Hashable]) -> None:
         self._derived.pop(slot, None)
         self._warming.pop(slot, None)
-        for group in self._memberships.pop(slot, ()):
+        for group in groups:
             del self.groups[group][slot]
             if not self.groups[group]:
                 del self.groups[group]
