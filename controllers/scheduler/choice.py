@@ -9,8 +9,8 @@ from ...registry.helpers.declared_features import RESTART_ALL, may_restart_all, 
 from ...registry.meta.clock import Clock
 from ...registry.meta.objects import Object, dig
 from ...registry.rest.informer import InformerFactory
+from ...registry.rest.records import key_for
 from ...registry.versions.features import Features
-from ..devices.claims import uses_devices
 from ..nodes.placement import REQUIRED, selects_node, taints_of, untolerated
 from ..volumes.free_volumes import FreeVolumes
 from . import scores
@@ -48,10 +48,10 @@ class Objection(NamedTuple):
 
 
 class Choice:
-    def __init__(self, view: View, pod: Object, demand: Demand) -> None:
+    def __init__(self, view: View, pod: Object, demand: Demand, *, has_devices: bool) -> None:
         self.view, self.pod, self.demand = view, pod, demand
         self.claims = Claims(view.informer, view.free_volumes, pod if demand.claims else None)
-        self.devices = _devices_of(view, pod)
+        self.devices = _devices_of(view, pod) if has_devices else None
         self.objections: dict[str, Objection] = {}  # by node
         self._spec = pod["spec"]
         self._features = [RESTART_ALL] if may_restart_all(self._spec) else []
@@ -102,15 +102,20 @@ class Choice:
         if short := [each for each in wanted if wanted[each] > max(allocatable(node, each) - load.amounts[each], 0)]:
             reasons = ["Too many pods" if each == "pods" else f"Insufficient {each}" for each in short]
             return Objection(reasons, any(wanted[each] > allocatable(node, each) for each in short if each != "pods"))
-        if conflict := volume_conflict(self.view.informer, self.view.features, self.view.occupancy, self.demand, name):
-            return Objection([conflict], False)
-        if self.demand.claims and (unreachable := self.claims.obstacles_on(node)):
-            return Objection(unreachable, True)
+        if (self.demand.claims or self.demand.disks) and (of_volumes := self._volume_objection(node)):
+            return of_volumes
         if misplaced := self._spreading.obstacle(node) or (self._affinity and self._affinity.obstacle(node)):
             return Objection([misplaced], misplaced in (NO_COMPANY, NO_DOMAIN))
         if self.devices and (lack := self.devices.obstacle_on(node)):
             return Objection([lack], True)
         return Objection([_LACKS_FEATURES], True) if self._features and undeclared(node, self._features) else None
+
+    def _volume_objection(self, node: Object) -> Objection | None:
+        view = self.view
+        if conflict := volume_conflict(view.informer, view.features, view.occupancy, self.demand, key_for(node)):
+            return Objection([conflict], False)
+        unreachable = self.demand.claims and self.claims.obstacles_on(node)
+        return Objection(unreachable, True) if unreachable else None
 
     def _fixed_obstacle(self, node: Object) -> str:
         if node["spec"].get("unschedulable") and untolerated(self._spec, [_CORDON]):
@@ -142,9 +147,7 @@ def summarize(reasons_by_node: list[list[str]], count: int, otherwise: str) -> s
     return f"0/{count} nodes are available: {listed}."
 
 
-def _devices_of(view: View, pod: Object) -> "Devices | None":
-    if not uses_devices(view.informer, view.features, pod):
-        return None
+def _devices_of(view: View, pod: Object) -> "Devices":
     from .devices import Devices
 
     return Devices(view.informer, view.features, view.clock, pod)

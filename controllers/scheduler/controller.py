@@ -6,13 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...registry.gocompat.text import quote
-from ...registry.helpers.pod_conditions import has_finished, set_condition
+from ...registry.helpers.pod_conditions import has_finished
 from ...registry.meta.errors import ApiError
-from ...registry.meta.objects import Object, clone, labels_of
+from ...registry.meta.objects import Object, labels_of
 from ...registry.meta.users import AUTHENTICATED, User
 from ...registry.rest.records import key_for
 from ..devices.claims import AllocationError, Refused, has_its_claims, uses_devices
-from ..pods import container_statuses, disrupted
+from ..pods import container_statuses
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
 from ..volumes.free_volumes import FreeVolumes
@@ -21,9 +21,10 @@ from .choice import Choice, View
 from .claims import Bindings
 from .events import SchedulerEvents
 from .occupancy import Demand, Occupancy
-from .preemption import PREEMPTED, Plan, Refusal, plan_preemption
+from .preemption import Plan, Refusal, plan_preemption
 from .spreading import Kinship
 from .unschedulable import SOCIABLE, Unschedulable
+from .verdicts import Verdicts
 
 if TYPE_CHECKING:
     from ..devices.reservation import Reservation
@@ -49,6 +50,7 @@ class Scheduler(Controller[str]):
 
     def watch(self) -> None:
         self._events = SchedulerEvents(self.context, self.client, self.component)
+        self._verdicts = Verdicts(self, self._events)
         self._occupancy = Occupancy()
         free_volumes, kinship = FreeVolumes(self.informer(VOLUMES)), Kinship(self.informer)
         self._view = View(self.informer, self._occupancy, free_volumes, kinship, self.features, self.clock)
@@ -124,21 +126,21 @@ class Scheduler(Controller[str]):
                 self._set_aside.add(pod)
                 return
             try:
-                await self._schedule(pod)
+                await self._schedule(pod, has_devices=True)
             except AllocationError as error:
                 self._set_aside.add(pod)
-                await self._report(pod, f'running "DynamicResources" filter plugin: {error}', reason="SchedulerError")
+                await self._verdicts.error(pod, f'running "DynamicResources" filter plugin: {error}')
 
     def _is_waiting(self, pod: Object) -> bool:
         spec = pod["spec"]
         held = "nodeName" in spec or "schedulingGates" in spec or is_leaving(pod) or has_finished(pod)
         return not held and spec["schedulerName"] == self.component
 
-    async def _schedule(self, pod: Object) -> None:
+    async def _schedule(self, pod: Object, *, has_devices: bool = False) -> None:
         uid, demand = pod["metadata"]["uid"], Demand.of(pod)
         kept, wait = self._free_room(uid), self._waits.pop(uid, None)
         with self._occupancy.without(self._outranked(demand)):
-            choice = Choice(self._view, pod, demand)
+            choice = Choice(self._view, pod, demand, has_devices=has_devices)
             node = choice.best(self._nodes_in_turn(), wait.node if wait else pod["status"].get("nominatedNodeName", ""))
             plan = Refusal("") if node else plan_preemption(choice)
         if kept and kept[0] != (key_for(node) if node else plan.node):
@@ -173,7 +175,7 @@ class Scheduler(Controller[str]):
             if self._pods.objects.get(key_for(pod)) is pod:  # and not bound by someone else
                 self._free_room(meta["uid"])
                 self._set_aside.reconsider()
-                await self._report(pod, f'running Bind plugin "DefaultBinder": {error}', reason="SchedulerError")
+                await self._verdicts.error(pod, f'running Bind plugin "DefaultBinder": {error}')
             raise
         self._events.normal(pod, "Scheduled", f"Successfully assigned {key_for(pod)} to {node}")
 
@@ -184,11 +186,11 @@ class Scheduler(Controller[str]):
             )
             self._free_room(pod["metadata"]["uid"])
             self.enqueue(key_for(pod))
-            await self._report(pod, why, reason="SchedulerError")
+            await self._verdicts.error(pod, why)
             return
         deadline = earlier.deadline if earlier else self.clock.now() + _BINDING_SECONDS
         self._set_aside.add(pod)
-        await self._announce(pod, node)
+        await self._verdicts.expect(pod, node)
         with self._view.free_volumes.withheld(volume for _, volume in bindings.static):
             for claim, volume in bindings.static:
                 await self.client.update(VOLUMES, reserved_for(volume, claim))
@@ -198,11 +200,11 @@ class Scheduler(Controller[str]):
         if deadline > self.clock.now():
             self.enqueue_at(key_for(pod), deadline)
         else:
-            await self._report(pod, f"{_BINDING_VOLUMES}: context deadline exceeded", reason="SchedulerError")
+            await self._verdicts.error(pod, f"{_BINDING_VOLUMES}: context deadline exceeded")
 
     async def _await_devices(self, reservation: "Reservation", node: str, earlier: _Wait | None) -> None:
         pod = reservation.pod
-        await self._announce(pod, node)
+        await self._verdicts.expect(pod, node)
         try:
             is_new = await reservation.write()
         except Refused as refused:
@@ -227,17 +229,12 @@ class Scheduler(Controller[str]):
         self._free_room(reservation.pod["metadata"]["uid"])
         self._set_aside.reconsider()
         await reservation.undo()
-        await self._report(self._latest(reservation.pod), f"{_BINDING_DEVICES}: {why}", reason="SchedulerError")
+        await self._verdicts.error(self._latest(reservation.pod), f"{_BINDING_DEVICES}: {why}")
 
     def _latest(self, pod: Object) -> Object:
         """With what this sync has written in its status."""
         found = self._pods.objects.get(key_for(pod), pod)
         return found if _facts(found) == _facts(pod) else pod
-
-    async def _announce(self, pod: Object, node: str) -> None:
-        """Where a pod is going, that cannot be bound at once."""
-        if self.features.on("NominatedNodeNameForExpectation") and pod["status"].get("nominatedNodeName") != node:
-            await self._nominate(key_for(pod), node)
 
     async def _put_off(self, choice: Choice, plan: Plan | Refusal) -> None:
         pod = choice.pod
@@ -246,50 +243,18 @@ class Scheduler(Controller[str]):
             self._occupancy.put(pod["metadata"]["uid"], plan.node, choice.demand)
             self._nominees[pod["metadata"]["uid"]] = key_for(pod)
         freed = await choice.devices.free_one(self.client) if choice.devices else ""
-        message = _explain(choice, plan, freed) if self._nodes.objects else "no nodes available to schedule pods"
-        await self._report(pod, message, nominated=plan.node)
+        await self._verdicts.unschedulable(choice, plan, freed)
         self.enqueue_at(key_for(pod), self._events.next_try(key_for(pod)))
         if isinstance(plan, Plan):
             rivals = [uid for uid in self._outranked(choice.demand) if self._occupancy.placed[uid][0] == plan.node]
             await self.each(rivals, self._revoke_nomination)
-            await self.each(plan.victims, partial(self._preempt, pod, plan.node))
+            await self.each(plan.victims, partial(self._verdicts.preempt, pod, plan.node))
 
     async def _revoke_nomination(self, uid: str) -> None:
         if key := self._nominees.get(uid):
             self._free_room(uid)
             with unless_gone():
-                await self._nominate(key, None)
-
-    async def _nominate(self, key: str, node: str | None) -> None:
-        patch = {"status": {"nominatedNodeName": node}}
-        await self.client.patch("pods", *key.partition("/")[::2], patch, subresource="status")
-
-    async def _preempt(self, pod: Object, node: str, victim: Object) -> None:
-        why = f"{self.component}: preempting to accommodate a higher priority pod"
-        with unless_gone():
-            await self.write_status("pods", victim, disrupted(victim, self.clock.timestamp(), PREEMPTED, why))
-        await self.delete("pods", victim)
-        self._events.normal(
-            victim, "Preempted", f"Preempted by pod {pod['metadata']['uid']} on node {node}", related=pod
-        )
-
-    async def _report(self, pod: Object, message: str, *, reason: str = "Unschedulable", nominated: str = "") -> None:
-        marked = {"status": clone(pod["status"]) | {"nominatedNodeName": nominated}}
-        details = {"reason": reason, "message": message, "observedGeneration": pod["metadata"]["generation"]}
-        set_condition(marked, self.clock.timestamp(), "PodScheduled", "False", **details)
-        await self.write_status("pods", pod, marked["status"])
-        self._events.failed(pod, message)
-
-
-def _explain(choice: Choice, plan: Plan | Refusal, freed: str) -> str:
-    if isinstance(plan, Refusal) and not choice.view.features.on("DynamicResourceAllocation"):
-        return f"{choice.shortfall()} preemption: {plan.why}"
-    if choice.obstacle and not (choice.devices and choice.devices.obstacle):
-        return f"{choice.shortfall()} not found"  # so the real scheduler ends it
-    if isinstance(plan, Plan):
-        return choice.shortfall()
-    devices = "still not schedulable" if choice.devices and not choice.obstacle else "no new claims to deallocate"
-    return f"{choice.shortfall()} {freed or devices}, preemption: {plan.why}"
+                await self._verdicts.nominate(key, None)
 
 
 def _facts(pod: Object) -> tuple[object, ...]:

@@ -76,7 +76,7 @@ def _plan_on(choice: Choice, node: Object, failures: list[list[str]]) -> Plan | 
     """Take the lesser pods off the node in thought, then put back as many as can be: protected and dear ones first."""
 
     def objection() -> Objection | None:
-        return Choice(choice.view, choice.pod, choice.demand).objection(node)
+        return Choice(choice.view, choice.pod, choice.demand, has_devices=bool(choice.devices)).objection(node)
 
     occupancy, lesser = choice.view.occupancy, sorted(_lesser_pods(choice, key_for(node)), key=_importance)
     protected, victims = _protected(choice.view.informer, lesser), []

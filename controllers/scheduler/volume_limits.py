@@ -32,10 +32,9 @@ def volume_conflict(
     for key in demand.claims:
         if key in occupancy.claims and "ReadWriteOncePod" in informer(CLAIMS).objects[key]["spec"]["accessModes"]:
             return _IN_USE
-    if (demand.claims or demand.disks) and (csi_node := informer(CSI_NODES).get("", node)):
-        return (
-            "node(s) exceed max volume count" if _Attachable(informer, features, csi_node).exceed(demand, load) else ""
-        )
+    csi_node = informer(CSI_NODES).get("", node)
+    if csi_node and _Attachable(informer, features, csi_node).exceed(demand, load):
+        return "node(s) exceed max volume count"
     return ""
 
 

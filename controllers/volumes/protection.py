@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable
 
 from ...registry.admission.storage_protection import FINALIZERS
-from ...registry.helpers.quota.evaluators import attributes_classes
+from ...registry.helpers.storage_classes import attributes_classes
 from ...registry.meta.objects import Object
 from ...registry.rest.informer import Informer
 from ...registry.rest.records import key_for

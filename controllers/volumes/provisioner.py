@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ...registry.admission.default_classes import DefaultStorageClass
-from ...registry.helpers.quota.evaluators import attributes_classes
-from ...registry.helpers.storage_classes import STORAGE_CLASSES, storage_class_of
+from ...registry.helpers.storage_classes import STORAGE_CLASSES, attributes_classes, storage_class_of
 from ...registry.meta.objects import Object, annotations_of, dig, labels_of
 from ...registry.meta.quantity import Quantity
 from ...registry.rest.records import key_for

@@ -1,8 +1,8 @@
 """Which class a claim, a volume or an Ingress has, and which one is the default."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
-from ..meta.objects import Object, annotations_of
+from ..meta.objects import Object, annotations_of, dig
 
 STORAGE_CLASSES = "storageclasses.storage.k8s.io"
 CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class"
@@ -15,6 +15,16 @@ DEFAULT_CLASS_MARKS = (
 def storage_class_of(obj: Object) -> str:
     """Of a claim or a volume. The annotation is older than the field, and wins."""
     return annotations_of(obj).get(CLASS_ANNOTATION, obj["spec"].get("storageClassName") or "")
+
+
+def attributes_classes(user: Object) -> Iterator[str]:
+    """The VolumeAttributesClasses that a claim or a volume names."""
+    names = (
+        user["spec"].get("volumeAttributesClassName"),
+        dig(user, "status", "currentVolumeAttributesClassName"),
+        dig(user, "status", "modifyVolumeStatus", "targetVolumeAttributesClassName"),
+    )
+    return filter(None, names)
 
 
 def newest_marked(classes: Collection[Object], marks: Collection[str]) -> str | None:

@@ -1,13 +1,13 @@
 """The evaluator of each resource."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from ...meta.objects import Object, dig
 from ...meta.quantity import Quantity
 from ...rest.informer import InformerFactory
 from ...versions.features import Features
 from ..pod_resources import Amounts
-from ..storage_classes import storage_class_of
+from ..storage_classes import attributes_classes, storage_class_of
 from .devices import DeviceClaimEvaluator
 from .evaluator import ONE, Evaluator, selects
 from .pods import PodEvaluator
@@ -54,16 +54,6 @@ class VolumeClaimEvaluator(Evaluator):
 
     def in_scope(self, obj: Object, scope: Object) -> bool:
         return scope["scopeName"] == "VolumeAttributesClass" and selects(scope, attributes_classes(obj))
-
-
-def attributes_classes(user: Object) -> Iterator[str]:
-    """The VolumeAttributesClasses that a claim or a volume names."""
-    names = (
-        user["spec"].get("volumeAttributesClassName"),
-        dig(user, "status", "currentVolumeAttributesClassName"),
-        dig(user, "status", "modifyVolumeStatus", "targetVolumeAttributesClassName"),
-    )
-    return filter(None, names)
 
 
 class Evaluators:
