@@ -2,10 +2,13 @@
 """Measure what recording a trace costs, and how long one of 10,000 revisions takes to write and to open."""
 
 import argparse
+import multiprocessing
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from multiprocessing.connection import Connection as Pipe
 from pathlib import Path
 
 import kubesim
@@ -30,28 +33,42 @@ def rollouts(kube: kubesim.Cluster, connection: Connection, name: str) -> None:
         kube.settle()
 
 
-class Meter:
-    """The CPU time of a cluster's own thread, so that the client's share does not thin out the cost. Linux only."""
+def take_turns(pipe: Pipe, work: Work, options: dict[str, object]) -> None:
+    """Answers with the CPU time of the cluster's thread, which the client's would thin out. Linux only."""
+    with kubesim.Cluster(**options) as kube:
+        connection, clock = Connection(kube.kubeconfig), time.pthread_getcpuclockid(kube._thread._thread.ident)
+        while name := pipe.recv():
+            began = time.clock_gettime(clock)
+            work(kube, connection, name)
+            pipe.send(time.clock_gettime(clock) - began)
 
-    def __init__(self, kube: kubesim.Cluster) -> None:
-        self.seconds: list[float] = []
-        self._kube, self._connection = kube, Connection(kube.kubeconfig)
-        self._clock = time.pthread_getcpuclockid(kube._thread._thread.ident)
 
-    def run(self, work: Work) -> None:
-        began = time.clock_gettime(self._clock)
-        work(self._kube, self._connection, f"web-{len(self.seconds)}")
-        self.seconds.append(time.clock_gettime(self._clock) - began)
+@contextmanager
+def meter(work: Work, **options: object) -> Iterator[Callable[[str], float]]:
+    """A cluster in a process of its own. In a shared one, it would pay by chance for collecting the other's garbage."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=take_turns, args=(theirs, work, options), daemon=True)
+    process.start()
+    theirs.close()
+
+    def run(name: str) -> float:
+        ours.send(name)
+        return ours.recv()
+
+    yield run
+    ours.send("")
+    process.join()
 
 
 def print_cost(work: Work, count: int, **options: object) -> None:
     """Two clusters take turns, so that the machine's moods touch both alike. The first turns pay for imports."""
-    with kubesim.Cluster(**options) as plain, kubesim.Cluster(trace=True, **options) as recording:
-        meters = Meter(plain), Meter(recording)
+    with meter(work, **options) as plain, meter(work, trace=True, **options) as recording:
+        seconds: dict[Callable[[str], float], list[float]] = {plain: [], recording: []}
         for turn in range(count + 2):
-            for meter in meters if turn % 2 else reversed(meters):
-                meter.run(work)
-    off, on = (meter.seconds[2:] for meter in meters)
+            for run in seconds if turn % 2 else reversed(seconds):
+                seconds[run].append(run(f"web-{turn}"))
+    off, on = (turns[2:] for turns in seconds.values())
     typical = statistics.median(second / first - 1 for first, second in zip(off, on, strict=True))
     print(
         f"{work.__name__}: {sum(off):.2f} s of CPU; recording adds {sum(on) / sum(off) - 1:.1%} in all, "
