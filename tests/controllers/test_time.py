@@ -54,6 +54,17 @@ def test_jobs_that_are_there_after_four_hours(morning, spec, times):
     assert times_scheduled(morning) == times
 
 
+def test_a_lower_history_limit_drops_the_oldest_and_keeps_the_last_success(morning):
+    run(morning, cron_job(successfulJobsHistoryLimit=10))
+    morning.clock.advance(4 * HOUR)
+    success = morning.list("jobs")[-1]["status"]["completionTime"]
+    morning.delete("job", names(morning.list("jobs"))[2])
+    change(morning, "cronjob", successfulJobsHistoryLimit=2)
+    assert times_scheduled(morning) == ["11:00", "13:00"]
+    change(morning, "cronjob", successfulJobsHistoryLimit=0)
+    assert (times_scheduled(morning), status(morning, "cronjob")["lastSuccessfulTime"]) == ([], success)
+
+
 @pytest.mark.parametrize(("deadline", "times"), [(None, ["09:00"]), (60, [])])
 def test_only_the_last_missed_time_is_made_up_for(morning, deadline, times):
     run(morning, cron_job(suspend=True, startingDeadlineSeconds=deadline))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable
 from datetime import datetime
+from functools import partial
 
 from ....registry.gocompat.text import quote
 from ....registry.gocompat.times import format_time
@@ -14,6 +15,7 @@ from ...runtime.events import reference_to
 from ...runtime.owners import is_leaving, owner_reference
 from ..job.ending import JOBS, ending_of
 from ..owner import Owner, is_namespace_ending
+from .history import History
 from .timetable import NeverDue, Times, times_of
 
 _SCHEDULED_AT = "batch.kubernetes.io/cronjob-scheduled-timestamp"
@@ -23,10 +25,10 @@ _TOO_MANY_MISSED = "too many missed start times. Set or decrease .spec.startingD
 _FORBIDDEN = "Not starting job because prior execution is running and concurrency policy is Forbid"
 
 
-def _by_parent_and_outcome(job: Object) -> Iterable[Hashable]:
+def _running_by_parent(job: Object) -> Iterable[Hashable]:
     """By name, so that a CronJob that is made again takes on the Jobs of the old one."""
-    if parent := controller_of(job):
-        yield job["metadata"]["namespace"], parent["name"], (ending_of(job) or {}).get("type")
+    if (parent := controller_of(job)) and not ending_of(job):
+        yield job["metadata"]["namespace"], parent["name"]
 
 
 class CronJobs(Owner):
@@ -37,6 +39,8 @@ class CronJobs(Owner):
     def watch(self) -> None:
         super().watch()
         self._jobs = self.follow_owned(JOBS, self.kind)
+        self._history = History()
+        self.observe(JOBS, self._history.job_changed)
 
     async def reconcile(self, cron_job: Object) -> None:
         status = dict(cron_job["status"])
@@ -48,9 +52,9 @@ class CronJobs(Owner):
             await self.report(cron_job, status)
             await self._trim_history(cron_job)
 
-    def _jobs_of(self, cron_job: Object, outcome: str | None) -> Collection[Object]:
+    def _running_jobs(self, cron_job: Object) -> Collection[Object]:
         meta = cron_job["metadata"]
-        return self._jobs.lookup(_by_parent_and_outcome, (meta["namespace"], meta["name"], outcome))
+        return self._jobs.lookup(_running_by_parent, (meta["namespace"], meta["name"]))
 
     def _job_at(self, reference: Object) -> Object | None:
         return self._jobs.get(reference.get("namespace", ""), reference.get("name", ""))
@@ -58,12 +62,12 @@ class CronJobs(Owner):
     def _review_jobs(self, cron_job: Object, status: Object) -> None:
         status["active"] = [found for found in status.get("active", ()) if self._is_running(cron_job, found)]
         listed = {reference.get("uid") for reference in status["active"]}
-        for meta in (job["metadata"] for job in self._jobs_of(cron_job, None)):
+        for meta in (job["metadata"] for job in self._running_jobs(cron_job)):
             if meta["uid"] not in listed:
                 why = f"Saw a job that the controller did not create or forgot: {meta['name']}"
                 self.events.warning(cron_job, "UnexpectedJob", why)
-        if ends := [job["status"].get("completionTime", "") for job in self._jobs_of(cron_job, COMPLETE)]:
-            status["lastSuccessfulTime"] = max(*ends, status.get("lastSuccessfulTime", "")) or None
+        if (success := self._history.last_success(cron_job)) > status.get("lastSuccessfulTime", ""):
+            status["lastSuccessfulTime"] = success
 
     def _is_running(self, cron_job: Object, reference: Object) -> bool:
         job, name = self._job_at(reference), reference.get("name", "")
@@ -125,10 +129,9 @@ class CronJobs(Owner):
 
     async def _trim_history(self, cron_job: Object) -> None:
         for outcome, limit in _HISTORY_LIMITS.items():
-            ended = self._jobs_of(cron_job, outcome)
-            if (excess := len(ended) - cron_job["spec"][limit]) > 0:
-                oldest = [job for job in sorted(ended, key=_start)[:excess] if not is_leaving(job)]
-                await self.each(oldest, lambda job: self._delete_job(cron_job, job))
+            keys = self._history.beyond(cron_job, outcome, cron_job["spec"][limit])
+            excess = (self._jobs.objects[key] for key in keys)
+            await self.each([job for job in excess if not is_leaving(job)], partial(self._delete_job, cron_job))
 
     async def _delete_job(self, cron_job: Object, job: Object) -> None:
         try:
@@ -137,10 +140,6 @@ class CronJobs(Owner):
             self.events.warning(cron_job, "FailedDelete", f"Deleted job: {error}")
             raise
         self.events.normal(cron_job, "SuccessfulDelete", f"Deleted job {job['metadata']['name']}")
-
-
-def _start(job: Object) -> tuple[bool, str, str]:
-    return "startTime" not in job["status"], job["status"].get("startTime", ""), job["metadata"]["name"]
 
 
 def _new_job(cron_job: Object, due: float) -> Object:
