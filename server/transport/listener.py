@@ -35,11 +35,12 @@ class Listener:
 
     async def hang_up(self) -> None:
         self._server.close()
+        await asyncio.sleep(0)  # a connection that has just been accepted reports in
         protocols = [transport.get_protocol() for transport in self._connected]
         for transport in list(self._connected):
             transport.abort()
         await asyncio.sleep(0)  # the loop closes the sockets, and so cancels the handlers
-        if tasks := [plain.task for plain in protocols if isinstance(plain, PlainConnection)]:
+        if tasks := [plain.task for plain in protocols if isinstance(plain, PlainConnection) and plain.task]:
             await asyncio.wait(tasks, timeout=_PATIENCE_SECONDS)
         if self._full_server:
             await self._full_server.shutdown(_PATIENCE_SECONDS)

@@ -26,6 +26,7 @@ class PlainConnection(asyncio.Protocol):
         self._arrival: asyncio.Future[None] | None = None  # of the whole body or, between requests, of anything
         self._drained: asyncio.Event | None = None  # while the client is behind
         self._holds_reading = self._was_used = False
+        self.task: asyncio.Task[None] | None = None  # from the end of the handshake
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(TlsTransport, transport)
@@ -34,7 +35,8 @@ class PlainConnection(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._idle_check.cancel()
-        self.task.cancel()
+        if self.task:
+            self.task.cancel()
 
     def data_received(self, data: bytes) -> None:
         self._buffer += data

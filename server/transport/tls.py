@@ -13,6 +13,8 @@ HANDSHAKE_SECONDS = 60.0
 CLOSING_SECONDS = 30.0  # for the client to take what is left and hang up
 _RECORD_BYTES = 16 * 1024
 _STEP_BYTES = 128 * 1024  # OpenSSL's buffer keeps the largest size that it has had
+_HTTP_STARTS = (b"GET /", b"HEAD ", b"POST ", b"PUT /", b"OPTIO")  # those that the real server knows
+_NOT_TLS = b"HTTP/1.0 400 Bad Request\r\n\r\nClient sent an HTTP request to an HTTPS server.\n"
 
 
 class TlsTransport(asyncio.Transport, asyncio.Protocol):
@@ -37,6 +39,9 @@ class TlsTransport(asyncio.Transport, asyncio.Protocol):
             transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
     def data_received(self, data: bytes) -> None:
+        if not self._established and (self._closing or data.startswith(_HTTP_STARTS)):
+            self._refuse_http()
+            return
         self._incoming.write(data)
         text, goes_on = self._decrypt()
         if self._outgoing.pending:  # a step of the handshake, or an alert
@@ -83,6 +88,13 @@ class TlsTransport(asyncio.Transport, asyncio.Protocol):
         self._deadline.cancel()
         self._established, self.certificate = True, self._tls.getpeercert(binary_form=True)
         self._protocol.connection_made(self)
+
+    def _refuse_http(self) -> None:
+        """The rest of the request is read and dropped, as in `close`."""
+        if not self._closing:
+            self._closing = True
+            self._socket.write(_NOT_TLS)
+            self._socket.write_eof()
 
     def _flush(self) -> None:
         data = self._outgoing.read()

@@ -5,7 +5,8 @@ import json
 import socket
 import ssl
 import threading
-from http.client import parse_headers
+from contextlib import closing
+from http.client import HTTPConnection, parse_headers
 
 import pytest
 
@@ -203,3 +204,19 @@ def test_stopping_hangs_up_on_a_request_that_is_under_way(bare, client):
     assert client.statuses(1) == [200]
     bare.close()
     assert client.stream.read() == b""
+
+
+def test_stopping_hangs_up_on_a_client_that_has_not_shaken_hands(bare, own_api):
+    host, _, port = own_api.address.rpartition(":")
+    with socket.create_connection((host, int(port)), 30) as silent:
+        own_api.get(PATH).ok()  # by now the earlier connection has been accepted
+        bare.close()
+        assert silent.recv(1) == b""
+
+
+def test_a_client_without_tls_is_told_so(own_api):
+    host, _, port = own_api.address.rpartition(":")
+    with closing(HTTPConnection(host, int(port), 30)) as connection:
+        connection.request("POST", PATH, b"{}")
+        answer = connection.getresponse()
+        assert (answer.status, answer.read()) == (400, b"Client sent an HTTP request to an HTTPS server.\n")
