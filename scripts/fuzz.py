@@ -23,7 +23,7 @@ SLOW_WEIGHT = 1 / 20
 
 def run(name: str, target: Callable[[random.Random], None], seed: int, count: int) -> int:
     """Prints each different fault once, with the seed of its input, and returns how many there were."""
-    faults, slowest = set(), 0.0
+    faults, slowest, first_began = set(), 0.0, time.process_time()
     for number in range(count):
         if number % 1000 == 0:
             faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)
@@ -37,7 +37,8 @@ def run(name: str, target: Callable[[random.Random], None], seed: int, count: in
                 print(f"{name} {seed} {number}: {place.filename}:{place.lineno}: {error!r}"[:2000])
         if number:  # the first also pays for imports and samples
             slowest = max(slowest, time.process_time() - began)
-    print(f"{name}: {count:,} inputs, {len(faults)} faults, slowest {1000 * slowest:.0f} ms of CPU", flush=True)
+    cost = f"{time.process_time() - first_began:.1f} s of CPU, slowest {1000 * slowest:.0f} ms"
+    print(f"{name}: {count:,} inputs, {len(faults)} faults, {cost}", flush=True)
     return len(faults) + (slowest > SLOW_SECONDS)
 
 
