@@ -1,12 +1,12 @@
 """The event loop that a cluster runs on."""
 
 import asyncio
-import gc
-import importlib
 import signal
 import sys
 from collections.abc import Coroutine
 from typing import Any, TypeVar
+
+from .collector import collect_rarely, import_for_good
 
 T = TypeVar("T")
 
@@ -34,18 +34,7 @@ def until_stopped(work: Coroutine[Any, Any, None]) -> None:
 
 
 def run_on_new_loop(work: Coroutine[Any, Any, T]) -> T:
-    # Requests make many short-lived containers and next to no cycles, so the collector can look far less often.
-    gc.set_threshold(50_000, 20, 100)
-    _import_server()
+    collect_rarely()
+    import_for_good(f"{__package__}.instance")
     with asyncio.Runner(loop_factory=new_loop) as runner:
         return runner.run(work)
-
-
-def _import_server() -> None:
-    """Modules stay for good, so the collector need not look at them, now or later."""
-    gc.disable()
-    try:
-        importlib.import_module(f"{__package__}.instance")
-        gc.freeze()
-    finally:
-        gc.enable()

@@ -1,7 +1,5 @@
 """Decides whether a user may do something."""
 
-import html
-
 from ..gocompat.text import quote
 from ..meta import errors
 from ..meta.objects import Qualified
@@ -38,6 +36,8 @@ class RbacAuthorizer:
 
 
 def refusal(access: Access, reason: str) -> errors.ApiError:
+    import html  # it comes with a long table of entities
+
     why = html.escape(f"User {quote(access.user.name)} cannot {access.verb} {_target(access)}", quote=False)
     return errors.forbidden(
         Qualified(access.group, access.resource), access.name, f"{why}: {reason}" if reason else why

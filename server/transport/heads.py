@@ -5,9 +5,9 @@ A plain request is HTTP/1.1 in printable ASCII, names no header twice, and gives
 
 import re
 import time
+from email.utils import formatdate
 from functools import lru_cache
 from http import HTTPStatus
-from wsgiref.handlers import format_date_time
 
 from multidict import CIMultiDict, CIMultiDictProxy, MultiDict, MultiDictProxy, MultiMapping
 
@@ -81,5 +81,5 @@ def response_head(response: Response, size: int) -> bytes:
 
 @lru_cache(maxsize=16)
 def _first_lines(status: int, content_type: str, now: int) -> bytes:
-    lines = f"HTTP/1.1 {status} {PHRASES.get(status, '')}\r\nDate: {format_date_time(now)}\r\n"
+    lines = f"HTTP/1.1 {status} {PHRASES.get(status, '')}\r\nDate: {formatdate(now, usegmt=True)}\r\n"
     return (f"{lines}Content-Type: {content_type}\r\n" if content_type else lines).encode()

@@ -20,7 +20,7 @@ WRITERS, NAMES_EACH = 4, 5
 START_SECONDS = 0.15
 # A server is forked from a process that has its imports, or the rounds would be spent importing.
 _forks = multiprocessing.get_context("forkserver")
-_PRELOADED = ["cli.main", "cli.serve", "server.instance", "server.control.routes", "storage.database"]
+_PRELOADED = ["cli.commands", "cli.serve", "server.instance", "server.control.routes", "storage.database"]
 _PRELOADED += (f"controllers.{each.code.partition(':')[0]}" for each in DESCRIPTORS if each.code)
 _forks.set_forkserver_preload([f"kubesim.{module}" for module in _PRELOADED])
 # What a first start makes, one from each of its steps.
