@@ -10,6 +10,7 @@ from ...registry.rest.handler import Handler, Scope
 from ...registry.rest.resources import ServedResource
 from ...registry.rest.strategy import Strategy
 from ...registry.schema.node import Node
+from ...registry.schema.plans import Keys
 from ...registry.schema.scheme import Codec, Scheme
 
 _GROUP, _VERSION = "metrics.k8s.io", "v1beta1"
@@ -19,8 +20,9 @@ _KINDS = {"nodes": "NodeMetrics", "pods": "PodMetrics"}
 class _AsMade(Codec):
     """These kinds are never sent to the server, so they need no schema."""
 
-    def shape(self, obj: Object) -> Object:
-        return self._stamped(clone(obj))
+    def shape(self, obj: Object, untouched: Keys = ()) -> Object:
+        copy: Object = clone(obj)
+        return self._stamp | copy | self._stamp
 
 
 class _Metrics(ServedResource):

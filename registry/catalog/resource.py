@@ -86,3 +86,8 @@ class Endpoint:
     @cached_property
     def codec(self) -> Codec:
         return self.scheme.codecs[self.api_version]
+
+    @cached_property
+    def hub(self) -> str:
+        """The version in which admission and the strategy see its bodies."""
+        return self.scheme.hub(self.api_version)

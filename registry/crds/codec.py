@@ -9,6 +9,7 @@ import orjson
 
 from ..meta.objects import Object
 from ..schema import decode, table
+from ..schema.plans import Keys
 from ..schema.scalars import go_number
 from ..schema.scheme import Codec
 from ..schema.structural.defaulting import fill_defaults
@@ -41,7 +42,7 @@ class CustomCodec(Codec):
         if self.schema.has_defaults:
             fill_defaults(obj, self.schema.root)
 
-    def decode(self, value: Object, unknown: list[str]) -> Object:
+    def decode(self, value: Object, unknown: list[str], untouched: Keys = ()) -> Object:
         obj, pruner = self._copy(value, unknown), Pruner()
         pruner.prune_resource(obj, self.schema.root)
         unknown += sorted(pruner.unknown)
@@ -58,7 +59,7 @@ class CustomCodec(Codec):
         obj["metadata"] = metadata
         return obj
 
-    def shape(self, obj: Object) -> Object:
+    def shape(self, obj: Object, untouched: Keys = ()) -> Object:
         """Go writes a map's keys in order."""
         metadata = decode.shape(table.named(OBJECT_META), obj.get("metadata") or {})
         stamped = self.blank | obj | {"apiVersion": self.api_version, "metadata": metadata}

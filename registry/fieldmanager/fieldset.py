@@ -6,6 +6,7 @@ has none under it, and `"."` that it is a member beside those under it. Trees sh
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 Tree = dict[str, Any]
@@ -25,12 +26,13 @@ class FieldSet:
     def of(cls, *dotted: str) -> "FieldSet":
         return cls(tree_of(name.split(".") for name in dotted))
 
-    def paths(self) -> Iterator[tuple[str, ...]]:
-        return (tuple(step[2:] for step in steps) for steps in members(self.tree))
+    @cached_property
+    def paths(self) -> list[tuple[str, ...]]:
+        return [tuple(step[2:] for step in steps) for steps in members(self.tree)]
 
     def cut_from(self, tree: Tree) -> Tree:
         """`tree` without these subtrees."""
-        return _without_subtrees(tree, self.tree)
+        return tree if self.tree.keys().isdisjoint(tree) else _without_subtrees(tree, self.tree)
 
 
 def tree_of(paths: Iterable[Iterable[str]]) -> Tree:
@@ -78,10 +80,8 @@ def union(left: Tree, right: Tree) -> Tree:
 def difference(left: Tree, right: Tree) -> Tree:
     """The members of `left` that are not members of `right`; those under them stay."""
     result = left
-    for step, theirs in right.items():
-        ours = left.get(step)
-        if ours is None:
-            continue
+    for step in left.keys() & right.keys():
+        ours, theirs = left[step], right[step]
         if ours == theirs:
             rest = None
         elif ours:

@@ -1,7 +1,6 @@
 """The field manager of one endpoint: where a write's entries start from, and the stages that it passes."""
 
 from contextlib import suppress
-from functools import partial
 
 from ..meta.errors import unclassified
 from ..meta.objects import Object
@@ -16,7 +15,7 @@ from .stages.strip import strip_meta
 from .stages.structured import structured_merge
 from .stages.untracked import skip_untracked
 from .stages.version_check import check_version
-from .typed.layout import Unidentifiable
+from .typed.elements import Unidentifiable
 from .versions import Versions, describe
 from .write import Proceed, Stage, Write
 
@@ -38,7 +37,9 @@ def _chain(stages: tuple[Stage, ...]) -> Proceed:
     return lambda write: stage(write, proceed)
 
 
-_run = _chain(_STAGES)
+_ONLY_FOR_APPLIES = (check_version, refresh_last_applied, take_over_last_applied)
+_apply = _chain(_STAGES)
+_update = _chain(tuple(stage for stage in _STAGES if stage not in _ONLY_FOR_APPLIES))
 
 
 class FieldManager:
@@ -48,16 +49,15 @@ class FieldManager:
         self, scheme: Scheme, api_version: str, subresource: str, reset_fields: FieldSet, *, keeps_emptied: bool = False
     ) -> None:
         self._versions = Versions(scheme, api_version, reset_fields, keeps_emptied)
-        self._owner = partial(Owner.of, api_version=api_version, subresource=subresource)
         self._subresource = subresource
 
     def update(self, live: Object | None, new: Object, manager: str, now: str) -> list[Object] | None:
         """The managedFields for `new`. A write that cannot be tracked still succeeds, with none."""
         live = live or self._versions.codec.blank
         owners = self._starting_owners(entries_of(live), entries_of(new))
-        owner = self._owner(manager or "unknown", UPDATE)
+        owner = Owner(manager or "unknown", UPDATE, self._versions.api_version, self._subresource)
         try:
-            outcome = _run(Write(self._versions, without_entries(live), without_entries(new), owner, owners, now))
+            outcome = _update(Write(self._versions, without_entries(live), without_entries(new), owner, owners, now))
         except Unidentifiable:
             return None
         return write_entries(outcome.owners)
@@ -66,9 +66,9 @@ class FieldManager:
         """The merged object with its managedFields: decoded, and not yet defaulted."""
         live = live or self._versions.codec.blank
         owners = read_stored(entries_of(live))
-        owner = self._owner(manager or "unknown", APPLY)
+        owner = Owner(manager or "unknown", APPLY, "", self._subresource)
         try:
-            outcome = _run(Write(self._versions, without_entries(live), applied, owner, owners, now, force))
+            outcome = _apply(Write(self._versions, without_entries(live), applied, owner, owners, now, force))
         except Conflicts as conflicts:
             raise conflicts.refusal() from None
         except Unidentifiable as error:

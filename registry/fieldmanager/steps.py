@@ -13,7 +13,9 @@ _VALUE_RANKS = {int: 0, float: 0, str: 1, bool: 2}
 
 
 def key_step(key: dict[str, Any]) -> str:
-    return "k:" + dump_json({name: _whole(key[name]) for name in sorted(key)}, sort_keys=True).decode()
+    if float in map(type, key.values()):
+        key = {name: _whole(value) for name, value in key.items()}
+    return "k:" + dump_json(key, sort_keys=True).decode()
 
 
 def value_step(value: Any) -> str:

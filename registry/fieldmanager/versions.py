@@ -42,7 +42,9 @@ class Versions:
 
     def changes(self, old: Object, new: Object, api_version: str) -> Changes:
         """What a write changes as one version sees it, apart from the fields that the endpoint resets."""
-        layout, old, new = self.layout(api_version), self.convert(old, api_version), self.convert(new, api_version)
+        layout = self.layout(api_version)
+        if not old["apiVersion"] == new["apiVersion"] == api_version:
+            old, new = self.convert(old, api_version), self.convert(new, api_version)
         found = compare(layout, old, new)
         if api_version != self.api_version and not self.codec.typed:
             for age, obj in (("old", old), ("new", new)):

@@ -9,6 +9,7 @@ import orjson
 
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t", "\v": "v", '"': '"', "\\": "\\"}
 _HTML_ESCAPES = [(character.encode(), b"\\u%04x" % ord(character)) for character in "<>&\u2028\u2029"]
+_LESS, _GREATER, _AMPERSAND = b"<>&"  # a number is found far sooner than bytes
 
 
 def quote(text: str) -> str:
@@ -52,8 +53,8 @@ def _float(value: float) -> str:
 def dump_json(value: Any, *, sort_keys: bool = False, indent: bool = False) -> bytes:
     """JSON with Go's escapes."""
     data = orjson.dumps(value, option=sort_keys * orjson.OPT_SORT_KEYS | indent * orjson.OPT_INDENT_2)
-    for character, escape in _HTML_ESCAPES[:3] if data.isascii() else _HTML_ESCAPES:
-        if character in data:
+    if _LESS in data or _GREATER in data or _AMPERSAND in data or not data.isascii():
+        for character, escape in _HTML_ESCAPES:
             data = data.replace(character, escape)
     return data
 

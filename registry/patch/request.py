@@ -1,18 +1,19 @@
 """The body of a PATCH request, with the real server's refusals and warnings."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 from ..gocompat.text import dump_json, plain, quote
 from ..meta.errors import ApiError, bad_request, internal_error, invalid, refuse_invalid, too_large, unclassified
 from ..meta.field import Path
 from ..meta.field import invalid as invalid_value
-from ..meta.objects import Object, Qualified, dig
+from ..meta.objects import Object, Qualified, clone, dig
 from ..schema.decode import decode
 from ..schema.errors import DecodeError
 from ..schema.json_text import parse_json
+from ..schema.plans import Keys
 from ..schema.scheme import Codec
-from ..schema.shaper import past_managed_fields
+from ..schema.shaper import LARGE_PARTS, past_managed_fields
 from ..schema.yaml_text import duplicates_error, parse_yaml
 from .errors import MalformedPatch, NestedLists, PatchError
 from .json_patch import MAX_OPERATIONS, apply_json_patch
@@ -23,6 +24,8 @@ JSON_PATCH = "application/json-patch+json"
 MERGE_PATCH = "application/merge-patch+json"
 STRATEGIC_PATCH = "application/strategic-merge-patch+json"
 APPLY_PATCH = "application/apply-patch+yaml"
+
+_Reader = Callable[[Any, Codec, list[str], Keys], Object]
 
 _OPERATION_MEMBERS = ("op", "path", "from", "value")
 _ANY_OBJECT = "map[string]interface {}"
@@ -43,8 +46,7 @@ def patch_object(
         patch = None
         patched = (_json if patch_type == JSON_PATCH else _merge)(current, body, checked, complaints)
     try:
-        read = partial(_decode_text if patch is None else _decode_merged, codec=codec, unknown=unknown)
-        obj = past_managed_fields(read, patched) if codec.typed and _keeps_entries(patched, current) else read(patched)
+        obj = _decode_result(_decode_text if patch is None else _decode_merged, patched, current, codec, unknown)
         complaints += [f"unknown field {quote(path)}" for path in unknown]
         if complaints and validation == "Strict":
             raise DecodeError("strict decoding error: " + ", ".join(complaints))
@@ -56,10 +58,15 @@ def patch_object(
     return obj
 
 
-def _keeps_entries(patched: Any, current: Object) -> bool:
-    """A patch copies only what it changes."""
+def _decode_result(read: _Reader, patched: Any, current: Object, codec: Codec, unknown: list[str]) -> Object:
+    """A patch copies only what it changes, so a part that it shares with the stored object needs no check."""
+    if not codec.typed or type(patched) is not dict:
+        return read(patched, codec, unknown, ())
+    kept = {name: clone(part) for name in LARGE_PARTS if (part := current.get(name)) and part is patched.get(name)}
     entries = dig(patched, "metadata", "managedFields")
-    return entries is not None and entries is dig(current, "metadata", "managedFields")
+    if entries is None or entries is not current["metadata"].get("managedFields"):
+        return read(patched | kept, codec, unknown, tuple(kept))
+    return past_managed_fields(lambda rest, names: read(rest, codec, unknown, names), patched | kept, tuple(kept))
 
 
 def read_applied(body: bytes, validation: str, warnings: list[str]) -> Object:
@@ -156,16 +163,16 @@ def _rejected() -> ApiError:
     return ApiError(422, "Invalid", "the server rejected our request due to an error in our request", {})
 
 
-def _decode_merged(patched: Object, codec: Codec, unknown: list[str]) -> Object:
+def _decode_merged(patched: Object, codec: Codec, unknown: list[str], untouched: Keys) -> Object:
     """A strategic patch's result never becomes text, so its errors are worded otherwise and its kind is not read."""
     try:
-        return codec.decode(patched, unknown)
+        return codec.decode(patched, unknown, untouched)
     except DecodeError:
         decode(codec.node, patched, [], unstructured=True)
         raise
 
 
-def _decode_text(patched: Any, codec: Codec, unknown: list[str]) -> Object:
+def _decode_text(patched: Any, codec: Codec, unknown: list[str], untouched: Keys) -> Object:
     """The result is read like a request's body, so it must still say what it is."""
     prefix = "couldn't get version/kind; json parse error: "
     if not isinstance(patched, dict):
@@ -187,7 +194,7 @@ def _decode_text(patched: Any, codec: Codec, unknown: list[str]) -> Object:
             f"no kind {quote(kind)} is registered for version {quote(api_version)} "
             'in scheme "pkg/api/legacyscheme/scheme.go:30"'
         )
-    return codec.decode(patched, unknown)
+    return codec.decode(patched, unknown, untouched)
 
 
 def _refuse_other_type(patched: Object, api_version: str, kind: str, codec: Codec) -> None:

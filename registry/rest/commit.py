@@ -35,26 +35,26 @@ class Committer(Reader):
                 continue
 
     async def commit(self, request: Request, obj: Object, record: Record | None, old: Object | None = None) -> Reply:
-        if record or not request.dry_run:  # a create that is not stored answers with the version that it was sent
+        dry_run = request.dry_run
+        if record or not dry_run:  # a create that is not stored answers with the version that it was sent
             obj["metadata"]["resourceVersion"] = str(record.revision if record else 0)
-        if not request.dry_run:
+        if not dry_run:
             obj["metadata"].pop("selfLink", None)
         if obj["apiVersion"] != self.scheme.storage_version:
             (obj,) = await self.scheme.convert_all([obj], self.scheme.storage_version)
         codec = self.scheme.codecs[self.scheme.storage_version]
-        codec.default(obj)
-        obj = request.shaper.shape(codec, obj)
+        obj = request.shaper.finish(codec, obj)
         if old is not None:
             keep_times_if_unchanged(obj, old)
         key, code = records.key_for(obj), 200 if record else 201
-        if request.dry_run:
+        if dry_run:
             if self.log.get(self.resource.storage, key) is not record:
                 raise Outdated
             return Reply(obj=obj, code=code)
         data = records.encode_within_limit(obj, codec.typed, may_drop_owners=not request.is_apply)
         if record is not None and self.holds_already(record, data):
             return Reply(record)
-        return Reply(await self._write(request, key, record, records.builder(self.resource, obj, data)), code=code)
+        return Reply(await self._write(request, key, record, records.builder(self.resource, obj, data, key)), code=code)
 
     def holds_already(self, record: Record, data: bytes) -> bool:
         return data == record.data

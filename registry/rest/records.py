@@ -1,7 +1,6 @@
 """From objects to the records that the log stores."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 from ...storage.record import Pairs, Record, key_of
@@ -35,10 +34,10 @@ def fields_for(resource: Resource, obj: Object) -> Pairs:
     return fields
 
 
-def builder(resource: Resource, obj: Object, encoded: bytes = b"") -> Callable[[int], Record]:
+def builder(resource: Resource, obj: Object, encoded: bytes = b"", key: str = "") -> Callable[[int], Record]:
     """For a shaped object in the stored version. It is given its resourceVersion when the record is built.
 
-    `encoded` is its JSON, if that is at hand.
+    `encoded` is its JSON and `key` its key, if they are at hand.
     """
 
     def build(revision: int) -> Record:
@@ -47,9 +46,8 @@ def builder(resource: Resource, obj: Object, encoded: bytes = b"") -> Callable[[
         meta["resourceVersion"] = str(revision)
         # With more parts, a reference to another object has the same text.
         data = (_VERSION % str(revision).encode()).join(parts) if len(parts) == 2 else _encode(obj)
-        return Record(
-            resource.storage, key_for(obj), revision, data, meta.get("labels") or {}, fields_for(resource, obj)
-        )
+        labels = meta.get("labels") or {}
+        return Record(resource.storage, key or key_for(obj), revision, data, labels, fields_for(resource, obj))
 
     return build
 
@@ -94,13 +92,17 @@ def etcd_key(resource: Resource, request: Request) -> str:
     return f"{prefix}/{resource.group}/{resource.plural}/{request.key}"
 
 
-@contextmanager
-def finishing(request: Request) -> Iterator[None]:
+class finishing:
     """Around one attempt at a write: afterwards, tells the request's finishers whether it was stored."""
-    stored = False
-    try:
-        yield
-        stored = not request.dry_run
-    finally:
-        while request.finishers:
-            request.finishers.pop()(stored)
+
+    __slots__ = ("_request",)
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        while self._request.finishers:
+            self._request.finishers.pop()(failure is None and not self._request.dry_run)

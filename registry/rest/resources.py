@@ -18,7 +18,7 @@ class ServedResource(Resource):
         super().__init__(api_version, facts, subresources)
         self.backend = backend
         self.features = backend.features
-        self._handlers: dict[str, Handler] = {}
+        self.handlers: dict[str, Handler] = {}
 
     @property
     @abstractmethod
@@ -28,10 +28,10 @@ class ServedResource(Resource):
     def make_handler(self, scope: Scope) -> Handler: ...
 
     def handler(self, subresource: str) -> Handler:
-        if subresource not in self._handlers:
+        if subresource not in self.handlers:
             scope = Scope(self.endpoints[subresource], self.strategy, self.backend)
-            self._handlers[subresource] = self.make_handler(scope)
-        return self._handlers[subresource]
+            self.handlers[subresource] = self.make_handler(scope)
+        return self.handlers[subresource]
 
     def scheme_at(self, endpoint: Endpoint) -> Scheme:
         handler = self.handler(endpoint.subresource)
@@ -45,7 +45,7 @@ class ServedResource(Resource):
 
 def handler_of(endpoint: Endpoint) -> Handler:
     resource: Any = endpoint.resource  # always a ServedResource, which is slow to assert of an abstract class
-    handler: Handler = resource.handler(endpoint.subresource)
+    handler: Handler = resource.handlers.get(endpoint.subresource) or resource.handler(endpoint.subresource)
     return handler
 
 

@@ -1,10 +1,12 @@
 """The one write path, from where `writes` leaves off: prepare, validate, and validating admission. `commit` ends it."""
 
+from collections.abc import Iterable, Iterator
+
 from ...storage.errors import Outdated
 from ...storage.record import Record, key_of
 from ..meta import errors, names
 from ..meta.errors import ApiError, refuse_invalid
-from ..meta.field import Errors, invalid
+from ..meta.field import Errors, FieldError, invalid
 from ..meta.metadata import METADATA, validate_metadata, validate_metadata_update
 from ..meta.objects import Object, Qualified, copies
 from . import deletion, records
@@ -60,7 +62,7 @@ class Store(Committer):
         strategy.prepare_for_create(obj)
         self._refuse(obj, strategy.validate_create(obj))
         self._refuse(obj, validate_metadata(meta, names.path_segment, namespaced=self.resource.namespaced))
-        request.warnings += revised_warnings(strategy.warnings_on_create(obj), self.features)
+        self._warn(request, strategy.warnings_on_create(obj))
         strategy.canonicalize(obj)
 
     def _name_taken(self, meta: Object) -> ApiError:
@@ -89,8 +91,6 @@ class Store(Committer):
         record = self.find(request) if may_create else self.record(request)
         old = await self.read(record) if record else None
         self._check_uid(request, update.uid, old)
-        if old:
-            request.shaper.start_from(self.scheme.codecs[self.hub], old)
         obj = await update.make(old)
         if record is None or old is None:
             await self._prepare_create(request, obj)
@@ -141,7 +141,7 @@ class Store(Committer):
         meta |= {name: before[name] for name in _KEPT_ON_UPDATE if name in before}
         meta |= {name: before[name] for name in _KEPT_UNLESS_SENT if name in before and name not in meta}
         self._refuse(obj, self._validate_update(obj, old), old)
-        request.warnings += revised_warnings(strategy.warnings_on_update(obj, old), self.features)
+        self._warn(request, strategy.warnings_on_update(obj, old))
         strategy.canonicalize(obj)
 
     def _validate_update(self, obj: Object, old: Object) -> Errors:
@@ -149,13 +149,19 @@ class Store(Committer):
         yield from validate_metadata_update(obj["metadata"], old["metadata"])
         yield from self.strategy.validate_update(obj, old)
 
-    def _refuse(self, obj: Object, found: Errors, old: Object | None = None) -> None:
+    def _refuse(self, obj: Object, found: Iterable[FieldError], old: Object | None = None) -> None:
+        if not (faults := list(found)):
+            return
         kind = Qualified(self.hub.rpartition("/")[0], obj["kind"])
         if not self.features.since("1.34"):
             from .older_wording import as_before_1_34
 
-            found = map(as_before_1_34, found)
-        refuse_invalid(kind, obj["metadata"].get("name", ""), as_revised(found, self.features, old))
+            faults = [*map(as_before_1_34, faults)]
+        refuse_invalid(kind, obj["metadata"].get("name", ""), as_revised(faults, self.features, old))
+
+    def _warn(self, request: Request, found: Iterator[str]) -> None:
+        if warnings := list(found):
+            request.warnings += revised_warnings(warnings, self.features)
 
     # Deleting
 

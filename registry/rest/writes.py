@@ -1,7 +1,7 @@
 """The start of the write path: defaults, the field manager and mutating admission. A handler does the rest."""
 
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import TypeVar, TypeVarTuple
 
 from ..catalog.resource import Endpoint
 from ..fieldmanager.timestamps import readable
@@ -16,6 +16,7 @@ from .resources import handler_of
 from .store import place
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 _SET_BY_THE_SERVER = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink")
 
@@ -77,14 +78,14 @@ async def _apply(request: Request, body: bytes) -> Reply:
     async def make(old: Object | None) -> Object:
         live = old and _as_served(endpoint, old)
         now = handler.clock.timestamp()
-        obj = await _converting(lambda: handler.field_manager.apply(live, applied, request.manager, force, now))
+        obj = await _converting(handler.field_manager.apply, live, applied, request.manager, force, now)
         if old is None and (uid := obj["metadata"].get("uid")):
             why = f"uid mismatch: the provided object specified uid {uid}, and no existing object was found"
             raise errors.conflict(endpoint.resource.qualified, request.name, why)
         _check_identity(request, obj)
-        endpoint.codec.default(obj)
+        request.shaper.default(endpoint.codec, obj)
         if old and not handler.kind_strategy.tells_empty_from_absent:
-            obj = request.shaper.shape(endpoint.codec, obj)
+            obj = request.shaper.shape(endpoint.codec, obj, live)
         return await _admit(request, _in_hub(endpoint, obj), old)
 
     return await handler_of(request.endpoint).update(request, Update(make, _checker(request)))
@@ -109,18 +110,18 @@ async def _track(request: Request, obj: Object, old: Object | None) -> Object:
     which some rules tell from absent ones.
     """
     endpoint, handler = request.endpoint, handler_of(request.endpoint)
-    endpoint.codec.default(obj)
+    request.shaper.default(endpoint.codec, obj)
     sent_entries = obj["metadata"].get("managedFields")
-    obj = _in_hub(endpoint, obj)
-    shaped = request.shaper.shape(endpoint.codec, _as_served(endpoint, obj))
+    obj, live = _in_hub(endpoint, obj), old and _as_served(endpoint, old)
+    shaped = request.shaper.shape(endpoint.codec, _as_served(endpoint, obj), live)
     tracked = shaped if shaped == obj else _with_empty_lists(shaped, obj)
     if old and shaped["apiVersion"] == obj["apiVersion"] and not handler.kind_strategy.tells_empty_from_absent:
         obj = shaped
     if sent_entries is not None:
         tracked["metadata"]["managedFields"] = sent_entries
-    live, now = old and _as_served(endpoint, old), handler.clock.timestamp()
     try:
-        entries = await _converting(lambda: handler.field_manager.update(live, tracked, request.manager, now))
+        now = handler.clock.timestamp()
+        entries = await _converting(handler.field_manager.update, live, tracked, request.manager, now)
     except errors.ApiError:  # an earlier manager's version cannot hold the object; the write goes on untracked
         entries = None
     if entries:
@@ -156,17 +157,17 @@ async def _admit(request: Request, obj: Object, old: Object | None) -> Object:
 
 
 def _in_hub(endpoint: Endpoint, obj: Object) -> Object:
-    return endpoint.scheme.convert(obj, endpoint.scheme.hub(endpoint.api_version))
+    return obj if obj["apiVersion"] == endpoint.hub else endpoint.scheme.convert(obj, endpoint.hub)
 
 
 def _as_served(endpoint: Endpoint, obj: Object) -> Object:
-    return endpoint.scheme.convert(obj, endpoint.api_version)
+    return obj if obj["apiVersion"] == endpoint.api_version else endpoint.scheme.convert(obj, endpoint.api_version)
 
 
-async def _converting(work: Callable[[], T]) -> T:
+async def _converting(work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
     while True:
         try:
-            return work()
+            return work(*arguments)
         except ConversionPending as pending:
             await pending.fetch()
 
@@ -183,8 +184,8 @@ def _check_identity(request: Request, obj: Object) -> None:
 
 
 def _drop_repeated_owners(request: Request, obj: Object, when: str = "") -> None:
-    owners = obj["metadata"].get("ownerReferences") or ()
-    if len(owners) < 2:
+    owners = obj["metadata"].get("ownerReferences")
+    if not owners or len(owners) < 2:
         return
     kept: dict[tuple[object, ...], Object] = {}
     repeats = [owner["uid"] for owner in owners if kept.setdefault(tuple(sorted(owner.items())), owner) is not owner]

@@ -85,6 +85,8 @@ def read_delete_options(data: bytes, content_type: str, refusal: Callable[[str],
 
 
 def media_type_of(content_type: str) -> str:
+    if content_type in MEDIA_TYPES:
+        return content_type
     media_type, *parameters = (content_type or JSON).split(";")
     media_type = media_type.strip().lower()
     if media_type not in MEDIA_TYPES or any(text.strip() and "=" not in text for text in parameters):

@@ -9,6 +9,7 @@ from ...storage.record import Record
 from ..meta.objects import Object
 from . import decode
 from .node import Node
+from .plans import Keys
 from .table import DEFAULT_TABLE, Table
 
 
@@ -34,22 +35,25 @@ class Codec:
         self.node = node
         self.default = default
         self.table = table  # of the other kinds that a body may claim to be
+        self._stamp = {"kind": kind, "apiVersion": api_version}  # these come first, whatever an object says
 
-    def decode(self, value: Object, unknown: list[str]) -> Object:
-        """A checked copy of parsed JSON. Unknown fields are dropped, and their paths are added to `unknown`."""
-        return self._stamped(decode.decode(self.node, value, unknown))
+    def decode(self, value: Object, unknown: list[str], untouched: Keys = ()) -> Object:
+        """A checked copy of parsed JSON. Unknown fields are dropped, and their paths are added to `unknown`.
+
+        The fields in `untouched` are as they were stored, and need no check.
+        """
+        return self._stamp | decode.decode(self.node, value, unknown, untouched=untouched) | self._stamp
 
     def decode_merged(self, value: Object) -> Object:
         """As `decode`, for the result of a server-side apply."""
-        return self._stamped(decode.decode(self.node, value, [], unstructured=True))
+        return self._stamp | decode.decode(self.node, value, [], unstructured=True) | self._stamp
 
-    def shape(self, obj: Object) -> Object:
-        """A copy as it goes on the wire: in Go's order, and without the empty values that Go leaves out."""
-        return self._stamped(decode.shape(self.node, obj))
+    def shape(self, obj: Object, untouched: Keys = ()) -> Object:
+        """A copy as it goes on the wire: in Go's order, and without the empty values that Go leaves out.
 
-    def shape_around(self, obj: Object, name: str) -> Object:
-        """As `shape`, with one field that is in shape already."""
-        return self._stamped(decode.shape_except(self.node, obj, name))
+        The fields in `untouched` are in shape already, and need not be copied.
+        """
+        return self._stamp | decode.shape(self.node, obj, untouched) | self._stamp
 
     @cached_property
     def blank(self) -> Object:
@@ -60,11 +64,6 @@ class Codec:
     def openapi_schema(self) -> Object:
         """What is published for a kind that is not in the generated table."""
         return {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-
-    def _stamped(self, obj: Object) -> Object:
-        obj.pop("kind", None)
-        obj.pop("apiVersion", None)
-        return {"kind": self.kind, "apiVersion": self.api_version, **obj}
 
 
 class Conversion:

@@ -21,7 +21,7 @@ _MAX_ANNOTATION_BYTES = 256 * 1024
 def refresh_last_applied(write: Write, proceed: Proceed) -> Outcome:
     """Keep an existing annotation true, so that a later client-side apply knows what to delete."""
     outcome = proceed(write)
-    if not (write.is_apply and write.owner.manager == _KUBECTL and _recorded(outcome.obj)):
+    if not (write.owner.manager == _KUBECTL and _recorded(outcome.obj)):
         return outcome
     annotations = _annotations(outcome.obj) | {LAST_APPLIED: last_applied_text(write.sent)}
     if sum(byte_length(key) + byte_length(value) for key, value in annotations.items()) > _MAX_ANNOTATION_BYTES:

@@ -78,7 +78,9 @@ def _after_losses(write: Write, owners: Owners, new: Object, by_version: dict[st
             written, removed = by_version[held.api_version]
             if taken := intersection(fields, written):
                 contested[owner] = taken
-            fields = difference(difference(fields, taken), removed)
+                fields = difference(fields, taken)
+            if removed:
+                fields = difference(fields, removed)
         if fields:
             remaining[owner] = held if fields is held.fields else held.holding(fields)
     if contested and not write.force:

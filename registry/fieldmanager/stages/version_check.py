@@ -7,6 +7,6 @@ from ..write import Outcome, Proceed, Write
 
 def check_version(write: Write, proceed: Proceed) -> Outcome:
     codec, sent = write.versions.codec, write.sent
-    if write.is_apply and (sent.get("apiVersion") != codec.api_version or sent.get("kind") != codec.kind):
+    if sent.get("apiVersion") != codec.api_version or sent.get("kind") != codec.kind:
         raise bad_request(f"invalid object type: {describe_type(sent)}")
     return proceed(write)

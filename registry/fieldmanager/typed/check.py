@@ -5,17 +5,39 @@ from typing import Any
 from ...gocompat.text import plain
 from ...gocompat.values import go_syntax, go_type
 from ..steps import show_step
-from .layout import Layout, Unidentifiable
+from .elements import Unidentifiable
+from .layout import Layout
 
 Fault = tuple[str, str]  # a path and what is wrong there
 
 
 def mismatch(layout: Layout, value: Any, *, allow_duplicates: bool = False) -> str | None:
     """Everything that is wrong with the value, as one message."""
+    if _surely_fits(layout, value):
+        return None
     lines = [f"{path}: {fault}" if path else fault for path, fault in _faults(layout, value, allow_duplicates)]
     if not lines:
         return None
     return lines[0] if len(lines) == 1 else "\n  ".join(["errors:", *lines])
+
+
+def _surely_fits(layout: Layout, value: Any) -> bool:
+    """Nearly every value does, which is told in half the time that it takes to look for faults."""
+    if type(value) is dict and layout.node.kind in ("struct", "map"):
+        for name, item in value.items():
+            _, child, declared = layout[name]
+            if (not declared and layout.closed) or not (type(item) in child.scalar_types or _surely_fits(child, item)):
+                return False
+        return True
+    if type(value) is list and layout.node.kind == "list":
+        for element in value:
+            if not _surely_fits(layout.element, element):
+                return False
+        try:
+            return not layout.by_element or len({*layout.elements.steps(value)}) == len(value)
+        except Unidentifiable:
+            return False
+    return type(value) in layout.scalar_types
 
 
 def _faults(layout: Layout, value: Any, allow_duplicates: bool) -> list[Fault]:
@@ -46,7 +68,7 @@ def _element_faults(layout: Layout, value: list[Any], allow_duplicates: bool) ->
     child = layout.element
     for index, element in enumerate(value):
         try:
-            step = layout.step_of(element) if layout.by_element else f"i:{index}"
+            step = layout.elements.step(element) if layout.by_element else f"i:{index}"
         except Unidentifiable as error:
             return [*faults, ("", f"element {index}: {error}")]
         if step in seen and not allow_duplicates:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ...gocompat.values import equal
-from ..fieldset import LEAF, Tree, with_self
+from ..fieldset import LEAF, SELF, Tree, with_self
 from .fields import every_field
 from .layout import Layout
 
@@ -32,7 +32,7 @@ def _compare_fields(layout: Layout, old: dict[str, Any], new: dict[str, Any], wr
             continue
         kept += 1
         before = old[name]
-        if before is not value and not equal(before, value):
+        if before != value or not (before is value or type(value) is str or equal(before, value)):
             step, child, _ = layout[name]
             _compare_unequal(child, step, before, value, written, removed)
     if kept < len(old):
@@ -63,8 +63,8 @@ def _compare_elements(layout: Layout, old: list[Any], new: list[Any], written: T
 
 def _by_step(layout: Layout, elements: list[Any]) -> dict[str, list[Any]]:
     groups: dict[str, list[Any]] = {}
-    for element in elements:
-        groups.setdefault(layout.step_of(element), []).append(element)
+    for step, element in zip(layout.elements.steps(elements), elements, strict=True):
+        groups.setdefault(step, []).append(element)
     return groups
 
 
@@ -77,6 +77,10 @@ def _compare_unequal(layout: Layout, step: str, old: Any, new: Any, written: Tre
         written[step] = LEAF
         return
     container: Any = dict if layout.by_field else list
+    if new and type(new) is container and (old is None or (type(old) is container and not old)):
+        written[step] = parts = every_field(layout, new).copy()
+        del parts[SELF]
+        return
     old_parts = old if type(old) is container else None
     new_parts = new if type(new) is container else None
     written_below: Tree = {}

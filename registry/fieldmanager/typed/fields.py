@@ -8,21 +8,18 @@ from .layout import Layout
 
 def every_field(layout: Layout, value: Any) -> Tree:
     """The subtree for a value that came or went as a whole: itself, and all that is in it."""
-    if not value:
-        return LEAF
-    if layout.by_field and type(value) is dict:
-        tree, containers = layout.outlines.get(names := tuple(value)) or layout.outline(names)
+    if type(value) is dict and layout.by_field and value:
+        tree, containers = layout.outlines.get(tuple(value)) or layout.outline(tuple(value))
         if containers:
             tree = tree.copy()
             for name, step, child in containers:
                 tree[step] = every_field(child, value[name])
         return tree
-    if layout.by_element and type(value) is list:
+    if type(value) is list and layout.by_element and value:
         tree, child = {SELF: LEAF}, layout.element
-        for element in value:
-            step = layout.step_of(element)
+        for index, step in enumerate(layout.elements.steps(value)):
             # Elements with the same key can only be owned together.
-            tree[step] = LEAF if child.whole or step in tree else every_field(child, element)
+            tree[step] = LEAF if step in tree else every_field(child, value[index])
         return tree
     return LEAF
 
@@ -52,8 +49,7 @@ def stated_fields(layout: Layout, value: dict[str, Any]) -> Tree:
 def _stated_elements(layout: Layout, value: list[Any]) -> Tree:
     tree: Tree = {}
     child = layout.element
-    for element in value:
-        step = layout.step_of(element)
+    for step, element in zip(layout.elements.steps(value), value, strict=True):
         granular = child.by_field and type(element) is dict and step not in tree
         tree[step] = with_self(stated_fields(child, element)) if granular else LEAF
     return tree
@@ -70,7 +66,7 @@ def with_declared_parents(layout: Layout, tree: Tree) -> Tree:
             deeper = with_declared_parents(child, below)
             result[step] = with_self(deeper) if declared else deeper
         else:
-            result[step] = with_declared_parents(layout.element, below)
+            result[step] = with_declared_parents(layout.below(step), below)
     return result
 
 
@@ -80,7 +76,7 @@ def fit_to_schema(layout: Layout, tree: Tree) -> Tree:
     for step, below in tree.items():
         if not below:
             continue
-        child = layout[step[2:]][1] if step[0] == "f" else layout.element
+        child = layout.below(step)
         node = child.node
         if node.kind == "any" or (node.kind != "list" and not node.fields and _holds_anything(child)):
             continue

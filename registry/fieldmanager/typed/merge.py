@@ -28,14 +28,14 @@ def _merge_fields(layout: Layout, live: dict[str, Any], applied: dict[str, Any])
 def _merge_elements(layout: Layout, live: list[Any], applied: list[Any]) -> list[Any]:
     """Applied elements come in their own order, and the others stay behind the element that they followed."""
     child = layout.element
-    live_steps = [layout.step_of(element) for element in live]
+    live_steps = layout.elements.steps(live)
     bases: dict[str, Any] = {}
     for step, element in zip(live_steps, live, strict=True):
         bases[step] = None if step in bases else element  # an apply replaces elements that share a key
-    merged = {}
-    for element in applied:
-        step = layout.step_of(element)
-        merged[step] = merge(child, bases.get(step), element)
+    steps = layout.elements.steps(applied)
+    merged = {step: merge(child, bases.get(step), element) for step, element in zip(steps, applied, strict=True)}
+    if steps == live_steps and len(merged) == len(steps):
+        return list(merged.values())
 
     pending = deque(merged)
     shared = deque(step for step in merged if step in bases)

@@ -21,7 +21,7 @@ def without(layout: Layout, value: Any, tree: Tree, keeps_emptied: bool) -> Any:
     if type(value) is list and layout.by_element:
         elements = []
         for element in value:
-            below = tree.get(layout.step_of(element))
+            below = tree.get(layout.elements.step(element))
             if below is None:
                 elements.append(element)
             elif not is_member(below):
