@@ -22,6 +22,7 @@ Build = Callable[[int], Record]  # a record holds its own revision, so it is mad
 
 ALL_RESOURCES = "*"
 _BATCH_WRITES = 128
+_WRITES_IN_A_ROW = 16
 _COMPACT_EVERY = 1000
 _logger = logging.getLogger("kubesim")
 
@@ -159,7 +160,8 @@ class Log:
         self._issued = change.revision
         self._record(change)
         self._announce(change)
-        await asyncio.sleep(0)  # or a caller that writes in a loop would starve all others
+        if not change.revision % _WRITES_IN_A_ROW:  # or a caller that writes in a loop would starve all others
+            await asyncio.sleep(0)
         return change
 
     async def write_together(self, plan: Callable[[], Iterable[Edit]]) -> None:

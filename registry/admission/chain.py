@@ -1,6 +1,6 @@
 """Runs the enabled plugins in order, skipping those that have nothing to say about an endpoint."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -14,8 +14,10 @@ Step = Callable[[Attributes], Awaitable[None]]
 
 
 class _Steps(NamedTuple):
-    mutating: list[Step]
-    validating: list[Step]
+    """Each with what its plugin needs."""
+
+    mutating: list[tuple[Step, Collection[object]]]
+    validating: list[tuple[Step, Collection[object]]]
 
 
 class Chain:
@@ -32,12 +34,12 @@ class Chain:
 
     def _steps_for(self, attributes: Attributes) -> _Steps:
         endpoint, operation = attributes.request.endpoint, attributes.operation
-        known = self._steps.setdefault(endpoint, {})
+        known = self._steps.get(endpoint) or self._steps.setdefault(endpoint, {})
         if operation not in known:
             plugins = [plugin for plugin in self._plugins if plugin.handles(endpoint, operation)]
             known[operation] = _Steps(
-                [plugin.mutate for plugin in plugins if type(plugin).mutate is not Plugin.mutate],
-                [plugin.validate for plugin in plugins if type(plugin).validate is not Plugin.validate],
+                [(plugin.mutate, plugin.needs) for plugin in plugins if type(plugin).mutate is not Plugin.mutate],
+                [(plugin.validate, plugin.needs) for plugin in plugins if type(plugin).validate is not Plugin.validate],
             )
         return known[operation]
 
@@ -47,7 +49,8 @@ class Chain:
         return attributes.obj or obj
 
     async def validate(self, request: Request, obj: Object, old: Object | None) -> None:
-        await self._validate(Attributes(request, CREATE if old is None else UPDATE, obj, old))
+        attributes = Attributes(request, CREATE if old is None else UPDATE, obj, old)
+        await self._run(self._steps_for(attributes).validating, attributes, False)
 
     async def admit_delete(self, request: Request, old: Object) -> None:
         await self._both(Attributes(request, DELETE, None, old))
@@ -57,18 +60,18 @@ class Chain:
 
     async def _both(self, attributes: Attributes) -> None:
         await self._mutate(attributes)
-        await self._validate(attributes)
+        await self._run(self._steps_for(attributes).validating, attributes, False)
 
     async def _mutate(self, attributes: Attributes) -> None:
-        await (self.run_observed or _run)(self._steps_for(attributes).mutating, attributes, True)
+        await self._run(self._steps_for(attributes).mutating, attributes, True)
         if attributes.run_again and not attributes.second_pass:
             attributes.second_pass = True
             await self._mutate(attributes)
 
-    async def _validate(self, attributes: Attributes) -> None:
-        await (self.run_observed or _run)(self._steps_for(attributes).validating, attributes, False)
-
-
-async def _run(steps: list[Step], attributes: Attributes, _: bool) -> None:
-    for step in steps:
-        await step(attributes)
+    async def _run(self, steps: list[tuple[Step, Collection[object]]], attributes: Attributes, mutating: bool) -> None:
+        if self.run_observed:
+            await self.run_observed([step for step, needs in steps if needs], attributes, mutating)
+            return
+        for step, needs in steps:
+            if needs:
+                await step(attributes)

@@ -69,6 +69,7 @@ class PythonHooks(Plugin):
         self._callbacks = callbacks
         self.catalog = catalog
         self._hooks: list[Hook] = []
+        self.needs = self._hooks
 
     def add(
         self, resource: str, function: Callable[[Admission], object], operations: Collection[str], mutating: bool
@@ -83,16 +84,16 @@ class PythonHooks(Plugin):
         if not {*operations} & {*(possible := _operations_at(found.endpoints[subresource]))}:
             raise ValueError(f"the hook would never be called: {resource} sees {', '.join(possible) or 'no writes'}")
         hook = Hook(function, found, subresource, operations, mutating)
-        self._hooks = [*(kept for kept in self._hooks if kept.active), hook]
+        self._hooks[:] = [*(kept for kept in self._hooks if kept.active), hook]
         return hook
 
     async def mutate(self, attributes: Attributes) -> None:
-        for hook in self._hooks:
+        for hook in tuple(self._hooks):
             if hook.mutating and not attributes.second_pass and _applies(hook, attributes):
                 await _call(hook, attributes, self._callbacks)
 
     async def validate(self, attributes: Attributes) -> None:
-        for hook in self._hooks:
+        for hook in tuple(self._hooks):
             if not hook.mutating and _applies(hook, attributes):
                 await _call(hook, attributes, self._callbacks)
 

@@ -2,7 +2,7 @@
 
 from ..catalog.resource import Endpoint
 from ..meta import errors
-from ..meta.objects import Object, Qualified, dig
+from ..meta.objects import Object, Qualified
 from ..rest.informer import InformerFactory
 from .plugin import CREATE, DELETE, UPDATE, Attributes, Plugin
 
@@ -18,14 +18,14 @@ class NamespaceLifecycle(Plugin):
         return resource.namespaced and operation in (CREATE, UPDATE) and not tells_of_access
 
     async def mutate(self, attributes: Attributes) -> None:
-        name = attributes.namespace
         if attributes.operation == DELETE:
-            if name in _IMMORTAL:
+            if attributes.namespace in _IMMORTAL:
                 raise attributes.forbid("this namespace may not be deleted")
         elif (
-            dig(existing_namespace(attributes, self.informer), "status", "phase") == "Terminating"
+            existing_namespace(attributes, self.informer)["status"].get("phase") == "Terminating"
             and attributes.operation == CREATE
         ):
+            name = attributes.namespace
             message = f"namespace {name} is being terminated"
             cause = {"reason": "NamespaceTerminating", "message": message, "field": "metadata.namespace"}
             why = f"unable to create new content in namespace {name} because it is being terminated"
@@ -34,7 +34,7 @@ class NamespaceLifecycle(Plugin):
 
 def existing_namespace(attributes: Attributes, informer: InformerFactory) -> Object:
     """The namespace of the request. Raises NotFound."""
-    found = informer("namespaces").get("", attributes.namespace)
+    found = informer("namespaces").objects.get(attributes.namespace)
     if found is None:
         raise errors.not_found(Qualified("", "namespaces"), attributes.namespace)
     return found

@@ -67,6 +67,8 @@ class Plugin:
 
     # The operations that it sees, by resource: `{"pods": (CREATE,), "pods/resize": (UPDATE,)}`. None is everything.
     concerns: Mapping[str, Collection[str]] | None = None
+    # While this is empty the plugin has nothing to do, and is not called. It may be a collection that changes.
+    needs: Collection[object] = (True,)
 
     def __init__(self, informer: InformerFactory) -> None:
         self.informer = informer

@@ -15,6 +15,7 @@ class ResourceQuota(Plugin):
     def __init__(self, informer: InformerFactory, *, quota_ledger: Callable[[], "Ledger"]) -> None:
         super().__init__(informer)
         self.quota_ledger = quota_ledger
+        self.needs = informer("resourcequotas").objects
 
     def handles(self, endpoint: Endpoint, operation: str) -> bool:
         resource = endpoint.resource

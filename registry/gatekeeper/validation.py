@@ -14,6 +14,7 @@ from .rulebook import Rulebook
 if TYPE_CHECKING:
     from .constraints.enforcement import Enforcement
 
+_CONFIGS, _TEMPLATES = CONFIG.storage, TEMPLATE.storage
 _SUBRESOURCES = {
     "pods": ("attach", "binding", "ephemeralcontainers", "eviction", "exec", "log", "portforward", "proxy", "resize"),
     "deployments": ("scale",),
@@ -32,15 +33,15 @@ class GatekeeperValidation(Plugin):
         super().__init__(informer)
         self._rules = gatekeeper_rules
         self._constraints = constraints
-        self._templates = informer(TEMPLATE.storage)
+        self._templates = informer(_TEMPLATES)
 
     def handles(self, endpoint: Endpoint, operation: str) -> bool:
         return endpoint.subresource in ("", *_SUBRESOURCES.get(endpoint.resource.plural, ()))
 
     async def validate(self, attributes: Attributes) -> None:
         storage = attributes.request.endpoint.resource.storage
-        if storage == CONFIG.storage and attributes.operation in (CREATE, UPDATE) and attributes.name != config.NAME:
+        if storage == _CONFIGS and attributes.operation in (CREATE, UPDATE) and attributes.name != config.NAME:
             raise denial("validation", 422, f"config resource must have name '{config.NAME}'")
         expands = not self._rules.empty and self._rules.system.templates
-        if self._templates.objects or storage == TEMPLATE.storage or expands:
+        if self._templates.objects or storage == _TEMPLATES or expands:
             await self._constraints().admit(attributes)

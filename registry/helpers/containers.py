@@ -10,13 +10,17 @@ STATUS_LISTS = ("containerStatuses", "initContainerStatuses", "ephemeralContaine
 
 
 def all_containers(spec: Object) -> list[Object]:
-    return [container for field in CONTAINER_LISTS for container in spec.get(field) or ()]
+    containers: list[Object] = []
+    for field in CONTAINER_LISTS:
+        containers += spec.get(field) or ()
+    return containers
 
 
 def containers_with_paths(spec: Object, path: Path) -> Iterator[tuple[Object, Path]]:
     for field in CONTAINER_LISTS:
-        for index, container in enumerate(spec.get(field) or ()):
-            yield container, (path / field)[index]
+        if containers := spec.get(field):
+            for index, container in enumerate(containers):
+                yield container, (path / field)[index]
 
 
 def is_sidecar(init_container: Object) -> bool:

@@ -35,7 +35,7 @@ def is_quota_resource(name: str) -> bool:
 
 
 def may_overcommit(name: str) -> bool:
-    return is_native(name) and not is_huge_pages(name)
+    return name in CONTAINER_RESOURCES or (is_native(name) and not is_huge_pages(name))
 
 
 def validate_resource_name(name: str, path: Path) -> list[FieldError]:
@@ -59,6 +59,6 @@ def validate_container_resource_name(name: str, path: Path) -> list[FieldError]:
 def validate_resource_amount(name: str, text: str, path: Path) -> list[FieldError]:
     amount = Quantity.parse(text)
     errors = [invalid(path, text, NON_NEGATIVE)] if amount.nanos < 0 else []
-    if (name in _COUNTED or is_extended_resource(name)) and amount.milli_value % 1000:
+    if name not in CONTAINER_RESOURCES and not amount.is_whole and (name in _COUNTED or is_extended_resource(name)):
         errors.append(invalid(path, text, "must be an integer"))
     return errors

@@ -1,6 +1,7 @@
 """Field paths, and the errors that validators yield about them."""
 
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,32 +9,51 @@ from ..gocompat.text import dump_json, plain, quote
 
 OMITTED: Any = object()  # as a value: the message leaves it out
 
+_KEPT_PATHS, _KEPT_INDEXES, _LONGEST_KEPT_NAME = 10_000, 32, 64
 
-class Path:
+
+class Path(dict[str | int, "Path"]):
     """`Path("spec") / "containers"`, then `[0]` for an index or `["key"]` for a map key.
 
-    Validation makes many paths and prints few, so a path is only a link to its parent.
+    Validation makes many paths and prints few. So a path is only a link to its parent, and keeps its usual children,
+    which makes `/` a lookup that runs no Python.
     """
 
-    __slots__ = ("_parent", "_step")
+    __slots__ = ("_is_kept", "_parent", "_step")
+    _is_kept: bool
     _parent: "Path | None"
     _step: Any  # a name, a tuple of names, or a list that holds a subscript
 
-    def __init__(self, *names: str) -> None:
-        self._parent = None
-        self._step = names
+    __truediv__: Callable[["Path", str], "Path"] = dict.__getitem__
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[assignment]
 
-    def __truediv__(self, name: str) -> "Path":
-        child = _new(Path)
-        child._parent = self
-        child._step = name
+    def __new__(cls, *names: str) -> "Path":
+        if (root := _roots.get(names)) is None:
+            root = _link(None, names)
+            if _may_keep(root, ".".join(names)):
+                _roots[names] = root
+        return root
+
+    def __init__(self, *names: str) -> None:
+        """All is done, and dict's own would take the names for items."""
+
+    def __missing__(self, name: str) -> "Path":
+        child = _link(self, name)
+        if self._is_kept and _may_keep(child, name):
+            self[name] = child
         return child
 
     def __getitem__(self, subscript: int | str) -> "Path":
-        child = _new(Path)
-        child._parent = self
-        child._step = [subscript]
+        if type(subscript) is not int:
+            return _link(self, [subscript])
+        if (child := self.get(subscript)) is None:
+            child = _link(self, [subscript])
+            if self._is_kept and subscript < _KEPT_INDEXES and _may_keep(child, ""):
+                self[subscript] = child
         return child
+
+    def __bool__(self) -> bool:
+        return True
 
     def __str__(self) -> str:
         return self._text() if self._parent or self._step else "<nil>"
@@ -49,7 +69,20 @@ class Path:
         return f"{before}.{self._step}" if before else str(self._step)
 
 
-_new = object.__new__
+_roots: dict[tuple[str, ...], Path] = {}
+_kept = itertools.count()
+
+
+def _link(parent: Path | None, step: Any) -> Path:
+    path = dict.__new__(Path)
+    path._parent, path._step, path._is_kept = parent, step, False
+    return path
+
+
+def _may_keep(path: Path, name: str) -> bool:
+    """A custom resource's fields have its user's names, so there is a limit."""
+    path._is_kept = len(name) <= _LONGEST_KEPT_NAME and next(_kept) < _KEPT_PATHS
+    return path._is_kept
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from ..gocompat.text import byte_length, quote
 from . import names
 from .field import Errors, FieldError, Path, forbidden, invalid, required, too_long
+from .memo import remember
 from .objects import Object
 from .rules import (
     at_most_bytes,
@@ -13,6 +14,7 @@ from .rules import (
     one_of,
     present,
     present_and_formatted,
+    remembered,
     unique_by,
 )
 
@@ -22,6 +24,8 @@ MAX_ANNOTATION_BYTES = 256 * 1024
 MAX_MANAGER_BYTES = 128
 
 _FIXED_FIELDS = ("name", "namespace", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds")
+_WRITER_FIELDS = ("operation", "fieldsType", "manager", "subresource")
+_valid_writers: dict[tuple[str | None, ...], None] = {}
 _condition_reason = names.pattern(
     "[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?",
     "a condition reason must start with alphabetic character, optionally followed by a string of alphanumeric "
@@ -30,21 +34,30 @@ _condition_reason = names.pattern(
 )
 
 
-def validate_metadata(meta: Object, name_format: names.Format, *, namespaced: bool, path: Path = METADATA) -> Errors:
-    if prefix := meta.get("generateName"):
-        for fault in name_format(names.as_prefix(prefix)):
-            if not fault.startswith("may not be '"):  # a prefix of dots still makes a usable name
-                yield invalid(path / "generateName", prefix, fault)
-    yield from present_and_formatted(meta.get("name"), path / "name", name_format, "name or generateName is required")
+def validate_metadata(
+    meta: Object, name_format: names.Format, *, namespaced: bool, path: Path = METADATA
+) -> list[FieldError]:
+    errors = (
+        _validate_prefix(meta["generateName"], path / "generateName", name_format) if "generateName" in meta else []
+    )
+    errors += present_and_formatted(meta.get("name"), path / "name", name_format, "name or generateName is required")
     if namespaced:
-        yield from present_and_formatted(meta.get("namespace"), path / "namespace", names.dns_label)
+        errors += present_and_formatted(meta.get("namespace"), path / "namespace", names.dns_label)
     elif meta.get("namespace"):
-        yield forbidden(path / "namespace", "not allowed on this type")
-    yield from non_negative(meta.get("generation"), path / "generation")
-    yield from _validate_descriptions(meta, path)
+        errors.append(forbidden(path / "namespace", "not allowed on this type"))
+    if (meta.get("generation") or 0) < 0:
+        errors += non_negative(meta["generation"], path / "generation")
+    errors += _validate_descriptions(meta, path)
     if finalizers := meta.get("finalizers"):
-        yield from _validate_finalizers(finalizers, path / "finalizers")
-    yield from each(meta.get("managedFields"), path / "managedFields", _validate_managed_entry)
+        errors += _validate_finalizers(finalizers, path / "finalizers")
+    return errors + _validate_managed_entries(meta, path)
+
+
+@remembered
+def _validate_prefix(prefix: str | None, path: Path, name_format: names.Format) -> Errors:
+    for fault in name_format(names.as_prefix(prefix)) if prefix else ():
+        if not fault.startswith("may not be '"):  # a prefix of dots still makes a usable name
+            yield invalid(path, prefix, fault)
 
 
 def validate_metadata_update(meta: Object, old: Object, path: Path = METADATA) -> Errors:
@@ -56,17 +69,14 @@ def validate_metadata_update(meta: Object, old: Object, path: Path = METADATA) -
         yield invalid(path / "resourceVersion", "", "must be specified for an update")
     if meta.get("generation", 0) < old.get("generation", 0):
         yield invalid(path / "generation", meta.get("generation", 0), "must not be decremented")
-    for name in _FIXED_FIELDS:
-        if meta.get(name) != old.get(name):
+    if [*map(meta.get, _FIXED_FIELDS)] != [*map(old.get, _FIXED_FIELDS)]:
+        for name in _FIXED_FIELDS:
             yield from immutable(meta.get(name), old.get(name), path / name)
-    yield from _validate_descriptions(meta, path)
-    yield from each(meta.get("managedFields"), path / "managedFields", _validate_managed_entry)
+    yield from _validate_descriptions(meta, path) + _validate_managed_entries(meta, path)
 
 
 def _validate_descriptions(meta: Object, path: Path) -> list[FieldError]:
-    errors = []
-    if labels := meta.get("labels"):
-        errors += validate_labels(labels, path / "labels")
+    errors = validate_labels(meta["labels"], path / "labels") if "labels" in meta else []
     if annotations := meta.get("annotations"):
         errors += validate_annotations(annotations, path / "annotations")
     if owners := meta.get("ownerReferences"):
@@ -74,6 +84,7 @@ def _validate_descriptions(meta: Object, path: Path) -> list[FieldError]:
     return errors
 
 
+@remembered
 def validate_labels(labels: dict[str, str] | None, path: Path) -> list[FieldError]:
     errors = []
     for key, value in (labels or {}).items():
@@ -81,6 +92,7 @@ def validate_labels(labels: dict[str, str] | None, path: Path) -> list[FieldErro
     return errors
 
 
+@remembered
 def validate_annotations(annotations: dict[str, str] | None, path: Path) -> Errors:
     size = 0
     for key, value in (annotations or {}).items():
@@ -91,6 +103,7 @@ def validate_annotations(annotations: dict[str, str] | None, path: Path) -> Erro
         yield too_long(path, MAX_ANNOTATION_BYTES)
 
 
+@remembered
 def _validate_owners(owners: list[Object], path: Path) -> Errors:
     controller = ""
     for owner in owners:
@@ -123,6 +136,17 @@ def validate_standard_finalizer(finalizer: str, path: Path) -> Errors:
         yield invalid(path, finalizer, "name is neither a standard finalizer name nor is it fully qualified")
 
 
+def _validate_managed_entries(meta: Object, path: Path) -> list[FieldError]:
+    """A cluster has few writers, and each is in many objects."""
+    errors: list[FieldError] = []
+    for index, entry in enumerate(meta.get("managedFields") or ()):
+        if (writer := tuple(map(entry.get, _WRITER_FIELDS))) not in _valid_writers:
+            errors += _validate_managed_entry(entry, (path / "managedFields")[index])
+            if not errors:
+                remember(_valid_writers, writer, None, limit=256)
+    return errors
+
+
 def _validate_managed_entry(entry: Object, path: Path) -> Errors:
     if entry.get("operation") not in ("Apply", "Update"):
         yield invalid(path / "operation", entry.get("operation", ""), "must be `Apply` or `Update`")
@@ -142,10 +166,11 @@ def validate_manager(manager: str, path: Path) -> list[FieldError]:
     return errors
 
 
-def validate_label_selector(selector: Object | None, path: Path) -> Errors:
-    if selector:
-        yield from validate_labels(selector.get("matchLabels"), path / "matchLabels")
-        yield from each(selector.get("matchExpressions"), path / "matchExpressions", validate_label_requirement)
+def validate_label_selector(selector: Object | None, path: Path) -> list[FieldError]:
+    errors = validate_labels(selector.get("matchLabels"), path / "matchLabels") if selector else []
+    if selector and (expressions := selector.get("matchExpressions")):
+        errors += each(expressions, path / "matchExpressions", validate_label_requirement)
+    return errors
 
 
 def validate_label_requirement(requirement: Object, path: Path) -> Errors:

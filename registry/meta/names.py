@@ -1,7 +1,6 @@
 """Formats of names and other short strings. A format returns what is wrong with a text: nothing, if it fits."""
 
 import os
-import random
 import re
 from collections.abc import Callable
 
@@ -16,7 +15,8 @@ _WORD = "([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]"
 _ENDS = "and must start and end with an alphanumeric character"
 _WORD_RULE = f"consist of alphanumeric characters, '-', '_' or '.', {_ENDS}"
 SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
-_random = random.SystemRandom()  # a test that seeds `random` must not make names collide
+_LETTER_OF_BYTE = (SUFFIX_LETTERS * 10)[:256].encode()
+_UNFAIR_BYTES = bytes(range(9 * len(SUFFIX_LETTERS), 256))
 
 
 class Revised(str):
@@ -127,7 +127,8 @@ def dns_label(text: str) -> list[str]:
 
 
 def label_value(text: str) -> list[str]:
-    return [in_bytes(fault) for fault in _label_value(text)]
+    faults = _label_value(text)
+    return faults and [in_bytes(fault) for fault in faults]
 
 
 def qualified_name(text: str) -> list[str]:
@@ -179,6 +180,8 @@ def path_segment(text: str) -> list[str]:
     """What can stand in a URL: the least that any object's name must be."""
     if text in (".", ".."):
         return [f"may not be '{text}'"]
+    if "/" not in text and "%" not in text:
+        return []
     return [f"may not contain '{character}'" for character in "/%" if character in text]
 
 
@@ -188,7 +191,11 @@ def as_prefix(text: str) -> str:
 
 
 def random_suffix(length: int = 5) -> str:
-    return "".join(_random.choices(SUFFIX_LETTERS, k=length))
+    """A test that seeds `random` must not make names collide."""
+    letters = b""
+    while len(letters) < length:
+        letters += os.urandom(2 * length).translate(_LETTER_OF_BYTE, _UNFAIR_BYTES)
+    return letters[:length].decode()
 
 
 def new_uid() -> str:

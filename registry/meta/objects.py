@@ -36,9 +36,9 @@ def copies(value: T) -> Iterator[T]:
 def dig(value: Any, *keys: str) -> Any:
     """The value below a chain of keys, or None where the chain breaks."""
     for key in keys:
-        if not isinstance(value, dict) or key not in value:
+        if not isinstance(value, dict):
             return None
-        value = value[key]
+        value = value.get(key)
     return value
 
 

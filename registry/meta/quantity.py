@@ -1,10 +1,12 @@
 """Amounts such as `100m` and `1.5Gi`: exact to a billionth, and printed as Kubernetes prints them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
-from typing import Literal
+from typing import ClassVar, Literal
+
+from .memo import remember
 
 Format = Literal["DecimalSI", "BinarySI", "DecimalExponent"]
 
@@ -20,6 +22,13 @@ _DECIMAL = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "
 _DECIMAL_SUFFIXES = {power: suffix for suffix, power in _DECIMAL.items()}
 _BINARY = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
 _SYNTAX = re.compile(r"([+-]?+)([0-9]*+)(?:\.([0-9]*+))?+([eEinumkKMGTP]*+[-+]?+[0-9]*+)")
+_USUAL = re.compile(r"([1-9][0-9]{0,5})(m|[MG]i|)")
+_USUAL_UNITS: dict[str, tuple[int, int, Format]] = {
+    "m": (_MILLI, 1000, "DecimalSI"),
+    "": (_ONE, 1000, "DecimalSI"),
+    "Mi": (2**20 * _ONE, 1024, "BinarySI"),
+    "Gi": (2**30 * _ONE, 1024, "BinarySI"),
+}
 _EXPONENT = re.compile(r"[eE]([-+]?)0*+([0-9]{0,19})(?<=[0-9])")
 
 
@@ -30,10 +39,7 @@ class Quantity:
     nanos: int = 0
     format: Format = field(default="DecimalSI", compare=False)
     _text: str = field(default="", compare=False, repr=False)
-
-    @staticmethod
-    def parse(text: str) -> "Quantity":
-        return _parse_cached(text) if len(text) < 64 else _parse(text)
+    parse: ClassVar[Callable[[str], "Quantity"]]  # raises ValueError
 
     @staticmethod
     def from_int(value: int, format: Format = "DecimalSI") -> "Quantity":
@@ -59,6 +65,11 @@ class Quantity:
     @property
     def exact(self) -> Fraction:
         return Fraction(self.nanos, _ONE)
+
+    @property
+    def is_whole(self) -> bool:
+        """Once it is rounded to thousandths."""
+        return not self.nanos % _ONE or not self.milli_value % 1000
 
     def round_up_to_milli(self) -> "Quantity":
         return Quantity.from_milli(self.milli_value, self.format) if self.nanos % _MILLI else self
@@ -119,6 +130,10 @@ def _read_suffix(suffix: str) -> tuple[Format, int]:
 
 
 def _parse(text: str) -> Quantity:
+    if usual := _USUAL.fullmatch(text):
+        unit, step, format = _USUAL_UNITS[usual[2]]
+        if (amount := int(usual[1])) % step:  # so it is spelt as it would be printed
+            return Quantity(amount * unit, format, text)
     match = _SYNTAX.fullmatch(text)
     if not match or not text:
         raise ValueError(MALFORMED)
@@ -151,4 +166,11 @@ def _scaled(amount: int, power: int) -> int:
     return amount * unit if shift >= 0 else _divide_away(amount, unit)
 
 
-_parse_cached = lru_cache(4096)(_parse)
+class _Parsed(dict[str, Quantity]):
+    """A write reads each amount several times."""
+
+    def __missing__(self, text: str) -> Quantity:
+        return remember(self, text, _parse(text), limit=4096) if len(text) < 64 else _parse(text)
+
+
+Quantity.parse = _Parsed().__getitem__

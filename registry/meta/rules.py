@@ -6,16 +6,22 @@ Rules return lists, not generators, as they are called far more often than they 
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVarTuple
+
+import orjson
 
 from ..gocompat.text import byte_length
 from . import names
 from .field import FieldError, Path, duplicate, forbidden, invalid, not_supported, required, too_long, too_many
+from .memo import remember
 from .objects import Object, same
+
+Context = TypeVarTuple("Context")
 
 IMMUTABLE = "field is immutable"
 NON_NEGATIVE = "must be greater than or equal to 0"
 _LONGEST_REMEMBERED = 253
+_LARGEST_REMEMBERED, _REMEMBERED_VALUES = 4096, 128
 _URL_PATH = r"[A-Za-z0-9/\-._~%!$&'()*+,;=:]+"
 
 
@@ -64,7 +70,7 @@ def in_range(number: int | None, path: Path, low: int, high: int) -> list[FieldE
 
 
 def port_number(number: int | None, path: Path) -> list[FieldError]:
-    return in_range(number, path, 1, 65535)
+    return [] if number is None or 1 <= number <= 65535 else in_range(number, path, 1, 65535)
 
 
 def port_number_or_name(port: int | str, path: Path) -> list[FieldError]:
@@ -72,7 +78,7 @@ def port_number_or_name(port: int | str, path: Path) -> list[FieldError]:
 
 
 def at_most_bytes(text: str | None, path: Path, limit: int) -> list[FieldError]:
-    return [too_long(path, limit)] if text and byte_length(text) > limit else []
+    return [too_long(path, limit)] if text and len(text) * 4 > limit and byte_length(text) > limit else []
 
 
 def at_most_items(items: Collection[Any] | None, path: Path, limit: int) -> list[FieldError]:
@@ -110,7 +116,31 @@ def each(
     items: Iterable[Any] | None, path: Path, rule: Callable[[Any, Path], Iterable[FieldError]]
 ) -> list[FieldError]:
     """Apply a rule to every item of a list."""
-    return [error for index, item in enumerate(items) for error in rule(item, path[index])] if items else []
+    errors: list[FieldError] = []
+    for index, item in enumerate(items or ()):
+        errors += rule(item, path[index])
+    return errors
+
+
+def remembered(
+    rule: Callable[[Any, Path, *Context], Iterable[FieldError]],
+) -> Callable[[Any, Path, *Context], list[FieldError]]:
+    """For a rule that reads nothing but its arguments: a value that has passed it lately is not looked at again.
+
+    So the parts of a template are checked once for all its pods, and an update pays only for the parts that it changes.
+    """
+    passed: dict[Hashable, None] = {}
+
+    def check(value: Any, path: Path, *context: *Context) -> list[FieldError]:
+        if (key := (orjson.dumps(value), context)) in passed:
+            return []
+        errors = list(rule(value, path, *context))
+        if not errors and len(key[0]) <= _LARGEST_REMEMBERED:
+            # orjson's result keeps the spare room of its buffer.
+            remember(passed, (bytes(memoryview(key[0])), context), None, limit=_REMEMBERED_VALUES)
+        return errors
+
+    return check
 
 
 def fully_qualified_name(text: str, path: Path) -> list[FieldError]:

@@ -1,7 +1,8 @@
 """The fields of features that are off. They are dropped without a word, unless the old object has them already."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
+from itertools import product
 
 from ..meta.objects import Object
 from ..versions.features import Features
@@ -12,10 +13,39 @@ GatedFields = Mapping[str, tuple[str, ...]]
 
 
 def drop_gated_fields(fields: GatedFields, features: Features, obj: Object, old: Object | None) -> None:
-    for gate, paths in fields.items():
+    for gate, paths in fields.items() if may_have_disabled_fields(fields, features, obj) else ():
         if not features.on(gate) and (found := _places(obj, paths)) and not in_use(old, *paths):
             for holder, name in found:
                 holder.pop(name, None)
+
+
+def may_have_disabled_fields(fields: GatedFields, features: Features, obj: Object) -> bool:
+    """Objects seldom have any, which one walk along all the paths shows."""
+    return _reaches(obj, _disabled_paths(tuple(fields.items()), features))
+
+
+@lru_cache(maxsize=512)
+def _disabled_paths(fields: tuple[tuple[str, tuple[str, ...]], ...], features: Features) -> Object:
+    """As a tree of names. A path ends at an empty dict, and is cut short at a `*`."""
+    paths = (path.partition(".*")[0] for gate, paths in fields if not features.on(gate) for path in paths)
+    return _tree_of([names for path in paths for names in product(*_steps(path))])
+
+
+def _tree_of(paths: list[tuple[str, ...]]) -> Object:
+    if () in paths:
+        return {}
+    return {name: _tree_of([path[1:] for path in paths if path[0] == name]) for name, *_ in paths}
+
+
+def _reaches(holder: Object, tree: Object) -> bool:
+    for name in tree.keys() & holder.keys():
+        if not (below := tree[name]):
+            return True
+        names, value = below.keys(), holder[name]
+        for item in value if type(value) is list else (value or {},):
+            if not names.isdisjoint(item) and _reaches(item, below):
+                return True
+    return False
 
 
 def in_use(old: Object | None, *paths: str) -> bool:

@@ -7,6 +7,7 @@ Objects have Go's zero values: a field without `omitempty`, and any struct that 
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from ..catalog.resource import Resource
@@ -64,8 +65,8 @@ class Strategy(Printer):
     def discard_reset_fields(self, obj: Object, old: Object | None) -> None:
         """Put the old values back or, on a create, the zero values."""
         source = old or self.resource.scheme.codecs[obj["apiVersion"]].blank
-        for *parents, name in self.reset_fields.paths():
-            holder, value = dig(obj, *parents), dig(source, *parents, name)
+        for *parents, name in self.reset_fields.paths:
+            holder, value = (dig(obj, *parents), dig(source, *parents, name)) if parents else (obj, source.get(name))
             if holder is None:
                 continue
             if value is None:
@@ -83,11 +84,11 @@ class Strategy(Printer):
 
     def drop_disabled_fields(self, obj: Object, old: Object | None) -> None:
         """Remove the fields of features that are off."""
-        drop_gated_fields(self.gated_fields, self.features, obj, old)
+        if self.gated_fields:
+            drop_gated_fields(self.gated_fields, self.features, obj, old)
 
     def changes_generation(self, obj: Object, old: Object) -> bool:
-        paths = (path.split(".") for path in self.generation_follows)
-        return any(not same(dig(obj, *path), dig(old, *path)) for path in paths)
+        return any(not same(dig(obj, *path), dig(old, *path)) for path in _split(self.generation_follows))
 
     def validate_create(self, obj: Object) -> Errors:
         yield from self.validate_metadata(obj)
@@ -98,8 +99,8 @@ class Strategy(Printer):
         if not self.checks_generate_name and self.features.since("1.35"):
             meta = meta | {"generateName": ""}
         yield from validate_metadata(meta, self.name_format, namespaced=self.resource.namespaced)
-        if self.standard_finalizers_only:
-            yield from each(meta.get("finalizers"), METADATA / "finalizers", validate_standard_finalizer)
+        if self.standard_finalizers_only and "finalizers" in meta:
+            yield from each(meta["finalizers"], METADATA / "finalizers", validate_standard_finalizer)
 
     def validate(self, obj: Object) -> Errors:
         """The kind's own rules, apart from metadata."""
@@ -118,8 +119,8 @@ class Strategy(Printer):
     def validate_metadata_update(self, obj: Object, old: Object) -> Errors:
         meta = obj["metadata"]
         yield from validate_metadata_update(meta, old["metadata"])
-        if self.standard_finalizers_only:
-            yield from each(meta.get("finalizers"), METADATA / "finalizers", validate_standard_finalizer)
+        if self.standard_finalizers_only and "finalizers" in meta:
+            yield from each(meta["finalizers"], METADATA / "finalizers", validate_standard_finalizer)
 
     def warnings_on_create(self, obj: Object) -> Iterator[str]:
         yield from ()
@@ -139,8 +140,11 @@ class Strategy(Printer):
         return True
 
     def selectable_fields(self, obj: Object) -> dict[str, str]:
-        values = ((path, dig(obj, *path.split("."))) for path in self.selectable)
-        return {path: plain(value) for path, value in values if value is not None}
+        fields = {}
+        for path, steps in zip(self.selectable, _split(self.selectable), strict=True) if self.selectable else ():
+            if (value := dig(obj, *steps)) is not None:
+                fields[path] = value if type(value) is str else plain(value)
+        return fields
 
     def field_label(self, label: str) -> str:
         """The key in `selectable_fields` for a field selector's name. Raises if there is none."""
@@ -162,6 +166,11 @@ class StatusStrategy(Strategy):
 
     def validate_status(self, obj: Object, old: Object) -> Errors:
         yield from ()
+
+
+@lru_cache(maxsize=256)
+def _split(dotted: tuple[str, ...]) -> list[list[str]]:
+    return [path.split(".") for path in dotted]
 
 
 def set_defaults(target: Object, **defaults: Any) -> None:

@@ -21,6 +21,7 @@ class ConfiguredPlugin(Plugin):
         self.lookups = Lookups(informer, catalog, authorizer)
         self.dialer = dialer
         self.configurations = informer(f"{self.configured_by}.{GROUP}")
+        self.needs = self.configurations.objects
 
     def handles(self, endpoint: Endpoint, operation: str) -> bool:
         """Configurations are exempt, so that a broken one can always be removed."""

@@ -10,7 +10,7 @@ from ...meta import errors
 from ...meta.objects import Object, controller_of, dig, labels_of
 from ...versions.features import Features
 from ..plugin import CREATE, UPDATE, Attributes, Plugin
-from .policy import Standard, enforced, validate_labels, warned
+from .policy import CHECKING_LABELS, Standard, enforced, validate_labels, warned
 
 if TYPE_CHECKING:
     from .subject import Violation
@@ -33,10 +33,12 @@ class PodSecurity(Plugin):
         if resource == "namespaces":
             self._check_namespace(attributes)
         elif namespace := self.informer("namespaces").get("", attributes.namespace):
+            if (labels := labels_of(namespace)).keys().isdisjoint(CHECKING_LABELS):
+                return
             if resource == "pods":
-                _check_pod(attributes, labels_of(namespace))
+                _check_pod(attributes, labels)
             elif template := dig(attributes.new, *_TEMPLATES[resource]):
-                _warn(attributes, template, warned(labels_of(namespace)))
+                _warn(attributes, template, warned(labels))
         elif resource == "pods":
             raise errors.internal_error(f"failed to lookup namespace {quote(attributes.namespace)}")
 

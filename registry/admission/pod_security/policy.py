@@ -10,6 +10,7 @@ from ...versions.features import Features
 
 LEVELS = ("privileged", "baseline", "restricted")
 _PREFIX = "pod-security.kubernetes.io/"
+CHECKING_LABELS = (f"{_PREFIX}enforce", f"{_PREFIX}warn")
 _VERSION = re.compile(r"latest|v1\.(0|[1-9][0-9]{0,17})").fullmatch
 
 

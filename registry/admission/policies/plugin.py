@@ -23,12 +23,11 @@ class MutatingAdmissionPolicy(_PolicyPlugin):
         return is_on and operation != DELETE and super().handles(endpoint, operation)
 
     async def mutate(self, attributes: Attributes) -> None:
-        if self.configurations.objects:
-            from .bindings import bindings_by_policy
-            from .mutation import Mutation, policies_of
+        from .bindings import bindings_by_policy
+        from .mutation import Mutation, policies_of
 
-            policies = self.informer(self.policies).derived(policies_of)
-            await Mutation(attributes, self.lookups).run(policies, self.configurations.derived(bindings_by_policy))
+        policies = self.informer(self.policies).derived(policies_of)
+        await Mutation(attributes, self.lookups).run(policies, self.configurations.derived(bindings_by_policy))
 
 
 class ValidatingAdmissionPolicy(_PolicyPlugin):
@@ -36,9 +35,8 @@ class ValidatingAdmissionPolicy(_PolicyPlugin):
     policies = f"validatingadmissionpolicies.{GROUP}"
 
     async def validate(self, attributes: Attributes) -> None:
-        if self.configurations.objects:
-            from .bindings import bindings_by_policy
-            from .enforcement import enforce, policies_of
+        from .bindings import bindings_by_policy
+        from .enforcement import enforce, policies_of
 
-            policies = self.informer(self.policies).derived(policies_of)
-            await enforce(policies, self.configurations.derived(bindings_by_policy), attributes, self.lookups)
+        policies = self.informer(self.policies).derived(policies_of)
+        await enforce(policies, self.configurations.derived(bindings_by_policy), attributes, self.lookups)

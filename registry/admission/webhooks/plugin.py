@@ -22,17 +22,15 @@ class MutatingAdmissionWebhook(_WebhookPlugin):
     configured_by = "mutatingwebhookconfigurations"
 
     async def mutate(self, attributes: Attributes) -> None:
-        if self.configurations.objects:
-            from .mutating import call_in_turn
+        from .mutating import call_in_turn
 
-            await call_in_turn(self.configurations.derived(self._hooks_of), attributes)
+        await call_in_turn(self.configurations.derived(self._hooks_of), attributes)
 
 
 class ValidatingAdmissionWebhook(_WebhookPlugin):
     configured_by = "validatingwebhookconfigurations"
 
     async def validate(self, attributes: Attributes) -> None:
-        if self.configurations.objects:
-            from .validating import call_together
+        from .validating import call_together
 
-            await call_together(self.configurations.derived(self._hooks_of), attributes)
+        await call_together(self.configurations.derived(self._hooks_of), attributes)

@@ -49,7 +49,7 @@ class ApiServiceStrategy(Strategy):
 
     def validate_metadata(self, obj: Object) -> Errors:
         expected = f"{obj['spec'].get('version', '')}.{obj['spec'].get('group', '')}"
-        return validate_metadata(obj["metadata"], partial(_exactly, expected), namespaced=False)
+        yield from validate_metadata(obj["metadata"], partial(_exactly, expected), namespaced=False)
 
     def validate(self, obj: Object) -> Errors:
         spec, version = obj["spec"], obj["spec"].get("version", "")

@@ -3,7 +3,7 @@
 import re
 
 from ...meta import names
-from ...meta.field import Errors, Path, invalid
+from ...meta.field import Errors, FieldError, Path, invalid
 from ...meta.objects import Object
 from ...meta.rules import formatted, non_negative
 
@@ -29,10 +29,12 @@ def is_zero(amount: int | str) -> bool:
     return not _AMOUNT(amount) or not amount.strip("+-0%")
 
 
-def validate_counts(holder: Object, path: Path, *fields: str) -> Errors:
+def validate_counts(holder: Object, path: Path, *fields: str) -> list[FieldError]:
+    errors = []
     for name in fields:
         if (holder.get(name) or 0) < 0:
-            yield from non_negative(holder[name], path / name)
+            errors += non_negative(holder[name], path / name)
+    return errors
 
 
 def validate_shares(status: Object, *shares: str, ready: str = "readyReplicas") -> Errors:

@@ -5,7 +5,7 @@ from typing import Any
 from ...fieldmanager.fieldset import FieldSet
 from ...meta.field import Errors, Path, forbidden, invalid, not_supported
 from ...meta.objects import Object, annotations_of
-from ...meta.rules import immutable, non_negative
+from ...meta.rules import immutable, non_negative, remembered
 from ...meta.selectors import format_label_selector
 from ...rest.printers import AGE, NAME, Column, age
 from ...rest.scale import Scale
@@ -37,9 +37,10 @@ class DeploymentStrategy(WorkloadStrategy):
         set_defaults(spec, replicas=1, revisionHistoryLimit=10, progressDeadlineSeconds=600)
         if strategy.setdefault("type", "RollingUpdate") == "RollingUpdate":
             set_defaults(strategy.setdefault("rollingUpdate", {}), maxUnavailable="25%", maxSurge="25%")
-        if annotations_of(obj).get(ROLLBACK_TO) == "":
+        if (revision := annotations_of(obj).get(ROLLBACK_TO)) == "":
             del obj["metadata"]["annotations"][ROLLBACK_TO]
-        number_in_annotation(obj, ROLLBACK_TO)  # refuses one that is no number
+        elif revision:
+            number_in_annotation(obj, ROLLBACK_TO)  # refuses one that is no number
         super().default(obj)
 
     def validate_spec(self, obj: Object, old: Object | None) -> Errors:
@@ -48,7 +49,8 @@ class DeploymentStrategy(WorkloadStrategy):
         yield from validate_selected_template(spec, self.template(old), self.features)
         yield from _validate_strategy(spec["strategy"], SPEC / "strategy")
         yield from validate_counts(spec, SPEC, "minReadySeconds", "revisionHistoryLimit")
-        yield from non_negative(number_in_annotation(obj, ROLLBACK_TO), SPEC / "rollback" / "version")
+        if ROLLBACK_TO in annotations_of(obj):
+            yield from non_negative(number_in_annotation(obj, ROLLBACK_TO), SPEC / "rollback" / "version")
         yield from validate_counts(spec, SPEC, "progressDeadlineSeconds")
         if (deadline := spec["progressDeadlineSeconds"]) <= spec.get("minReadySeconds", 0):
             yield invalid(SPEC / "progressDeadlineSeconds", deadline, "must be greater than minReadySeconds")
@@ -83,6 +85,7 @@ class DeploymentStatusStrategy(StatusStrategy):
         yield from validate_collision_count(status, old["status"])
 
 
+@remembered
 def _validate_strategy(strategy: Object, path: Path) -> Errors:
     if strategy["type"] == "RollingUpdate":
         yield from _validate_rolling_update(strategy["rollingUpdate"], path / "rollingUpdate")

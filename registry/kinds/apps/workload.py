@@ -7,8 +7,8 @@ from ...fieldmanager.fieldset import FieldSet
 from ...gocompat.text import plain
 from ...meta import names
 from ...meta.field import Errors, FieldError, Path, forbidden, invalid, required
-from ...meta.metadata import validate_label_selector
-from ...meta.objects import Object, dig, same
+from ...meta.metadata import validate_label_selector, validate_labels
+from ...meta.objects import Object, dig, labels_of, same
 from ...meta.rules import one_of
 from ...meta.selectors import Selector, SelectorError
 from ...rest.printers import wide
@@ -36,7 +36,9 @@ class WorkloadStrategy(Strategy):
     names_its_pods = True
 
     def template(self, obj: Object | None) -> Any:
-        return dig(obj, *self.template_at)
+        for name in self.template_at:
+            obj = obj and obj.get(name)
+        return obj
 
     def template_changed(self, obj: Object, old: Object) -> bool:
         return not same(self.template(obj), self.template(old))
@@ -99,8 +101,11 @@ def invalid_selector(selector: Object, detail: str) -> FieldError:
 
 def selects(selector: Object | None, template: Object) -> bool | None:
     """Whether a LabelSelector matches the template's labels, or None if it is too broken to tell."""
+    labels = labels_of(template)
+    if selector and selector.keys() == {"matchLabels"} and not validate_labels(selector["matchLabels"], SELECTOR):
+        return bool(selector["matchLabels"].items() <= labels.items())
     try:
-        return selector is not None and Selector.of(selector).matches(template["metadata"].get("labels") or {})
+        return selector is not None and Selector.of(selector).matches(labels)
     except SelectorError:
         return None
 

@@ -4,10 +4,11 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ...helpers.containers import is_sidecar
+from ...helpers.resource_names import validate_container_resource_name
 from ...meta import names
 from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invalid, not_found, required
 from ...meta.objects import Object, dig
-from ...meta.rules import formatted, one_of, port_number, present_and_formatted
+from ...meta.rules import formatted, one_of, port_number, present_and_formatted, remembered
 from ...versions.features import Features
 from .defaults import PROBES
 from .environment import validate_env, validate_env_from
@@ -26,7 +27,7 @@ class Surroundings(NamedTuple):
 
     spec: Object
     volumes: Mapping[str, Object]  # the valid ones, by name
-    claims: Collection[str]
+    claims: frozenset[str]
     features: Features
     old_spec: Object | None
 
@@ -42,10 +43,11 @@ def validate_containers(pod: Surroundings, path: Path) -> Errors:
     if not containers:
         yield required(at)
     for index, container in enumerate(containers or ()):
-        yield from _validate_common(container, at[index], pod)
-        yield from _take_name(container, at[index], taken)
-        yield from validate_hooks_and_probes(container, at[index], pod.spec["terminationGracePeriodSeconds"])
-        yield from validate_restarts(container, at[index], pod.features)
+        place = at[index]
+        yield from _validate_common(container, place, pod) + _take_name(container, place, taken)
+        yield from validate_hooks_and_probes(container, place, pod.spec["terminationGracePeriodSeconds"])
+        if "restartPolicy" in container or "restartPolicyRules" in container:
+            yield from validate_restarts(container, place, pod.features)
     yield from _validate_host_ports(containers or [], at)
     for index, container in enumerate(pod.spec.get("initContainers", ())):
         yield from _validate_init(container, path / "initContainers", index, pod, taken)
@@ -129,7 +131,7 @@ def _validate_common(container: Object, path: Path, pod: Surroundings) -> list[F
         errors += validate_devices(container, path / "volumeDevices", pod.volumes)
     errors += one_of(container.get("imagePullPolicy"), path / "imagePullPolicy", ("Always", "IfNotPresent", "Never"))
     if resources := container.get("resources"):
-        errors += validate_requirements(resources, path / "resources", pod.claims)
+        errors += validate_requirements(resources, path / "resources", pod.claims, validate_container_resource_name)
     if policies := container.get("resizePolicy"):
         errors += validate_resize_policy(policies, path / "resizePolicy", pod.spec["restartPolicy"])
     if context := container.get("securityContext"):
@@ -137,6 +139,7 @@ def _validate_common(container: Object, path: Path, pod: Surroundings) -> list[F
     return errors
 
 
+@remembered
 def _validate_ports(ports: list[Object], path: Path) -> Errors:
     seen = set()
     for index, port in enumerate(ports):

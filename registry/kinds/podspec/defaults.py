@@ -6,7 +6,7 @@ from typing import Any
 from ...helpers.containers import STATUS_LISTS, all_containers
 from ...helpers.pod_resources import container_totals, is_pod_level_resource
 from ...helpers.resource_names import is_huge_pages
-from ...meta.objects import Object, dig
+from ...meta.objects import Object
 from ...meta.quantity import Quantity
 from ...rest.strategy import set_defaults
 from ...versions.features import Features
@@ -56,8 +56,9 @@ def default_template(template: Object, features: Features) -> None:
             set_defaults(image, pullPolicy=default_pull_policy(image.get("reference", "")))
     for container in all_containers(spec):
         _default_container(container)
-    round_amounts(spec.get("overhead"))
-    _round_resources(spec)
+    if "overhead" in spec or "resources" in spec:
+        round_amounts(spec.get("overhead"))
+        _round_resources(spec)
 
 
 def default_pod(pod: Object, features: Features) -> None:
@@ -90,7 +91,8 @@ def round_amounts(amounts: dict[str, str] | None) -> None:
     """A resource list holds nothing finer than thousandths."""
     if amounts:
         for name, amount in amounts.items():
-            amounts[name] = _rounded(amount)
+            if not amount.endswith(("m", "i")) or "." in amount:  # or else it is whole thousandths
+                amounts[name] = _rounded(amount)
 
 
 @lru_cache(maxsize=1024)
@@ -108,17 +110,15 @@ def _default_volume(volume: Object) -> None:
     if volume.keys() <= {"name"}:
         volume["emptyDir"] = {}
     default_volume_sources(volume)
-    _default_downward_files(volume)
-    for source in dig(volume, "projected", "sources") or ():
-        _default_downward_files(source)
-        _fill(source.get("serviceAccountToken"), expirationSeconds=3600)
-    if claim := dig(volume, "ephemeral", "volumeClaimTemplate"):
+    sources = (volume["projected"].get("sources") or ()) if "projected" in volume else ()
+    for source in (volume, *sources):
+        if "downwardAPI" in source:
+            for item in source["downwardAPI"].get("items") or ():
+                _fill(item.get("fieldRef"), apiVersion="v1")
+        if "serviceAccountToken" in source:
+            set_defaults(source["serviceAccountToken"], expirationSeconds=3600)
+    if "ephemeral" in volume and (claim := volume["ephemeral"].get("volumeClaimTemplate")):
         default_claim_spec(claim["spec"])
-
-
-def _default_downward_files(holder: Object) -> None:
-    for item in dig(holder, "downwardAPI", "items") or ():
-        _fill(item.get("fieldRef"), apiVersion="v1")
 
 
 def _default_container(container: Object) -> None:
@@ -143,7 +143,8 @@ def _default_container(container: Object) -> None:
 
 def _default_handler(handler: Object) -> None:
     _fill(handler.get("httpGet"), path="/", scheme="HTTP")
-    _fill(handler.get("grpc"), service="")
+    if "grpc" in handler:
+        set_defaults(handler["grpc"], service="")
 
 
 def _fill(target: Object | None, **defaults: Any) -> None:

@@ -2,7 +2,7 @@
 
 from ...helpers.containers import CONTAINER_LISTS, all_containers, is_sidecar
 from ...meta.objects import Object
-from ...rest.gated_fields import GatedFields, drop_gated_fields, in_use
+from ...rest.gated_fields import GatedFields, drop_gated_fields, in_use, may_have_disabled_fields
 from ...versions.features import Features
 
 CONTAINERS = "spec." + "|".join(CONTAINER_LISTS)
@@ -17,18 +17,28 @@ _FIELDS: GatedFields = {
     "PodCertificateRequest": ("spec.volumes.projected.sources.podCertificate",),
     "PodLevelResources": ("spec.resources",),
 }
+_STOP_SIGNALS, _IMAGE_VOLUMES = f"{CONTAINERS}.lifecycle.stopSignal", "spec.volumes.image"
+# With those that take more than themselves with them.
+_ALL_FIELDS: GatedFields = {
+    **_FIELDS,
+    "ContainerRestartRules": (f"{CONTAINERS}.restartPolicy|restartPolicyRules",),
+    "ContainerStopSignals": (_STOP_SIGNALS,),
+    "ImageVolume": (_IMAGE_VOLUMES,),
+}
 
 
 def drop_disabled_fields(pod: Object, old: Object | None, features: Features) -> None:
     """From a Pod or a pod template."""
+    if not may_have_disabled_fields(_ALL_FIELDS, features, pod):
+        return
     spec = pod["spec"]
     drop_gated_fields(_FIELDS, features, pod, old)
     if features.since("1.34") and not features.on("ContainerRestartRules") and not (old and _restarting(old["spec"])):
         for container in _restarting(spec):
             del container["restartPolicy"]
-    if not features.on("ContainerStopSignals") and not in_use(old, f"{CONTAINERS}.lifecycle.stopSignal"):
+    if not features.on("ContainerStopSignals") and not in_use(old, _STOP_SIGNALS):
         _drop_stop_signals(spec)
-    if not features.on("ImageVolume") and not in_use(old, "spec.volumes.image"):
+    if not features.on("ImageVolume") and not in_use(old, _IMAGE_VOLUMES):
         _drop_image_volumes(spec)
 
 

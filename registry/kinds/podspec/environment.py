@@ -6,7 +6,7 @@ from ...helpers.containers import containers_with_paths
 from ...meta import names
 from ...meta.field import Errors, FieldError, Path, invalid, not_found, required
 from ...meta.objects import Object, dig
-from ...meta.rules import formatted, formatted_if_set, present_and_formatted
+from ...meta.rules import formatted, formatted_if_set, present_and_formatted, remembered
 from ...versions.features import Features
 from .downward import FIELDS_FOR_VARIABLES, validate_field_ref, validate_resource_ref
 from .fields import Rule, validate_fields
@@ -42,9 +42,11 @@ _VALUE_SOURCES: dict[str, Rule] = {
 _WHOLE_SOURCES: dict[str, Rule] = {"configMapRef": _validate_whole_ref, "secretRef": _validate_whole_ref}
 
 
+@remembered
 def validate_env(variables: list[Object], path: Path, features: Features) -> Errors:
     for index, variable in enumerate(variables):
-        yield from present_and_formatted(variable["name"], path[index] / "name", names.env_var_name)
+        if not ((name := variable["name"]).isascii() and name.isidentifier()):
+            yield from present_and_formatted(name, path[index] / "name", names.env_var_name)
         if (source := variable.get("valueFrom")) is None:
             continue
         at = path[index] / "valueFrom"

@@ -14,14 +14,15 @@ Rule = Callable[[Any, Path], Iterable[FieldError]]
 def validate_fields(holder: Object, path: Path, rules: Mapping[str, Rule]) -> list[FieldError]:
     """Apply to each field that is set its rule, in the order of the table."""
     errors: list[FieldError] = []
-    if not holder.keys().isdisjoint(rules):
-        for name, rule in rules.items():
-            if (value := holder.get(name)) is not None:
-                errors += rule(value, path / name)
+    for name in filter(holder.__contains__, rules):
+        if (value := holder[name]) is not None:
+            errors += rules[name](value, path / name)
     return errors
 
 
 def require(holder: Object, path: Path, *fields: str) -> list[FieldError]:
+    if all(map(holder.get, fields)):
+        return []
     return [required(path / name) for name in fields if not holder.get(name)]
 
 
@@ -46,4 +47,4 @@ def in_format(form: names.Format) -> Rule:
 
 
 def among(*supported: str) -> Rule:
-    return lambda value, path: one_of(value, path, supported)
+    return lambda value, path: () if value in supported else one_of(value, path, supported)

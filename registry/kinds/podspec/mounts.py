@@ -1,6 +1,7 @@
 """How a container uses the pod's volumes: as mounts, and as block devices."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 
 from ...meta.field import Errors, Path, forbidden, invalid, not_found, required
 from ...meta.objects import Object, dig
@@ -8,9 +9,11 @@ from ...meta.rules import one_of
 from .fields import require
 from .file_paths import descending
 
+_PLAIN = {"name", "mountPath", "readOnly"}
+
 
 def validate_mounts(container: Object, path: Path, volumes: Mapping[str, Object]) -> Errors:
-    devices = {device["name"]: device["devicePath"] for device in container.get("volumeDevices", ())}
+    devices = dict(map(itemgetter("name", "devicePath"), container.get("volumeDevices", ())))
     device_paths, seen = set(devices.values()), set()
     for index, mount in enumerate(container["volumeMounts"]):
         name, place, at = mount["name"], mount["mountPath"], path[index]
@@ -26,8 +29,9 @@ def validate_mounts(container: Object, path: Path, volumes: Mapping[str, Object]
             yield invalid(at / "name", name, "must not already exist in volumeDevices")
         if place in device_paths:
             yield invalid(at / "mountPath", place, "must not already exist as a path in volumeDevices")
-        yield from _validate_sub_path(mount, path, index)
-        yield from _validate_modes(mount, path, container)
+        if not mount.keys() <= _PLAIN:
+            yield from _validate_sub_path(mount, path, index)
+            yield from _validate_modes(mount, path, container)
 
 
 # The real server leaves the mount's index out of most of the following paths.

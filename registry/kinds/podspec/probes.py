@@ -3,7 +3,7 @@
 from ...meta import names
 from ...meta.field import Errors, FieldError, Path, invalid
 from ...meta.objects import Object
-from ...meta.rules import chosen, exactly_one_of, formatted, non_negative, one_of, port_number_or_name
+from ...meta.rules import chosen, exactly_one_of, formatted, non_negative, one_of, port_number_or_name, remembered
 from .defaults import HOOKS, PROBES
 from .fields import require
 
@@ -19,14 +19,16 @@ def validate_hooks_and_probes(container: Object, path: Path, grace: int) -> list
             errors += _validate_handler(lifecycle[hook], path / "lifecycle" / hook, grace)
     for name in PROBES:
         if name in container:
-            errors += _validate_handler(container[name], path / name, grace)
-            errors += _validate_timing(container[name], path / name, for_readiness=name == "readinessProbe")
+            errors += _validate_probe(container[name], path / name, grace, name == "readinessProbe")
     return errors
 
 
-def _validate_timing(probe: Object, path: Path, *, for_readiness: bool) -> Errors:
+@remembered
+def _validate_probe(probe: Object, path: Path, grace: int, for_readiness: bool) -> Errors:
+    yield from _validate_handler(probe, path, grace)
     for name in _COUNTS:
-        yield from non_negative(probe.get(name), path / name)
+        if probe.get(name, 0) < 0:
+            yield from non_negative(probe[name], path / name)
     if probe.get(_GRACE, 1) <= 0:
         yield invalid(path / _GRACE, probe[_GRACE], "must be greater than 0")
     if not for_readiness and probe["successThreshold"] != 1:
@@ -36,11 +38,12 @@ def _validate_timing(probe: Object, path: Path, *, for_readiness: bool) -> Error
 
 
 def _validate_handler(handler: Object, path: Path, grace: int) -> Errors:
-    for action in chosen(handler, _ACTIONS)[:1]:
+    actions = chosen(handler, _ACTIONS)
+    for action in actions[:1]:
         yield from _validate_action(action, handler[action], path / action, grace)
-    yield from exactly_one_of(
-        handler, path, _ACTIONS, none="must specify a handler type", several="may not specify more than 1 handler type"
-    )
+    if len(actions) != 1:
+        none, several = "must specify a handler type", "may not specify more than 1 handler type"
+        yield from exactly_one_of(handler, path, _ACTIONS, none=none, several=several)
 
 
 def _validate_action(kind: str, action: Object, path: Path, grace: int) -> Errors:

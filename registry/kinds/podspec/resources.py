@@ -15,7 +15,7 @@ from ...meta import names
 from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invalid, not_found, not_supported, required
 from ...meta.objects import Object, dig
 from ...meta.quantity import Quantity
-from ...meta.rules import formatted, formatted_if_set, present_and_one_of
+from ...meta.rules import formatted, formatted_if_set, present_and_one_of, remembered
 from ...schema.go_structs import go_struct
 from ...versions.features import Features
 from .fields import in_format, validate_fields
@@ -27,20 +27,23 @@ _WRONG_SOURCE_COUNTS = {
 }
 
 
+@remembered
 def validate_requirements(
     resources: Object,
     path: Path,
-    pod_claims: Collection[str] = (),
-    name_rule: Callable[[str, Path], list[FieldError]] = validate_container_resource_name,
+    pod_claims: frozenset[str],
+    name_rule: Callable[[str, Path], list[FieldError]],
 ) -> Errors:
     limits, requests = resources.get("limits") or {}, resources.get("requests") or {}
     for side, amounts in (("limits", limits), ("requests", requests)):
         for name, amount in amounts.items():
-            at = (path / side)[name]
-            yield from name_rule(name, at) + validate_resource_amount(name, amount, at)
-            if side == "requests":
+            is_usual = name in QOS_RESOURCES
+            if not is_usual or amount.startswith("-"):
+                at = (path / side)[name]
+                yield from name_rule(name, at) + validate_resource_amount(name, amount, at)
+            if side == "requests" and (name in limits or not is_usual):
                 yield from _validate_against_limit(name, amount, limits.get(name), path)
-            if is_huge_pages(name) and not _fills_pages(name, amount):
+            if not is_usual and is_huge_pages(name) and not _fills_pages(name, amount):
                 yield invalid(at, amount, f"{amount} is not positive integer multiple of {name}")
     named = limits.keys() | requests.keys()
     if named.isdisjoint(QOS_RESOURCES) and any(map(is_huge_pages, named)):
@@ -49,8 +52,8 @@ def validate_requirements(
         yield from _validate_claim_uses(claims, path / "claims", pod_claims)
 
 
-def validate_overhead(overhead: dict[str, str], path: Path) -> Errors:
-    return validate_requirements({"limits": overhead}, path)
+def validate_overhead(overhead: dict[str, str], path: Path) -> list[FieldError]:
+    return validate_requirements({"limits": overhead}, path, frozenset(), validate_container_resource_name)
 
 
 def _validate_against_limit(name: str, request: str, limit: str | None, path: Path) -> Errors:
@@ -125,7 +128,7 @@ def validate_resize_policy(policies: list[Object], path: Path, restart_policy: s
             yield invalid(path, restart, names.Revised(earlier, later, "1.36"))
 
 
-def validate_pod_resources(spec: Object, path: Path, pod_claims: Collection[str], features: Features) -> Errors:
+def validate_pod_resources(spec: Object, path: Path, pod_claims: frozenset[str], features: Features) -> Errors:
     """`path` is that of the pod's `resources`."""
     if is_windows(spec) and features.since("1.34"):
         yield forbidden(path, "may not be set for a windows pod")

@@ -1,5 +1,7 @@
 """The rules of a whole pod spec, in the real server's order."""
 
+import orjson
+
 from ...meta import names
 from ...meta.field import Errors, FieldError, Path, duplicate, forbidden
 from ...meta.metadata import validate_labels
@@ -24,27 +26,32 @@ def validate_spec(
 ) -> list[FieldError]:
     """`pod_meta` is empty for a template."""
     errors, volumes = validate_volumes(spec.get("volumes", []), path / "volumes", pod_meta.get("name", ""))
-    claims = spec.get("resourceClaims", [])
-    if MIRROR in pod_meta.get("annotations", ()):
-        errors += [forbidden(Path(""), "static pods do not support resource claims")] * len(claims)
-    elif claims:
-        errors += validate_pod_claims(claims, path / "resourceClaims")
-    claim_names = {claim["name"] for claim in claims} - {""}
+    claim_names: frozenset[str] = frozenset()
+    if claims := spec.get("resourceClaims"):
+        claim_names = frozenset(claim["name"] for claim in claims) - {""}
+        if MIRROR in pod_meta.get("annotations", ()):
+            errors += [forbidden(Path(""), "static pods do not support resource claims")] * len(claims)
+        else:
+            errors += validate_pod_claims(claims, path / "resourceClaims")
     errors += validate_containers(Surroundings(spec, volumes, claim_names, features, old_spec), path)
     if "resources" in spec and features.on("PodLevelResources"):
         errors += validate_pod_resources(spec, path / "resources", claim_names, features)
     if spec.get("hostNetwork"):
         errors += validate_host_network_ports(spec, path)
     errors += validate_fields(spec, path, _POLICIES)
-    errors += validate_pod_security(spec, path / "securityContext", old_spec)
+    if spec["securityContext"] or "shareProcessNamespace" in spec:
+        errors += validate_pod_security(spec, path / "securityContext", old_spec)
     if "affinity" in spec:
         errors += validate_affinity(spec["affinity"], path / "affinity")
-    errors += validate_dns_config(spec.get("dnsConfig"), path / "dnsConfig", spec["dnsPolicy"])
+    if "dnsConfig" in spec or spec["dnsPolicy"] == "None":
+        errors += validate_dns_config(spec.get("dnsConfig"), path / "dnsConfig", spec["dnsPolicy"])
     errors += validate_fields(spec, path, _GATES)
     if constraints := spec.get("topologySpreadConstraints"):
         earlier = dig(old_spec, "topologySpreadConstraints") or []
         errors += validate_spread(constraints, path / "topologySpreadConstraints", earlier, features)
-    errors += validate_host_process(spec, path)
+    text = orjson.dumps(spec)  # it shows at once that a rare field is nowhere
+    if b'"hostProcess":' in text:
+        errors += validate_host_process(spec, path)
     if spec.get("hostUsers") is False:
         errors += validate_user_namespace(spec, path, features)
     if "hostnameOverride" in spec:
@@ -52,7 +59,8 @@ def validate_spec(
     errors += validate_fields(spec, path, _PLAIN_FIELDS)
     if "os" in spec:
         errors += validate_os(spec, path)
-    errors += validate_env_file_volumes(spec, path)
+    if b'"fileKeyRef":' in text:
+        errors += validate_env_file_volumes(spec, path)
     return errors
 
 

@@ -5,12 +5,13 @@ from dataclasses import replace
 from ...meta import names
 from ...meta.field import Errors, FieldError, Path, invalid, not_supported
 from ...meta.objects import Object
-from ...meta.rules import each, formatted_if_set, one_of
+from ...meta.rules import each, formatted_if_set, one_of, remembered
 
 TAINT_EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 _OPERATORS = ("Equal", "Exists", "Lt", "Gt")
 
 
+@remembered
 def validate_tolerations(tolerations: list[Object] | None, path: Path) -> list[FieldError]:
     return each(tolerations, path, _validate_toleration)
 

@@ -57,16 +57,26 @@ def retired_source_warnings(kinds: Iterable[str], path: Path) -> Iterator[str]:
 
 def volume_warnings(volumes: list[Object], path: Path, features: Features) -> Iterator[str]:
     for index, volume in enumerate(volumes):
-        yield from retired_source_warnings(volume, path[index])
-        if claim := dig(volume, "ephemeral", "volumeClaimTemplate", "spec"):
+        if not _RETIRED.keys().isdisjoint(volume):
+            yield from retired_source_warnings(volume, path[index])
+        if "ephemeral" in volume and (claim := dig(volume, "ephemeral", "volumeClaimTemplate", "spec")):
             yield from claim_spec_warnings(claim, path[index] / "ephemeral" / "volumeClaimTemplate" / "spec")
     for volume in volumes:
-        if "projected" in volume:
-            sources = volume["projected"].get("sources") or []
+        if "projected" in volume and _may_overlap(sources := volume["projected"].get("sources") or []):
             yield from _overlap_warnings(volume, "Projected", sources if features.since("1.34") else _echoed(sources))
         for kind in volume.keys() & _LABELS:
             if volume[kind].get("items"):
                 yield from _overlap_warnings(volume, _describe(volume), [volume])
+
+
+def _may_overlap(sources: list[Object]) -> bool:
+    """Not if each source has files of its own in the volume's top folder, as in the volume of every pod's token."""
+    files: list[str] = []
+    for source in sources:
+        for kind, settings in source.items():
+            items: list[Object] = [settings] if kind == "serviceAccountToken" else settings.get("items") or [{}]
+            files += [item.get("path", "") for item in items]
+    return not (all(sources) and all(files)) or len({*files}) < len(files) or "/" in "".join(files)
 
 
 def _echoed(sources: list[Object]) -> Iterator[Object]:

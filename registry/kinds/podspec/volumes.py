@@ -5,7 +5,7 @@ from ...meta import names
 from ...meta.field import Errors, FieldError, Path, duplicate, forbidden, invalid
 from ...meta.objects import Object, dig
 from ...meta.quantity import Quantity
-from ...meta.rules import present_and_formatted, present_and_one_of
+from ...meta.rules import present_and_formatted, present_and_one_of, remembered
 from .claim_template import validate_ephemeral_source
 from .fields import Rule, require, with_fields
 from .file_paths import descending
@@ -28,7 +28,7 @@ def validate_volumes(volumes: list[Object], path: Path, pod_name: str) -> tuple[
     """The faults, and by name the volumes that have none, since only those can be mounted."""
     errors: list[FieldError] = []
     valid: dict[str, Object] = {}
-    made_claims = {f"{pod_name}-{volume['name']}" for volume in volumes if pod_name and "ephemeral" in volume}
+    made_claims = pod_name and {f"{pod_name}-{volume['name']}" for volume in volumes if "ephemeral" in volume}
     for index, volume in enumerate(volumes):
         name, at = volume["name"], path[index]
         faults = [*_validate_sources(volume, at, pod_name), *present_and_formatted(name, at / "name", names.dns_label)]
@@ -75,6 +75,7 @@ def _validate_image(source: Object, path: Path) -> list[FieldError]:
 _RULES: dict[str, Rule] = {
     **STORAGE_SOURCES,
     **FILE_SOURCES,
+    "projected": remembered(FILE_SOURCES["projected"]),  # nearly every pod has the same one, for its token
     "emptyDir": _validate_empty_dir,
     "ephemeral": validate_ephemeral_source,
     "gitRepo": _validate_git_repo,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from operator import itemgetter
 
 from ...gocompat.text import quote
 from ...helpers.containers import containers_with_paths
@@ -20,6 +21,7 @@ _RETIRED_ANNOTATIONS = {
     "security.alpha.kubernetes.io/sysctls": 'non-functional in v1.11+; use the "sysctls" field instead',
     "security.alpha.kubernetes.io/unsafe-sysctls": 'non-functional in v1.11+; use the "sysctls" field instead',
 }
+_NAME = itemgetter("name")
 _SELECTS_NOTHING = "a null labelSelector results in matching no pod"
 # Some warnings are about pairs, and would otherwise grow with the square of the input.
 _MAX_WARNINGS = 1000
@@ -34,34 +36,42 @@ def _warnings(
     spec: Object, annotations: dict[str, str], root: Path, is_template: bool, features: Features
 ) -> Iterator[str]:
     path, notes = root / "spec", root / "metadata" / "annotations"
-    yield from _node_label_warnings(spec, path)
-    yield from (f"{notes[key]}: {why}" for key, why in _RETIRED_ANNOTATIONS.items() if key in annotations)
+    if not spec.keys().isdisjoint(("nodeSelector", "affinity", "topologySpreadConstraints")):
+        yield from _node_label_warnings(spec, path)
+    if annotations:
+        yield from (f"{notes[key]}: {why}" for key, why in _RETIRED_ANNOTATIONS.items() if key in annotations)
     if "volumes" in spec:
         yield from volume_warnings(spec["volumes"], path / "volumes", features)
-    yield from _repeat_warnings(spec, path)
+    if "hostAliases" in spec or "imagePullSecrets" in spec:
+        yield from _repeat_warnings(spec, path)
     if "overhead" in spec:
-        yield from _fraction_warnings([(spec["overhead"], path / "overhead")])
-    yield from seccomp_warnings(spec, SECCOMP_FOR_POD, annotations, notes)
-    containers = list(containers_with_paths(spec, path))
-    for container, at in containers:
+        yield from _fraction_warnings(spec, path, "overhead")
+    if annotations:
+        yield from seccomp_warnings(spec, SECCOMP_FOR_POD, annotations, notes)
+    ports = []
+    for container, at in containers_with_paths(spec, path):
         if annotations:
             yield from seccomp_warnings(container, SECCOMP_PREFIX + container["name"], annotations, notes)
             yield from app_armor_warnings(container, spec, annotations, notes) if is_template else ()
         if resources := container.get("resources"):
-            sides = [(resources.get(side, {}), at / "resources" / side) for side in ("limits", "requests")]
-            yield from _fraction_warnings(sides)
-        if "env" in container:
-            yield from _env_warnings(container["env"], at / "env")
-    ports = [
-        (port, (at / "ports")[index]) for item, at in containers for index, port in enumerate(item.get("ports", ()))
-    ]
-    yield from _port_warnings(ports)
+            yield from _fraction_warnings(resources, at / "resources", "limits", "requests")
+        if (env := container.get("env")) and len({*map(_NAME, env)}) < len(env):
+            yield from _env_warnings(env, at / "env")
+        for index, port in enumerate(container.get("ports", ())):
+            ports.append((port, (at / "ports")[index]))
+    if len(ports) > 1 or (ports and "hostIP" in ports[0][0]):
+        yield from _port_warnings(ports)
     if spec["terminationGracePeriodSeconds"] < 0:
         why = "must be >= 0; negative values are invalid and will be treated as 1"
         yield f"{path / 'terminationGracePeriodSeconds'}: {why}"
     if "affinity" in spec:
         terms = pod_affinity_terms(spec, path)
         yield from (f"{at / 'labelSelector'}: {_SELECTS_NOTHING}" for term, at in terms if "labelSelector" not in term)
+    if "dnsConfig" in spec or "hostAliases" in spec:
+        yield from _address_warnings(spec, path)
+
+
+def _address_warnings(spec: Object, path: Path) -> Iterator[str]:
     for index, server in enumerate(dig(spec, "dnsConfig", "nameservers") or ()):
         yield from ip_warnings(server, (path / "dnsConfig" / "nameservers")[index])
     for index, alias in enumerate(spec.get("hostAliases", ())):
@@ -98,11 +108,11 @@ def _repeat_warnings(spec: Object, path: Path) -> Iterator[str]:
             yield f'{(path / "imagePullSecrets")[index] / "name"}: invalid empty name ""'
 
 
-def _fraction_warnings(lists: list[tuple[dict[str, str], Path]]) -> Iterator[str]:
+def _fraction_warnings(holder: Object, path: Path, *lists: str) -> Iterator[str]:
     for name in ("memory", "ephemeral-storage"):
-        for amounts, path in lists:
-            if name in amounts and Quantity.parse(amounts[name]).milli_value % 1000:
-                yield f"{path[name]}: fractional byte value {quote(amounts[name])} is invalid, must be an integer"
+        for field in lists:
+            if name in holder.get(field, ()) and not Quantity.parse(amount := holder[field][name]).is_whole:
+                yield f"{(path / field)[name]}: fractional byte value {quote(amount)} is invalid, must be an integer"
 
 
 def _env_warnings(variables: list[Object], path: Path) -> Iterator[str]:
