@@ -68,6 +68,7 @@ class ResourceApi:
             handler = handler_of(endpoint)
             page = await (handler.list if verb == "list" else handler.delete_collection)(request, options)
             return long_response(http, await encode_page(request, page, form), form.media_type)
+        request.gives_way = False
         reply = await ON_ONE_OBJECT[verb](target, request)
         if reply.stream:
             from .log_stream import serve_log

@@ -22,7 +22,6 @@ Build = Callable[[int], Record]  # a record holds its own revision, so it is mad
 
 ALL_RESOURCES = "*"
 _BATCH_WRITES = 128
-_WRITES_IN_A_ROW = 16
 _COMPACT_EVERY = 1000
 _logger = logging.getLogger("kubesim")
 
@@ -144,8 +143,13 @@ class Log:
         listeners[listener] = None
         return lambda: listeners.pop(listener, None)
 
-    async def write(self, resource: str, key: str, based_on: Record | None, build: Build | None) -> Change:
-        """Create, replace or (without `build`) delete, if `based_on` is still current. Raises Outdated if not."""
+    async def write(
+        self, resource: str, key: str, based_on: Record | None, build: Build | None, gives_way: bool = True
+    ) -> Change:
+        """Create, replace or (without `build`) delete, if `based_on` is still current. Raises Outdated if not.
+
+        A caller that writes in a loop must give way to other tasks, or it would starve them.
+        """
         while (ahead := self._uncommitted.get((resource, key))) is not None:
             await asyncio.wait([ahead])
         before = self.get(resource, key)
@@ -160,7 +164,7 @@ class Log:
         self._issued = change.revision
         self._record(change)
         self._announce(change)
-        if not change.revision % _WRITES_IN_A_ROW:  # or a caller that writes in a loop would starve all others
+        if gives_way:
             await asyncio.sleep(0)
         return change
 

@@ -67,7 +67,7 @@ class Committer(Reader):
         self, request: Request, key: str, record: Record | None, build: Callable[[int], Record] | None
     ) -> Record | None:
         try:
-            change = await self.log.write(self.resource.storage, key, record, build)
+            change = await self.log.write(self.resource.storage, key, record, build, request.gives_way)
         except StorageError as error:
             raise errors.internal_error(str(error)) from error
         for observer in self._write_observers:

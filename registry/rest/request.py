@@ -21,6 +21,7 @@ class Request:
     query: Mapping[str, str] = field(default_factory=dict)
     verb: str = "update"  # as the authorizer saw it, for a request over HTTP
     is_apply: bool = False
+    gives_way: bool = True  # to other tasks after its write. A single one over HTTP is answered first
     shaper: Shaper = field(default_factory=Shaper)
     collective: bool = False  # one of the deletes of a collection, which admission sees without a name
     warnings: list[str] = field(default_factory=list)
