@@ -16,6 +16,7 @@ from ..volumes.free_volumes import FreeVolumes
 from . import scores
 from .affinity import NO_COMPANY, Affinity
 from .claims import Claims
+from .hindrance import CORDON, RESOURCES, SELECTOR, TAINTS, Hindrance
 from .occupancy import ANY_ADDRESS, Demand, Occupancy, Port, allocatable
 from .spreading import NO_DOMAIN, Kinship, Spreading
 from .volume_limits import volume_conflict
@@ -45,6 +46,7 @@ class Objection(NamedTuple):
 
     reasons: list[str]
     is_final: bool  # the pod would not fit the empty node either
+    filter: str = ""  # if it is one that a Hindrance knows
 
 
 class Choice:
@@ -85,6 +87,15 @@ class Choice:
             return f"0/{count} nodes are available: {self.obstacle}."
         return summarize([objection.reasons for objection in self.objections.values()], count, _NOT_NAMED)
 
+    def hindrance(self) -> Hindrance | None:
+        """After `best` has found nothing. None if any change may help."""
+        filters = {objection.filter for objection in self.objections.values()}
+        if self.obstacle or self.devices or not filters or "" in filters:
+            return None
+        if len(self.objections) < len(self.view.informer("nodes").objects):  # it names its nodes
+            filters.add(SELECTOR)
+        return Hindrance(self._spec, self.demand.amounts, frozenset(filters))
+
     def _fits(self, node: Object) -> bool:
         if objection := self.objection(node):
             self.objections[node["metadata"]["name"]] = objection
@@ -95,13 +106,14 @@ class Choice:
         load = self.view.occupancy.loads[name]
         if self.devices:
             wanted = {each: amount for each, amount in wanted.items() if not self.devices.stand_for(each, node)}
-        if fixed := self._fixed_obstacle(node):
-            return Objection([fixed], True)
+        if fixed := self._fixed_objection(node):
+            return fixed
         if load.ports and any(_clash(port, taken) for port in self.demand.ports for taken in load.ports):
             return Objection(["node(s) didn't have free ports for the requested pod ports"], False)
         if short := [each for each in wanted if wanted[each] > max(allocatable(node, each) - load.amounts[each], 0)]:
             reasons = ["Too many pods" if each == "pods" else f"Insufficient {each}" for each in short]
-            return Objection(reasons, any(wanted[each] > allocatable(node, each) for each in short if each != "pods"))
+            is_final = any(wanted[each] > allocatable(node, each) for each in short if each != "pods")
+            return Objection(reasons, is_final, RESOURCES)
         if (self.demand.claims or self.demand.disks) and (of_volumes := self._volume_objection(node)):
             return of_volumes
         if misplaced := self._spreading.obstacle(node) or (self._affinity and self._affinity.obstacle(node)):
@@ -117,12 +129,14 @@ class Choice:
         unreachable = self.demand.claims and self.claims.obstacles_on(node)
         return Objection(unreachable, True) if unreachable else None
 
-    def _fixed_obstacle(self, node: Object) -> str:
+    def _fixed_objection(self, node: Object) -> Objection | None:
         if node["spec"].get("unschedulable") and untolerated(self._spec, [_CORDON]):
-            return "node(s) were unschedulable"
+            return Objection(["node(s) were unschedulable"], True, CORDON)
         if "taints" in node["spec"] and untolerated(self._spec, taints_of(node)):
-            return "node(s) had untolerated taint(s)"
-        return "" if selects_node(self._spec, node) else "node(s) didn't match Pod's node affinity/selector"
+            return Objection(["node(s) had untolerated taint(s)"], True, TAINTS)
+        if not selects_node(self._spec, node):
+            return Objection(["node(s) didn't match Pod's node affinity/selector"], True, SELECTOR)
+        return None
 
     def _scores(self, nodes: list[Object]) -> list[tuple[int, list[int]]]:
         """With the default weights of the real scheduler's plugins."""

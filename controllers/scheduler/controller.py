@@ -238,7 +238,7 @@ class Scheduler(Controller[str]):
 
     async def _put_off(self, choice: Choice, plan: Plan | Refusal) -> None:
         pod = choice.pod
-        self._set_aside.add(pod)
+        self._set_aside.add(pod, None if plan.node else choice.hindrance())
         if plan.node:
             self._occupancy.put(pod["metadata"]["uid"], plan.node, choice.demand)
             self._nominees[pod["metadata"]["uid"]] = key_for(pod)

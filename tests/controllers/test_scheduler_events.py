@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from support.consumers import core
 from support.workloads import pod, requesting, run, status
 
 MINUTE = 60
@@ -45,6 +46,54 @@ def test_failed_scheduling_repeats_every_five_minutes(kube):
     # The first try changed the pod's status, so the second is about another revision.
     assert seen == [[None], [None, None], [None, 2], [None, 2], [None, 8]]
     assert {event["action"] for event in recorded(kube, "FailedScheduling")} == {"Scheduling"}
+
+
+def add_node(kube, name, cpu="1", **spec):
+    room = {"cpu": cpu, "memory": "1Gi", "pods": "10"}
+    run(kube, core("Node", name, spec=spec, status={"capacity": room, "allocatable": room}))
+
+
+def offer(kube, cpu):
+    kube.patch("node", "node-0", {"status": {"allocatable": {"cpu": cpu}}}, subresource="status")
+
+
+TAINT = {"key": "busy", "effect": "NoSchedule"}
+CHANGES = {
+    "other label": lambda kube: kube.patch("node", "node-0", {"metadata": {"labels": {"rack": "1"}}}),
+    "its label": lambda kube: kube.patch("node", "node-0", {"metadata": {"labels": {"disk": "ssd"}}}),
+    "a little cpu": lambda kube: offer(kube, "99"),
+    "enough cpu": lambda kube: offer(kube, "101"),
+    "pod gone": lambda kube: kube.delete("pod", "other"),
+    "untainted": lambda kube: kube.patch("node", "node-0", {"spec": {"taints": None}}),
+    "uncordoned": lambda kube: kube.patch("node", "node-0", {"spec": {"unschedulable": None}}),
+    "small node": lambda kube: add_node(kube, "small", taints=[TAINT]),
+}
+
+
+@pytest.mark.kubesim(nodes=1)
+@pytest.mark.parametrize(
+    ("node", "spec", "worth_a_try"),
+    [
+        ({}, {"container": requesting(cpu="100")}, ["enough cpu", "pod gone"]),
+        ({}, {"nodeSelector": {"disk": "ssd"}}, ["its label"]),
+        ({"taints": [TAINT]}, {}, ["untainted"]),
+        ({"unschedulable": True}, {}, ["uncordoned", "small node"]),
+    ],
+)
+def test_a_pod_is_tried_again_only_after_a_change_that_may_help(kube, node, spec, worth_a_try):
+    run(kube, pod("other"))
+    kube.patch("node", "node-0", {"spec": node})
+    run(kube, pod("waiting", **spec))
+    before, tried = kube.snapshot(), []
+    for name, make in CHANGES.items():
+        kube.restore(before)
+        kube.settle()
+        events = kube.list("events", fields="involvedObject.name=waiting")
+        make(kube)
+        kube.settle()
+        if kube.list("events", fields="involvedObject.name=waiting") != events:
+            tried.append(name)
+    assert tried == worth_a_try
 
 
 def test_a_long_advance_counts_every_try_with_few_writes(kube):
