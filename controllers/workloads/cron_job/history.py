@@ -40,7 +40,7 @@ class History:
         return self._shelves.get((cron_job["metadata"]["namespace"], cron_job["metadata"]["name"], what), [])
 
 
-def _entries(job: Object | None) -> Iterator[tuple[_Shelf, object]]:
+def _entries(job: Object | None) -> Iterator[tuple[_Shelf, Any]]:
     if job and (parent := controller_of(job)) and (ending := ending_of(job)):
         family, status = (job["metadata"]["namespace"], parent["name"]), job["status"]
         yield (*family, ending["type"]), ("startTime" not in status, status.get("startTime", ""), key_for(job))
