@@ -54,10 +54,13 @@ def as_text(data: bytes) -> str:
     """As kubectl reads it: UTF-8, or UTF-16 with a BOM, which Windows PowerShell's `>` writes."""
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return data.decode("utf-16" if utf16 else "utf-8-sig")
+        text = data.decode("utf-16" if utf16 else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise ManifestError(f"line {line} is not UTF-{16 if utf16 else 8} text; save the file as UTF-8") from error
+    if "\0" in text[:2]:
+        raise ManifestError("it looks like UTF-32, or UTF-16 without a byte order mark; save the file as UTF-8")
+    return text
 
 
 def documents_in(text: str, dialect: Dialect = SETTINGS) -> Iterator[tuple[int, Any]]:
@@ -83,11 +86,11 @@ def documents_in(text: str, dialect: Dialect = SETTINGS) -> Iterator[tuple[int, 
 
 
 def _likely_cause(message: str, text: str) -> str:
-    """The parser's words say little about what editors and web pages leave behind, often on the line before."""
+    """The parser's words say little about what editors and web pages leave behind, often a line or two before."""
     if not (place := re.search(r"line (\d+):", message)):
         return ""
     last = int(place[1])
-    nearby = list(enumerate(text.split("\n", last)[:last], 1))[-2:]
+    nearby = list(enumerate(text.split("\n", last)[:last], 1))[-3:]
     causes = (f"; line {number} {cause}" for number, line in nearby for mark, cause in _SLIPS if re.match(mark, line))
     return next(causes, "")
 

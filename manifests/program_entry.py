@@ -44,7 +44,7 @@ def checked_entry(fields: Any) -> Entry:
     if not isinstance(fields, dict):
         raise ManifestError("it must be a mapping, such as {image: app, root: ./app}")
     try:
-        return Entry.model_validate(fields)
+        return Entry.model_validate({name: value for name, value in fields.items() if value is not None})
     except ValidationError as error:
         fault = error.errors()[0]
         place = "".join(f"{part}: " for part in fault["loc"])

@@ -7,8 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ..containers.programs.program import Program
-from .documents import as_text, documents_in, read_bytes
+from ..registry.schema.yaml_scalars import plain_scalar
+from .documents import Dialect, as_text, documents_in, read_bytes
 from .errors import ManifestError, located
+
+# Every value is text, so `1.10`, `0755` and `no` stay as they were typed.
+_AS_TYPED = Dialect(lambda text: None if plain_scalar(text) is None else text, holds_objects=False)
 
 
 def named_program(image: str, given: Any) -> Program:
@@ -25,7 +29,9 @@ def programs_in(file: Path) -> list[Program]:
     """Raises ManifestError."""
     found = []
     with located(file):
-        for _, entries in documents_in(as_text(read_bytes(file))):
+        if not (documents := list(documents_in(as_text(read_bytes(file)), _AS_TYPED))):
+            raise ManifestError("it is empty")
+        for _, entries in documents:
             if not isinstance(entries, list):
                 raise ManifestError("it must be a list, as in: - {image: app, root: ./app, entrypoint: [/app]}")
             for number, entry in enumerate(entries, 1):

@@ -44,6 +44,7 @@ FAULTS = {
     "apiVersion:\xa0v1\nkind: Pod\n": "line 6 holds a no-break space",
     "```yaml\nkind: Pod\n```\n": "line 6 is a Markdown fence",
     '{\n  // why\n  "kind": "Pod"\n}\n': "line 7 is a comment that neither JSON nor YAML allows",
+    '// why\n{\n  "kind": "Pod"\n}\n': "line 6 is a comment that neither JSON nor YAML allows",
     "a: *missing\n": "line 6: unknown anchor 'missing' referenced",
 }
 
@@ -89,12 +90,14 @@ def test_a_folder_is_read_by_name_and_a_kustomization_in_it_is_built(tmp_path):
         ("notes", "notes: the folder holds no .json, .yaml, .yml files"),
         ("empty.yaml", "empty.yaml: found no objects"),
         ("latin.yaml", "latin.yaml: line 4 is not UTF-8 text; save the file as UTF-8"),
+        ("wide.yaml", "wide.yaml: it looks like UTF-32, or UTF-16 without a byte order mark; save the file as UTF-8"),
         ("https://example.invalid/a.yaml", "a.yaml: URLs are not supported; download the file first"),
         ("", "the path of a manifest is empty"),
     ],
 )
 def test_a_source_that_cannot_be_read_is_named(source, cause, tmp_path, monkeypatch):
     files = {"notes/a.txt": "", "empty.yaml": "# later\n", "latin.yaml": text_of("café").encode("latin-1")}
+    files["wide.yaml"] = text_of("a").encode("utf-16-le")
     monkeypatch.chdir(write_files(tmp_path, files))
 
     with pytest.raises(ManifestError) as refusal:

@@ -94,6 +94,7 @@ def test_it_is_said_once_that_there_is_no_sandbox(tmp_path, flags, code, said):
 @pytest.mark.parametrize(
     ("text", "why"),
     [
+        ("# nothing", "it is empty"),
         ("image: a", "it must be a list"),
         ("- a", "entry 1: it must be a mapping"),
         ("- {image: a}", "entry 1: it needs a root"),
@@ -113,6 +114,13 @@ def test_a_file_is_read_as_windows_saves_it_and_its_paths_are_its_own(tmp_path):
     (file := tmp_path / "programs.yaml").write_bytes(b"\xef\xbb\xbf# a\r\n---\r\n- image: a\r\n  entrypoint: [pwd]\r\n")
     with kubesim.Cluster(programs=file, sandbox="off") as kube:
         assert output(kube, pod("a", "a")) == f"{tmp_path}\n"
+
+
+def test_a_files_values_stay_as_they_were_typed(tmp_path):
+    entry = "- {image: a, entrypoint: [sh, -c, 'echo $A $0 $1', 0755, no], env: {A: 1.10}, workingDir: null}"
+    (file := tmp_path / "programs.yaml").write_text(entry)
+    with kubesim.Cluster(programs=file, sandbox="off") as kube:
+        assert output(kube, pod("a", "a")) == "1.10 0755 no\n"
 
 
 @pytest.mark.parametrize("command", ["", "'open", 3])
