@@ -5,6 +5,7 @@ import argparse
 import gc
 import json
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -104,13 +105,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-k", default="", help="only the cases whose name has this")
     parser.add_argument("--size", type=int, default=90, help="the smaller number of Deployments")
+    parser.add_argument("--rounds", type=int, default=3, help="the median of so many builds counts")
     parser.add_argument("--real", action="store_true", help="also time the kustomize on PATH, at the smaller size")
     arguments = parser.parse_args()
     size = arguments.size
     print(f"| Case | {size}, s | {10 * size}, s | Growth | kustomize at {size}, s |\n|---|--:|--:|--:|--:|")
     for case in (case for case in CASES if arguments.k in case):
         seconds(case, 1)  # imports and caches
-        small, large = seconds(case, size), seconds(case, 10 * size)
+        rounds = [(seconds(case, size), seconds(case, 10 * size)) for _ in range(arguments.rounds)]
+        small, large = map(statistics.median, zip(*rounds, strict=True))
         real = f"{seconds(case, size, real=True):.2f}" if arguments.real else ""
         print(f"| {case} | {small:.2f} | {large:.2f} | {large / small:.1f} | {real} |", flush=True)
 

@@ -10,7 +10,8 @@ import yaml
 from ...registry.gocompat.text import dump_json
 from ..documents import documents_in
 from ..errors import ManifestError
-from .comments import Comments
+from .comments.owners import Comments
+from .comments.printing import with_comments
 from .field_paths import UNSET, Braced
 from .fieldspec import Slot
 from .folder import PATCHES
@@ -69,7 +70,7 @@ class Embedded:
         if self._source.lstrip().startswith(("{", "[")):
             return self._as_json(to_json(_value_of(printed)))
         places = dict(zip(events, _first_document(printed), strict=True))
-        return Comments(self._source, self._events).restore(printed, places).strip()
+        return with_comments(printed, Comments(self._source, self._events), places).strip()
 
     def _as_json(self, value: Any) -> str:
         compact = dump_json(value, sort_keys=True).decode()

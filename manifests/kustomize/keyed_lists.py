@@ -6,7 +6,7 @@ and from no simpler rule. So the steps are the same here.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import count
+from itertools import compress, count
 from typing import Any
 
 from .scalars import ABSENT, is_null, text_at
@@ -56,9 +56,10 @@ class _Items:
 
 def merge_items(old: list[Any], patch: list[Any], keys: tuple[str, ...], merge: Callable[[Any, Any], Any]) -> list[Any]:
     """`old` is `patch` itself if the list is new."""
+    keys, identities = _in_use(keys, _identities([*patch, *old], keys))
     changes, result = _Items(keys, patch), _Items(keys)
     kept = changes if old is patch else _Items(keys, old)
-    for identity in _identities([*patch, *old], keys):
+    for identity in identities:
         position, change = kept.first(identity), changes.by_position.get(changes.first(identity), ABSENT)
         before = kept.by_position.get(position, ABSENT)
         replaces = text_at(change, "$patch") == "replace" and before is not change
@@ -74,6 +75,8 @@ def merge_items(old: list[Any], patch: list[Any], keys: tuple[str, ...], merge: 
         if is_null(item) or item == {}:
             continue
         given = tuple(text_at(item, key) for key in keys if isinstance(item, dict) and key in item)
+        if len(given) < len(keys):
+            result.append(item)
         if len(keys) > 1 or not given:
             result.remove(given)
         result.put(given, item)
@@ -87,8 +90,17 @@ def _identities(items: list[Any], keys: tuple[str, ...]) -> list[Identity]:
     for position, identity in enumerate(found):
         relatives[identity[0]].append(position)
     for position, identity in enumerate(found):
-        for other in relatives[identity[0]]:
+        for other in range(len(found)) if "" in relatives else relatives[identity[0]]:
             pairs = list(zip(identity, found[other], strict=True))
-            if all(ours == theirs or not ours or not theirs for ours, theirs in pairs):
+            same = [ours == theirs for ours, theirs in pairs if ours == theirs or (ours and theirs)]
+            if same and all(same):  # a key that both lack is enough to have in common
                 found[position] = found[other] = tuple(ours or theirs for ours, theirs in pairs)
     return found
+
+
+def _in_use(keys: tuple[str, ...], identities: list[Identity]) -> tuple[tuple[str, ...], list[Identity]]:
+    """Without the keys that no item has, unless none has any."""
+    used = [any(values) for values in zip(*identities, strict=True)]
+    if not any(used):
+        return keys, identities
+    return tuple(compress(keys, used)), [tuple(compress(identity, used)) for identity in identities]

@@ -70,9 +70,8 @@ class _Merger:
         keys = (field.patch_key and field.node.keys) or tuple(filter(None, [field.patch_key]))
         if not keys:
             return list({text_of(item) if is_scalar(item) else id(item): item for item in [*patch, *old]}.values())
-        used = tuple(key for key in keys if any(text_at(item, key) for item in [*patch, *old]))
         item_field = Field(field.node.item) if field.node.item else None
-        return merge_items(old, patch, used or keys, partial(self.value, field=item_field))
+        return merge_items(old, patch, keys, partial(self.value, field=item_field))
 
 
 def _take_directive(patch: list[Any]) -> str:

@@ -329,6 +329,15 @@ cases:
             user: &user 'admin'
             new: 10
           owner: *user
+  a directive that stands alone after one in a port takes that port's key:
+    kustomization:
+      resources: [service.yaml]
+      patches:
+        - patch: >-
+            {apiVersion: v1, kind: Service, metadata: {name: db},
+             spec: {ports: [{port: 1, $patch: delete}, {$patch: delete}]}}
+    expect:
+      Service/db: {/spec/ports: [port: 1, port: 5432]}
   folded text and blanks in braces come out as Go prints them:
     kustomization: {resources: [styles.yaml]}
     files:
