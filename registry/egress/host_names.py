@@ -1,21 +1,24 @@
 """Whether a server's certificate is for a host, by Go's rules and in its words."""
 
 from ipaddress import IPv4Address, IPv6Address, ip_address
-from typing import Any
+
+from cryptography import x509
+
+from .chains import extension
 
 
-def mismatch(certificate: dict[str, Any], host: str) -> str:
-    """Why the certificate, as `getpeercert` gives it, does not fit. Empty if it does."""
-    alternatives = certificate.get("subjectAltName", ())
+def mismatch(certificate: x509.Certificate, host: str) -> str:
+    """Why the certificate does not fit. Empty if it does."""
+    alternatives = extension(certificate, x509.SubjectAlternativeName) or ()
     if wanted := _address(host):
-        addresses = [_address(value.strip()) for kind, value in alternatives if kind == "IP Address"]
+        addresses = [_address(str(name.value)) for name in alternatives if isinstance(name, x509.IPAddress)]
         if not addresses:
             return f"cannot validate certificate for {host} because it doesn't contain any IP SANs"
         return "" if wanted in addresses else _valid_for(list(map(str, addresses)), host)
-    names = [value for kind, value in alternatives if kind == "DNS"]
+    names = [name.value for name in alternatives if isinstance(name, x509.DNSName)]
     if any(_fits(name, host) for name in names):
         return ""
-    common_names = (value for part in certificate.get("subject", ()) for key, value in part if key == "commonName")
+    common_names = (str(part.value) for part in certificate.subject.get_attributes_for_oid(x509.NameOID.COMMON_NAME))
     if not alternatives and any(_fits(name, host) for name in common_names):
         return "certificate relies on legacy Common Name field, use SANs instead"
     return _valid_for(names, host) if names else f"certificate is not valid for any names, but wanted to match {host}"
