@@ -11,7 +11,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from ..fixture.clients.variables import environment_for, is_in_a_pod
+from ..fixture.clients.variables import environment_for
 from ..server.loop import run_on_new_loop
 from .cluster_flags import ClusterFlags, running
 from .console import fail, refuse_flags, tell
@@ -31,8 +31,6 @@ def run(*command: Annotated[str, Parameter(allow_leading_hyphen=True)], flags: C
     if not command:
         fail("name a command to run, as in: kubesim run -- kubectl get namespaces", 2)
     refuse_flags(command[0])
-    if is_in_a_pod():
-        tell("warning: this pod has a service account's token, which kopf and lightkube prefer to KUBECONFIG")
     with tempfile.TemporaryDirectory(prefix="kubesim-") as cache:
         code = run_on_new_loop(_run(command, flags or ClusterFlags(), Path(cache)))
     sys.exit(code if code >= 0 else 128 - code)
