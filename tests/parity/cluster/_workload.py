@@ -51,6 +51,11 @@ def status(api, path):
     return {key: value for key, value in found.items() if not key.endswith(("Time", "Revision"))}
 
 
+def has(api, path, **fields):
+    """Wait until the status has these values, and record nothing."""
+    api.until(lambda: fields.items() <= status(api, path).items(), 90)
+
+
 def pods(api):
     return sorted(
         f"{pod['spec']['containers'][0]['image']} {pod['status']['phase']} on {pod['spec'].get('nodeName')}"

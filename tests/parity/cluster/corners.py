@@ -1,12 +1,14 @@
 """The rarer paths of the workload controllers."""
 
 from ._observe import events, read
+from ._paths import CLAIMS, DAEMONS, DEPLOYMENT, JOB, PODS, SET
 from ._workload import (
     APPS,
     BATCH,
     CORE,
     change,
     create,
+    has,
     items,
     job,
     names,
@@ -19,8 +21,7 @@ from ._workload import (
     workload,
 )
 
-DEPLOYMENT, SET, DAEMONS = f"{APPS}/deployments/web", f"{APPS}/statefulsets/web", f"{APPS}/daemonsets/web"
-JOB, CRON, PODS, CLAIMS = f"{BATCH}/jobs/web", f"{BATCH}/cronjobs/web", f"{CORE}/pods", f"{CORE}/persistentvolumeclaims"
+CRON = f"{BATCH}/cronjobs/web"
 ROOM = {"storageClassName": "", "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
 CLAIM_TEMPLATES = [{"metadata": {"name": "data"}, "spec": ROOM}]
 ROLLBACK = "deprecated.deployment.rollback.to"
@@ -32,10 +33,6 @@ def _told(api, kind):
 
 def _tells(api, kind, reason, summary=lambda: None):
     settled(api, reason, lambda: reason in str(_told(api, kind)), lambda: [_told(api, kind), summary()])
-
-
-def _has(api, path, **counts):
-    api.until(lambda: counts.items() <= status(api, path).items(), 90)
 
 
 def _cron_job(api, schedule, **spec):
@@ -53,7 +50,7 @@ def annotation_rolls_a_deployment_back(api):
         return [found["metadata"]["annotations"], pods(api), [e for e in events(api, "Deployment") if "Rollback" in e]]
 
     workload(api, "deployments")
-    _has(api, DEPLOYMENT, readyReplicas=1)
+    has(api, DEPLOYMENT, readyReplicas=1)
     change(api, DEPLOYMENT, {"metadata": {"annotations": {"note": "two"}}, "spec": {"template": template("web:2")}})
     api.wait(3)
     for revision in ("7", "2", "0"):
@@ -63,7 +60,7 @@ def annotation_rolls_a_deployment_back(api):
 
 def replica_set_leaves_a_finished_orphan_alone(api):
     create(api, PODS, "done", **template(restartPolicy="Never"))
-    _has(api, f"{PODS}/done", phase="Succeeded")
+    has(api, f"{PODS}/done", phase="Succeeded")
     workload(api, "replicasets")
     settled(api, "pods", lambda: status(api, f"{APPS}/replicasets/web").get("readyReplicas"), lambda: pods(api))
 
@@ -86,7 +83,7 @@ def stateful_set_leaves_a_claim_to_its_controller(api):
 
 def stateful_set_restores_the_identity_of_a_pod(api):
     workload(api, "statefulsets")
-    _has(api, SET, readyReplicas=1)
+    has(api, SET, readyReplicas=1)
     change(api, f"{PODS}/web-0", {"metadata": {"labels": {"statefulset.kubernetes.io/pod-name": None}}})
     _tells(api, "StatefulSet", "SuccessfulUpdate", lambda: [pods(api), events(api, "StatefulSet")])
 
@@ -100,7 +97,7 @@ def stateful_set_is_silent_about_a_taken_name(api):
 
 def daemon_set_replaces_a_failed_pod(api):
     workload(api, "daemonsets")
-    _has(api, DAEMONS, numberReady=1)
+    has(api, DAEMONS, numberReady=1)
     change(api, f"{PODS}/{names(api, PODS)[0]}/status", {"status": {"phase": "Failed"}})
     _tells(api, "DaemonSet", "FailedDaemonPod", lambda: [pods(api), status(api, DAEMONS)])
 
@@ -110,18 +107,18 @@ def daemon_revisions_in_use_count_towards_the_limit(api):
         return sorted(found["revision"] for found in items(api, f"{APPS}/controllerrevisions"))
 
     workload(api, "daemonsets", revisionHistoryLimit=1, updateStrategy={"type": "OnDelete"})
-    _has(api, DAEMONS, numberReady=1)
+    has(api, DAEMONS, numberReady=1)
     for generation in (2, 3):
         change(api, DAEMONS, {"spec": {"template": template(f"web:{generation}")}})
-        _has(api, DAEMONS, observedGeneration=generation)
+        has(api, DAEMONS, observedGeneration=generation)
     settled(api, "revisions", lambda: True, numbers)
 
 
 def job_backs_off_after_a_deleted_pod(api):
     job(api, "Running")
-    _has(api, JOB, ready=1)
+    has(api, JOB, ready=1)
     remove(api, f"{PODS}/{names(api, PODS)[0]}")
-    _has(api, JOB, failed=1)
+    has(api, JOB, failed=1)
     api.wait(2)
     api.note("pods", names(api, PODS))
     settled(api, "replaced", lambda: status(api, JOB).get("ready"), lambda: status(api, JOB))
@@ -131,13 +128,13 @@ def job_counts_an_adopted_pod(api):
     pod = template(outcome="Running", restartPolicy="Never")
     create(api, PODS, "stray", **pod)
     job(api, "Running", manualSelector=True, selector={"matchLabels": {"app": "web"}})
-    _has(api, JOB, ready=1)
+    has(api, JOB, ready=1)
     api.note("finalizers", read(api, f"{PODS}/stray")["metadata"].get("finalizers"))
 
 
 def job_resumed_after_its_deadline(api):
     job(api, "Running", activeDeadlineSeconds=15)
-    _has(api, JOB, active=1)
+    has(api, JOB, active=1)
     change(api, JOB, {"spec": {"suspend": True}})
     api.wait(17)
     change(api, JOB, {"spec": {"suspend": False}})
@@ -198,6 +195,6 @@ def another_spelling_of_a_quantity_is_no_new_revision(api):
         return pod
 
     workload(api, "deployments", needing("1Gi"))
-    _has(api, DEPLOYMENT, readyReplicas=1)
+    has(api, DEPLOYMENT, readyReplicas=1)
     change(api, DEPLOYMENT, {"spec": {"replicas": 2, "template": needing("1073741824")}})
     settled(api, "sets", lambda: status(api, DEPLOYMENT).get("readyReplicas") == 2, lambda: replica_sets(api))

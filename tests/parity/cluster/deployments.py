@@ -1,14 +1,20 @@
 """Deployments, ReplicaSets and ReplicationControllers."""
 
 from ._observed import events, made, messages, reaches
+from ._paths import DEPLOYMENT
 from ._workload import APPS, CORE, change, create, items, names, pods, remove, replica_sets, settled, template, workload
 
-DEPLOYMENT, SETS = f"{APPS}/deployments/web", f"{APPS}/replicasets"
+SETS = f"{APPS}/replicasets"
 COMPLETE = "Progressing=True NewReplicaSetAvailable"
 
 
 def _at(api, generation, **wanted):
     reaches(api, DEPLOYMENT, lambda: [replica_sets(api), pods(api)], observedGeneration=generation, **wanted)
+
+
+def _running(api, **spec):
+    workload(api, "deployments", **spec)
+    _at(api, 1, conditions=COMPLETE)
 
 
 def replica_set_carries_the_deployments_notes(api):
@@ -62,16 +68,14 @@ def hash_of_a_rich_template(api):
 
 
 def recreate_empties_the_old_set_first(api):
-    workload(api, "deployments", replicas=2, strategy={"type": "Recreate"})
-    _at(api, 1, conditions=COMPLETE)
+    _running(api, replicas=2, strategy={"type": "Recreate"})
     change(api, DEPLOYMENT, {"spec": {"template": template("web:2", "NotReady")}})
     _at(api, 2, updatedReplicas=2, readyReplicas=0)
     api.note("told", events(api, "Deployment"))
 
 
 def paused_deployment_scales_but_does_not_roll(api):
-    workload(api, "deployments", replicas=1)
-    _at(api, 1, conditions=COMPLETE)
+    _running(api, replicas=1)
     change(api, DEPLOYMENT, {"spec": {"paused": True, "replicas": 2, "template": template("web:2")}})
     _at(api, 2, readyReplicas=2)
     change(api, DEPLOYMENT, {"spec": {"paused": False}})
@@ -79,8 +83,7 @@ def paused_deployment_scales_but_does_not_roll(api):
 
 
 def stuck_rollout_scales_in_proportion(api):
-    workload(api, "deployments", replicas=10, strategy={"rollingUpdate": {"maxSurge": 3, "maxUnavailable": 2}})
-    _at(api, 1, conditions=COMPLETE)
+    _running(api, replicas=10, strategy={"rollingUpdate": {"maxSurge": 3, "maxUnavailable": 2}})
     change(api, DEPLOYMENT, {"spec": {"template": template("web:2", "NotReady")}})
     _at(api, 2, updatedReplicas=5)
     change(api, DEPLOYMENT, {"spec": {"replicas": 15}})
@@ -105,13 +108,11 @@ def refused_pods_show_on_the_deployment(api):
 
 
 def orphaned_replica_set_is_adopted_again(api):
-    workload(api, "deployments", replicas=2)
-    _at(api, 1, conditions=COMPLETE)
+    _running(api, replicas=2)
     before = names(api, f"{CORE}/pods")
     remove(api, DEPLOYMENT, propagationPolicy="Orphan")
     api.until(lambda: api.get(DEPLOYMENT).code == 404, 90)
-    workload(api, "deployments", replicas=2)
-    _at(api, 1, conditions=COMPLETE)
+    _running(api, replicas=2)
     api.note("same pods", before == names(api, f"{CORE}/pods"))
 
 

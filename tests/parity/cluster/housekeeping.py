@@ -3,10 +3,11 @@
 import base64
 
 from ._observe import content, events, read
-from ._workload import CORE, SELECTOR, change, create, items, names, remove, settled, status, template, workload
+from ._paths import BUDGETS
+from ._workload import CORE, SELECTOR, change, create, has, items, names, remove, settled, status, template, workload
 
 SECRETS, ROLES = f"{CORE}/secrets", "/apis/rbac.authorization.k8s.io/v1/clusterroles"
-BUDGETS, QUOTAS = "/apis/policy/v1/namespaces/{ns}/poddisruptionbudgets", f"{CORE}/resourcequotas"
+QUOTAS = f"{CORE}/resourcequotas"
 HOLD = ["example.com/hold"]
 
 
@@ -215,7 +216,7 @@ def quota_counts_what_is_there_and_gives_it_back(api):
     pod["spec"]["containers"][0]["resources"] = {"limits": {"cpu": "250m", "memory": "64Mi"}}
     create(api, f"{CORE}/pods", "first", **pod)
     create(api, f"{CORE}/pods", "ended", spec=pod["spec"] | {"restartPolicy": "Never"})
-    api.until(lambda: status(api, f"{CORE}/pods/ended")["phase"] == "Succeeded", 90)
+    has(api, f"{CORE}/pods/ended", phase="Succeeded")
     create(api, f"{CORE}/services", spec={"type": "NodePort", "ports": [{"port": 80}]})
     counts = ("pods", "count/pods", "configmaps", "services.nodeports", "count/jobs.batch", "count/things.example.com")
     create(api, QUOTAS, spec={"hard": {"cpu": "2", "limits.memory": "1Gi", **dict.fromkeys(counts, "5")}})

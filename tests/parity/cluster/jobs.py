@@ -1,9 +1,9 @@
 """Jobs and CronJobs."""
 
 from ._observed import events, made, messages, reaches
-from ._workload import BATCH, CORE, change, create, items, job, names, pods, remove, settled, status, template
+from ._paths import JOB, PODS
+from ._workload import BATCH, change, create, items, job, names, pods, remove, settled, status, template
 
-JOB, PODS = f"{BATCH}/jobs/web", f"{CORE}/pods"
 INDEXED = {"completionMode": "Indexed", "completions": 2, "parallelism": 2}
 
 

@@ -3,10 +3,10 @@
 import json
 
 from ._observe import content, read
+from ._paths import SLICES
 from ._workload import CORE, change, create, items, remove, settled, template, workload
 
 SERVICE, ENDPOINTS = f"{CORE}/services/web", f"{CORE}/endpoints/web"
-SLICES = "/apis/discovery.k8s.io/v1/namespaces/{ns}/endpointslices"
 HTTP = {"name": "http", "port": 80, "targetPort": "http"}
 
 

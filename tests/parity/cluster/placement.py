@@ -1,11 +1,11 @@
 """The scheduler with volumes and in preemption, and the rarer paths of the volume and endpoint controllers."""
 
 from ._observed import events, messages
-from ._workload import CORE, change, create, items, remove, settled, status, template
+from ._paths import CLAIMS, PODS, SLICES, VOLUMES
+from ._workload import CORE, change, create, has, items, remove, settled, status, template
 
-PODS, CLAIMS, SERVICES = f"{CORE}/pods", f"{CORE}/persistentvolumeclaims", f"{CORE}/services"
-STORAGE, VOLUMES = "/apis/storage.k8s.io/v1", "/api/v1/persistentvolumes"
-SLICES = "/apis/discovery.k8s.io/v1/namespaces/{ns}/endpointslices"
+SERVICES = f"{CORE}/services"
+STORAGE = "/apis/storage.k8s.io/v1"
 LATE = {"volumeBindingMode": "WaitForFirstConsumer"}
 
 
@@ -41,10 +41,6 @@ def _user(api, name="web", claims=("data",)):
     create(api, PODS, name, **template(volumes=volumes))
 
 
-def _phase(api, path, phase):
-    api.until(lambda: status(api, path).get("phase") == phase, 90)
-
-
 def _waits(api, name="web"):
     path = f"{PODS}/{name}"
     settled(api, name, lambda: status(api, path)["conditions"], lambda: messages(api, path))
@@ -60,13 +56,13 @@ def _told(api, kind, reason):
 def claim_for_one_pod_is_in_use(api):
     _volume(api, mode="ReadWriteOncePod")
     _claim(api, mode="ReadWriteOncePod")
-    _phase(api, f"{CLAIMS}/data", "Bound")
+    has(api, f"{CLAIMS}/data", phase="Bound")
     _user(api, "first")
-    _phase(api, f"{PODS}/first", "Running")
+    has(api, f"{PODS}/first", phase="Running")
     _user(api)
     _waits(api)
     remove(api, f"{PODS}/first")
-    _phase(api, f"{PODS}/web", "Running")
+    has(api, f"{PODS}/web", phase="Running")
 
 
 def disk_is_in_use(api):
@@ -74,7 +70,7 @@ def disk_is_in_use(api):
         {"name": "data", "iscsi": {"targetPortal": "192.0.2.1", "iqn": f"iqn.2001-04.com.example:{api.id}", "lun": 0}}
     ]
     create(api, PODS, "first", **template(volumes=volumes))
-    _phase(api, f"{PODS}/first", "Running")
+    has(api, f"{PODS}/first", phase="Running")
     create(api, PODS, **template(volumes=volumes))
     _waits(api)
 
@@ -85,7 +81,7 @@ def node_has_its_most_volumes(api):
     for name in ("one", "two"):
         _volume(api, name)
         _claim(api, name)
-        _phase(api, f"{CLAIMS}/{name}", "Bound")
+        has(api, f"{CLAIMS}/{name}", phase="Bound")
     _user(api, claims=("one", "two"))
     _waits(api)
     remove(api, f"{STORAGE}/csinodes/node-0")
@@ -113,14 +109,14 @@ def driver_has_too_little_storage(api):
 def late_claims_get_a_volume_each(api):
     _class(api, "kubernetes.io/no-provisioner", **LATE)
     _volume(api)
-    _phase(api, f"{VOLUMES}/{api.id}-a", "Available")
+    has(api, f"{VOLUMES}/{api.id}-a", phase="Available")
     for name in ("one", "two"):
         _claim(api, name)
     _pause(api, 1)
     _user(api, claims=("one", "two"))
     _waits(api)
     _volume(api, "b")
-    _phase(api, f"{PODS}/web", "Running")
+    has(api, f"{PODS}/web", phase="Running")
     api.note("marks", [claim["metadata"]["annotations"] for claim in items(api, CLAIMS)])
 
 
@@ -147,7 +143,7 @@ def claim_waits_to_be_expanded(api):
     _class(api, allowVolumeExpansion=True)
     _volume(api)
     _claim(api)
-    _phase(api, f"{CLAIMS}/data", "Bound")
+    has(api, f"{CLAIMS}/data", phase="Bound")
     change(api, f"{CLAIMS}/data", {"spec": {"resources": {"requests": {"storage": "2Gi"}}}})
     _told(api, "PersistentVolumeClaim", "ExternalExpanding")
 
@@ -155,9 +151,9 @@ def claim_waits_to_be_expanded(api):
 def volume_cannot_be_recycled(api):
     _volume(api, persistentVolumeReclaimPolicy="Recycle")
     _claim(api)
-    _phase(api, f"{CLAIMS}/data", "Bound")
+    has(api, f"{CLAIMS}/data", phase="Bound")
     remove(api, f"{CLAIMS}/data")
-    _phase(api, f"{VOLUMES}/{api.id}-a", "Failed")
+    has(api, f"{VOLUMES}/{api.id}-a", phase="Failed")
     api.note("why", status(api, f"{VOLUMES}/{api.id}-a")["message"])
 
 
@@ -172,7 +168,7 @@ def _ranked(api, name, rank, *ports):
 def preemption_would_not_make_enough_room(api):
     _ranked(api, "high", 30, 8201)
     _ranked(api, "low", 10, 8202)
-    _phase(api, f"{PODS}/low", "Running")
+    has(api, f"{PODS}/low", phase="Running")
     _ranked(api, "web", 20, 8201, 8202)
     _waits(api)
 
@@ -186,7 +182,7 @@ def node_names_contradict_each_other(api):
 
 def ports_of_endpoints_are_in_their_order(api):
     create(api, PODS, **template())
-    _phase(api, f"{PODS}/web", "Running")
+    has(api, f"{PODS}/web", phase="Running")
     ports = [{"name": f"p{n}", "port": 80 + n, **({"appProtocol": "http"} if n % 2 else {})} for n in range(8)]
     create(api, SERVICES, spec={"selector": {"app": "web"}, "ports": ports})
 

@@ -1,13 +1,14 @@
 """Public reports about controllers, in inputs of our own. The comment above each scenario names its source."""
 
 from ._observe import read
+from ._paths import BUDGETS, CLAIMS, CLASSES, JOB, PODS, SET
 from ._workload import (
     APPS,
-    BATCH,
     CORE,
     SELECTOR,
     change,
     create,
+    has,
     items,
     job,
     names,
@@ -18,16 +19,8 @@ from ._workload import (
     workload,
 )
 
-SET, JOB = f"{APPS}/statefulsets/web", f"{BATCH}/jobs/web"
-PODS, CLAIMS = f"{CORE}/pods", f"{CORE}/persistentvolumeclaims"
-BUDGETS = "/apis/policy/v1/namespaces/{ns}/poddisruptionbudgets"
 SCALERS = "/apis/autoscaling/v2/namespaces/{ns}/horizontalpodautoscalers"
-CLASSES = "/apis/storage.k8s.io/v1/storageclasses"
 ROOM = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
-
-
-def _ready(api, path, count):
-    api.until(lambda: status(api, path).get("readyReplicas") == count, 90)
 
 
 def _images(api):
@@ -70,7 +63,7 @@ def _claimant(name, claim="data"):
 
 def _lose_a_pod_mid_rollout(api, **spec):
     workload(api, "statefulsets", replicas=3, **spec)
-    _ready(api, SET, 3)
+    has(api, SET, readyReplicas=3)
     change(api, SET, {"spec": {"template": template("web:2", "NotReady")}})
     settled(api, "stuck", lambda: _images(api).get("web-2") == "web:2", lambda: _images(api))
     _replace(api, "web-0")
@@ -114,7 +107,7 @@ def suspended_job_with_no_completions(api):
 def autoscalers_of_two_deployments_with_shared_labels(api):
     for name in ("web", "canary"):
         create(api, f"{APPS}/deployments", name, spec={"selector": SELECTOR, "template": template(f"{name}:1")})
-        _ready(api, f"{APPS}/deployments/{name}", 1)
+        has(api, f"{APPS}/deployments/{name}", readyReplicas=1)
     for name in ("web", "canary"):
         _scaler(api, name)
     _after(
@@ -133,7 +126,7 @@ def preemption_spares_the_pod_under_a_budget(api):
         pod = template(priorityClassName=f"{api.id}-{name}")
         pod["spec"]["containers"][0]["resources"] = {"requests": {"cpu": "12"}}
         create(api, PODS, name, metadata={"labels": {"role": name}}, spec=pod["spec"])
-        api.until(lambda: status(api, f"{PODS}/{name}").get("phase") == "Running", 90)
+        has(api, f"{PODS}/{name}", phase="Running")
 
     big("guarded", 10)
     big("plain", 20)

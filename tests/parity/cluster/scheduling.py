@@ -1,7 +1,7 @@
 """Why the scheduler leaves a pod waiting, and what the autoscaler says without metrics."""
 
 from ._observed import events, messages
-from ._workload import APPS, CORE, change, create, remove, settled, status, template, workload
+from ._workload import APPS, CORE, change, create, has, remove, settled, status, template, workload
 
 POD = f"{CORE}/pods/web"
 HOST = "kubernetes.io/hostname"
@@ -15,7 +15,7 @@ def _waits(api, **spec):
 
 
 def _runs(api, name="web"):
-    api.until(lambda: status(api, f"{CORE}/pods/{name}")["phase"] == "Running", 90)
+    has(api, f"{CORE}/pods/{name}", phase="Running")
 
 
 def _first(api, **spec):

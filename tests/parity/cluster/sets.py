@@ -1,10 +1,10 @@
 """StatefulSets and DaemonSets."""
 
 from ._observed import events, made, reaches
-from ._workload import APPS, CORE, change, items, names, pods, remove, settled, template, workload
+from ._paths import CLAIMS, DAEMONS, PODS, SET
+from ._workload import APPS, change, items, names, pods, remove, settled, template, workload
 
-SET, DAEMONS = f"{APPS}/statefulsets/web", f"{APPS}/daemonsets/web"
-PODS, CLAIMS, REVISIONS = f"{CORE}/pods", f"{CORE}/persistentvolumeclaims", f"{APPS}/controllerrevisions"
+REVISIONS = f"{APPS}/controllerrevisions"
 CLAIM = {
     "metadata": {"name": "data"},
     "spec": {"storageClassName": "", "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}},
@@ -20,6 +20,11 @@ def _claims(api):
         ]
         for found in items(api, CLAIMS)
     ]
+
+
+def _running_daemon(api, **spec):
+    workload(api, "daemonsets", **spec)
+    reaches(api, DAEMONS, numberReady=1)
 
 
 def stateful_pods_have_an_identity(api):
@@ -75,8 +80,7 @@ def daemon_pod_is_tied_to_its_node(api):
 
 
 def daemon_set_rolls_forward_and_back(api):
-    workload(api, "daemonsets")
-    reaches(api, DAEMONS, numberReady=1)
+    _running_daemon(api)
     change(api, DAEMONS, {"spec": {"template": template("web:2")}})
     reaches(api, DAEMONS, lambda: pods(api), observedGeneration=2, updatedNumberScheduled=1, numberReady=1)
     api.kubectl("rollout", "undo", "daemonset/web")
@@ -91,8 +95,7 @@ def daemon_set_rolls_forward_and_back(api):
 
 
 def surging_daemon_set_keeps_the_old_pod(api):
-    workload(api, "daemonsets", updateStrategy={"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}})
-    reaches(api, DAEMONS, numberReady=1)
+    _running_daemon(api, updateStrategy={"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}})
     change(api, DAEMONS, {"spec": {"template": template("web:2", "NotReady")}})
     reaches(api, DAEMONS, lambda: pods(api), observedGeneration=2)
     change(api, DAEMONS, {"spec": {"template": template("web:3", "Running")}})
@@ -100,7 +103,6 @@ def surging_daemon_set_keeps_the_old_pod(api):
 
 
 def daemon_leaves_a_node_that_it_no_longer_selects(api):
-    workload(api, "daemonsets")
-    reaches(api, DAEMONS, numberReady=1)
+    _running_daemon(api)
     change(api, DAEMONS, {"spec": {"template": template(nodeSelector={"disk": "none-has-it"})}})
     reaches(api, DAEMONS, lambda: pods(api), observedGeneration=2, numberMisscheduled=0)

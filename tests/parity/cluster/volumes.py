@@ -1,10 +1,10 @@
 """Binding, reclaiming and protecting volumes. Each scenario has a storage class of its own."""
 
 from ._observe import content, events, read
-from ._workload import CORE, change, create, names, remove, settled, status, template
+from ._paths import CLAIMS, CLASSES, VOLUMES
+from ._workload import CORE, change, create, has, names, remove, settled, status, template
 
-CLAIMS, VOLUMES = f"{CORE}/persistentvolumeclaims", "/api/v1/persistentvolumes"
-CLAIM, CLASSES = f"{CLAIMS}/web", "/apis/storage.k8s.io/v1/storageclasses"
+CLAIM = f"{CLAIMS}/web"
 MOUNTED = [{"name": "data", "persistentVolumeClaim": {"claimName": "web"}}]
 
 
@@ -137,7 +137,7 @@ def claim_in_use_is_protected(api):
     _claim(api)
     _expect(api, CLAIM, "Bound")
     create(api, f"{CORE}/pods", **template(volumes=MOUNTED))
-    api.until(lambda: status(api, f"{CORE}/pods/web")["phase"] == "Running", 90)
+    has(api, f"{CORE}/pods/web", phase="Running")
     remove(api, CLAIM)
     _expect(api, CLAIM, "Bound")
     remove(api, f"{CORE}/pods/web")

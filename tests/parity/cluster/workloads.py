@@ -2,6 +2,7 @@
 
 import tempfile
 
+from ._paths import DEPLOYMENT, JOB, SET
 from ._workload import (
     APPS,
     BATCH,
@@ -9,6 +10,7 @@ from ._workload import (
     SELECTOR,
     change,
     create,
+    has,
     items,
     job,
     names,
@@ -20,8 +22,6 @@ from ._workload import (
     template,
     workload,
 )
-
-DEPLOYMENT, SET, JOB = f"{APPS}/deployments/web", f"{APPS}/statefulsets/web", f"{BATCH}/jobs/web"
 
 
 def _rolled_out(api, generation, ready):
@@ -44,14 +44,17 @@ def _owned_by(owner, **reference):
     return {"apiVersion": "v1", "kind": "ConfigMap", "name": metadata["name"], "uid": metadata["uid"], **reference}
 
 
+def _running(api, replicas):
+    workload(api, "deployments", replicas=replicas)
+    _rolled_out(api, 1, replicas)
+
+
 def deployment_becomes_available(api):
-    workload(api, "deployments", replicas=3)
-    _rolled_out(api, 1, 3)
+    _running(api, 3)
 
 
 def deployment_rolls_forward_and_back(api):
-    workload(api, "deployments", replicas=2)
-    _rolled_out(api, 1, 2)
+    _running(api, 2)
     change(api, DEPLOYMENT, {"spec": {"template": template("web:2")}})
     _rolled_out(api, 2, 2)
     api.kubectl("rollout", "undo", "deployment/web")
@@ -60,8 +63,7 @@ def deployment_rolls_forward_and_back(api):
 
 
 def bad_rollout_keeps_old_pods(api):
-    workload(api, "deployments", replicas=4)
-    _rolled_out(api, 1, 4)
+    _running(api, 4)
     change(api, DEPLOYMENT, {"spec": {"template": template("web:2", "NotReady")}})
     _rolled_out(api, 2, 3)
 
@@ -73,8 +75,7 @@ def stuck_rollout_passes_its_deadline(api):
 
 
 def deleted_pod_is_replaced(api):
-    workload(api, "deployments", replicas=2)
-    _rolled_out(api, 1, 2)
+    _running(api, 2)
     gone = names(api, f"{CORE}/pods")[0]
     remove(api, f"{CORE}/pods/{gone}")
     settled(api, "pods", lambda: gone not in names(api, f"{CORE}/pods"), lambda: pods(api))
@@ -100,7 +101,7 @@ def stateful_set_names_its_pods_and_scales_down_from_the_end(api):
 
 def stateful_set_partition_holds_back_low_ordinals(api):
     workload(api, "statefulsets", replicas=3, updateStrategy={"rollingUpdate": {"partition": 2}})
-    api.until(lambda: status(api, SET).get("readyReplicas") == 3, 90)
+    has(api, SET, readyReplicas=3)
     change(api, SET, {"spec": {"template": template("web:2")}})
     settled(
         api,
@@ -167,8 +168,7 @@ def service_gets_endpoints(api):
 
 
 def deleting_a_deployment_removes_its_pods(api):
-    workload(api, "deployments", replicas=2)
-    _rolled_out(api, 1, 2)
+    _running(api, 2)
     remove(api, DEPLOYMENT)
     settled(api, "left", lambda: not pods(api), lambda: replica_sets(api))
 
