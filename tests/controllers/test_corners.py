@@ -52,6 +52,16 @@ def test_scale_down_takes_the_cheapest_pod_and_then_the_youngest(kube):
     assert pod_names(kube) == [born[1]]
 
 
+def test_deployment_rolls_no_further_while_its_set_has_the_right_size_under_an_older_note(kube):
+    run(kube, workload("Deployment", replicas=2))
+    (name,) = names(kube.list("replicasets"))
+    kube.patch("replicaset", name, {"metadata": {"annotations": {"deployment.kubernetes.io/desired-replicas": "3"}}})
+    change(kube, "deployment", template=template(image="web:2"))
+    assert names(kube.list("replicasets")) == [name]
+    change(kube, "deployment", replicas=1)
+    assert sorted(found["spec"]["replicas"] for found in kube.list("replicasets")) == [0, 1]
+
+
 def test_refused_deletion_is_a_replica_failure(kube):
     def refuse(admission):
         raise kubesim.Denied("no")

@@ -136,7 +136,8 @@ class Rollout:
         """Follow `spec.replicas` without taking the rollout any further."""
         if len(self.active) <= 1:
             for only in self.active or ([self.new] if self.new else self.sets[-1:]):
-                yield only, self.replicas
+                if size_of(only) != self.replicas:  # else it keeps its old annotations, and the rollout sticks
+                    yield only, self.replicas
         elif self._is_saturated():
             yield from ((old, 0) for old in self.old if size_of(old))
         elif self.rolls:
