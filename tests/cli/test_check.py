@@ -3,11 +3,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.constraints import LABELLED, constraint
+from support.constraints import LABELLED, config, constraint, rego_rule
 from support.docs import run_page
 from support.files import write_files
 from support.objects import config_map, widget, widget_definition
-from support.programs import kubesim
+from support.programs import kubesim, require
 from support.webhook_server import WebhookServer, deny
 from support.workloads import pod, template, workload
 
@@ -175,6 +175,22 @@ def test_constraints_judge_the_set_that_brings_them(tmp_path, flag):
     ]
 
 
+def test_rego_judges_each_object_and_may_look_at_the_others(tmp_path):
+    require("opa")
+    sync = {"syncOnly": [{"group": "", "version": "v1", "kind": "ConfigMap"}]}
+    twin = """other := data.inventory.namespace[_].v1.ConfigMap[name]
+    name != input.review.name; other.data.id == input.review.object.data.id; msg := concat(" ", ["same as", name])"""
+    policies = [*config(sync=sync), rego_rule(twin), constraint(kind="Rule")]
+    objects = [thing("v1", "ConfigMap", name, data={"id": name[0]}) for name in ("a1", "b1", "a2")]
+    (found,) = check(tmp_path, {"app.yaml": objects, "p.yaml": policies}, "app.yaml", "p.yaml")["findings"]
+    assert (found["name"], found["severity"], found["message"][-10:]) == ("a2", "error", "same as a1")
+
+
+def test_rego_that_does_not_compile_is_a_warning(tmp_path):
+    require("opa")
+    assert [verdict[:2] for verdict in verdicts(tmp_path, [rego_rule("msg := nonsense(1)")])] == [("rule", "warning")]
+
+
 def test_only_strict_fails_on_a_warning(tmp_path):
     files = {"twice.yaml": [config_map("a"), config_map("a")]}
     assert check(tmp_path, files, ".")["passed"] and not check(tmp_path, files, ".", "--strict")["passed"]
@@ -267,6 +283,20 @@ def test_an_import_shows_immutable_fields_and_conflicts(tmp_path, kube):
     flags = ("--import", "dump.yaml")
     assert verdicts(tmp_path, objects[:2], *flags) == [("owned", "error", "Conflict")]
     assert verdicts(tmp_path, objects, *flags, "--force-conflicts") == [("typed", "error", "Invalid")]
+
+
+def test_client_side_has_no_conflicts_but_keeps_the_object_in_an_annotation(tmp_path, bare):
+    owned = thing("v1", "ConfigMap", "owned", data={"size": "1"})
+    bare.apply(owned, manager="operator")
+    write_files(tmp_path, {"dump.yaml": [bare.get("configmap", "owned")]})
+    objects = [
+        owned | {"data": {"size": "2"}},
+        thing("v1", "ConfigMap", "large", data={"text": "x" * 300_000}),
+        thing("v1", "ConfigMap", "typo", date={}),
+    ]
+    flags, typo = ("--import", "dump.yaml"), ("typo", "error", "UnknownField")
+    assert verdicts(tmp_path, objects, *flags) == [("owned", "error", "Conflict"), typo]
+    assert verdicts(tmp_path, objects, *flags, "--client-side") == [("large", "error", "Invalid"), typo]
 
 
 def test_text_from_manifests_stays_text(tmp_path):
