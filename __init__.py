@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from .registry.admission.hooks import Operation as Operation
     from .registry.meta.errors import ApiError as ApiError
     from .registry.meta.objects import Object as Object
+    from .server.control.api.pods import Outcome as Outcome
     from .server.control.faults import Fault as Fault
     from .server.control.labels import Labels as Labels
-    from .server.control.pods import Outcome as Outcome
     from .server.control.request_log import LoggedRequest as LoggedRequest
     from .server.control.snapshot import Snapshot as Snapshot
     from .server.control.verbs import Verb as Verb
@@ -44,7 +44,7 @@ else:
         "ApiWarning": ".fixture.calls.caller",
         "PatchType": ".fixture.calls.objects",
         "Propagation": ".fixture.calls.objects",
-        "Outcome": ".server.control.pods",
+        "Outcome": ".server.control.api.pods",
         "AsyncCluster": ".fixture.cluster",
         "Cluster": ".fixture.cluster",
         "Condition": ".fixture.waiting.conditions",

@@ -23,7 +23,7 @@ from .settings import ClusterSettings
 from .transport.listener import Listener
 
 if TYPE_CHECKING:
-    from .control.api import ControlApi
+    from .control.api.groups import ControlApi
     from .control.snapshot import Snapshot
     from .importing.dump import Dump
 

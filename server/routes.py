@@ -34,7 +34,7 @@ from .tracing import Tracing
 from .transport.messages import AnyResponse, HttpRequest, NeedsAiohttp, Response
 
 if TYPE_CHECKING:
-    from .control.api import ControlApi
+    from .control.api.groups import ControlApi
     from .openapi.serve import OpenApi
     from .streams.api import StreamApi
 
@@ -60,7 +60,7 @@ class Routes:
 
     @cached_property
     def controls(self) -> "ControlApi":
-        from .control.api import ControlApi
+        from .control.api.groups import ControlApi
 
         return ControlApi(self._registry, self._controllers, self.resources, self.faults, self.requests)
 

@@ -12,16 +12,14 @@ from ..responses import encoded_response, object_response
 from ..target import Target
 from ..transport.messages import Response
 from . import snapshot_file
-from .api import ControlApi
+from .api.groups import ControlApi
 from .rules import ChaosRule, FaultRule, explain
 from .snapshot import Snapshot
 
 MAX_SNAPSHOT_BYTES = 2**30
-_OF_CLUSTER = (
+_WITH_PLAIN_ARGUMENTS = (
     *("faults", "clear_faults", "drop_watches", "compact", "now", "settle", "advance"),
     *("requests", "clear_requests", "least_roles", "get", "history"),
-)
-_OF_PODS = (
     *("set_outcome", "set_exec", "clear_outcomes"),
     *("set_usage", "set_metric", "clear_usage", "set_logs", "append_logs"),
 )
@@ -56,6 +54,6 @@ async def _call(controls: ControlApi, target: Target, name: str) -> Any:
         return await controls.fail(FaultRule.checked(arguments))
     if name == "chaos":
         return await controls.chaos(ChaosRule.checked(arguments))
-    if name not in (*_OF_CLUSTER, *_OF_PODS):
+    if name not in _WITH_PLAIN_ARGUMENTS:
         raise errors.no_such_path()
-    return await validate_call(getattr(controls.pods if name in _OF_PODS else controls, name))(**arguments)
+    return await validate_call(getattr(controls, name))(**arguments)

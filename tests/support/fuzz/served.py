@@ -3,8 +3,7 @@
 import inspect
 from urllib.parse import quote
 
-from kubesim.server.control.api import ControlApi
-from kubesim.server.control.pods import PodControls
+from kubesim.server.control.api.groups import ControlApi
 from kubesim.server.control.rules import ChaosRule, FaultRule
 
 from .. import constraints
@@ -59,12 +58,8 @@ class Controls:
 
     def __init__(self, api):
         self._api = api
-        methods = (pair for owner in (ControlApi, PodControls) for pair in vars(owner).items())
-        self._arguments = {
-            name: list(inspect.signature(method).parameters)[1:]
-            for name, method in methods
-            if inspect.iscoroutinefunction(method)
-        }
+        methods = inspect.getmembers(ControlApi, inspect.iscoroutinefunction)
+        self._arguments = {name: list(inspect.signature(method).parameters)[1:] for name, method in methods}
         self._arguments |= {"fail": list(FaultRule.model_fields), "chaos": list(ChaosRule.model_fields)}
         del self._arguments["snapshot"]  # it has none
         self._arguments["trace"] = ["title", "show_secrets"]

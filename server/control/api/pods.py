@@ -1,17 +1,14 @@
-"""The controls of simulated pods. A Cluster has them as its own methods, so their signatures are public."""
+"""What simulated pods do, use and print."""
 
 from typing import Literal
 
-from ...controllers.assembly import ControllerParts
-from .labels import Labels, selector_text, series_labels
+from ..labels import Labels, selector_text, series_labels
+from .base import Controls
 
 Outcome = Literal["Running", "NotReady", "Succeeded", "Failed", "CrashLoopBackOff", "ImagePullBackOff", "OOMKilled"]
 
 
-class PodControls:
-    def __init__(self, parts: ControllerParts) -> None:
-        self._parts = parts
-
+class PodControls(Controls):
     async def set_outcome(
         self,
         outcome: Outcome,
@@ -33,8 +30,8 @@ class PodControls:
         Each run logs `logs`, and ends `after` that many seconds with `exit_code` and the termination `message`.
         It needs `stops_after` seconds when it is told to stop. The rule is used up after `times` container starts.
         """
-        from ...containers.script import Script
-        from ...controllers.outcomes import ContainerFilter
+        from ....containers.script import Script
+        from ....controllers.outcomes import ContainerFilter
 
         chosen = ContainerFilter.parse(name, namespace, selector_text(labels), image, container)
         self._parts.outcomes.add(chosen, Script(outcome, exit_code, after, logs, stops_after, message), times)
@@ -53,8 +50,8 @@ class PodControls:
         container: str | None = None,
     ) -> None:
         """Give a fixed answer to each exec, exec probe and exec hook whose words match the shell pattern `command`."""
-        from ...containers.script import FixedAnswer
-        from ...controllers.outcomes import ContainerFilter
+        from ....containers.script import FixedAnswer
+        from ....controllers.outcomes import ContainerFilter
 
         chosen = ContainerFilter.parse(name, namespace, selector_text(labels), image, container)
         self._parts.outcomes.add_exec(chosen, FixedAnswer(stdout, stderr, exit_code), command)
@@ -74,8 +71,8 @@ class PodControls:
         total: bool = False,
     ) -> None:
         """Set what each pod that matches uses or, with `total`, what the Ready ones among them use together."""
-        from ...controllers.pods import PodFilter
-        from .matchable import check_pods
+        from ....controllers.pods import PodFilter
+        from ..matchable import check_pods
 
         pods = PodFilter.parse(namespace, name, selector_text(labels))
         check_pods(pods, container, self._parts.informer("pods").all())
@@ -92,8 +89,8 @@ class PodControls:
         series: Labels = "",
     ) -> None:
         """Set what autoscalers read for a Pods, Object or External metric. Its selector chooses by `series`."""
-        from ...controllers.pods import PodFilter
-        from .matchable import check_metric
+        from ....controllers.pods import PodFilter
+        from ..matchable import check_metric
 
         check_metric(metric, namespace)
         subject = PodFilter.parse(namespace, name, selector_text(labels))
