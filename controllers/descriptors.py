@@ -113,7 +113,7 @@ DESCRIPTORS = (
     Descriptor("persistentvolume-binder", "volumes.recycler:Recycler", (_VOLUMES,), (b'"Recycle"',)),
     Descriptor("provisioner", "volumes.provisioner:Provisioner", (_CLAIMS, _VOLUMES), seed="volumes.provisioner:seed"),
     Descriptor("persistentvolume-expander", "volumes.expander:Expander", (_CLAIMS,)),
-    Descriptor("attachdetach", "volumes.attachments:AttachDetach", ("nodes",), (b"/controller-managed-attach-detach",)),
+    Descriptor("attachdetach", "volumes.attacher:AttachDetach", ("nodes",), (b"/controller-managed-attach-detach",)),
     Descriptor("pvc-protection", "volumes.protection:ClaimProtection", (_CLAIMS,)),
     Descriptor("pv-protection", "volumes.protection:VolumeProtection", (_VOLUMES,)),
     Descriptor(

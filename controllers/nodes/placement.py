@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ...registry.meta.objects import Object, condition_of, dig, labels_of
 from ...registry.meta.selectors import Requirement
 
+OUT_OF_SERVICE = "node.kubernetes.io/out-of-service"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 

@@ -9,9 +9,8 @@ from ...registry.rest.records import key_for
 from ..pods import by_node, disrupted
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
-from .placement import is_node_ready, taints_of, tolerates
+from .placement import OUT_OF_SERVICE, is_node_ready, taints_of, tolerates
 
-_OUT_OF_SERVICE = "node.kubernetes.io/out-of-service"
 _UNKNOWN_NODE_SECONDS = 60
 _SWEEP_SECONDS = 20
 _MOST_FINISHED = 12_500
@@ -107,7 +106,7 @@ class PodCollector(PodRemover):
             return is_leaving(pod)
         if node is None:
             return True
-        return is_leaving(pod) and not is_node_ready(node) and any(t["key"] == _OUT_OF_SERVICE for t in taints_of(node))
+        return is_leaving(pod) and not is_node_ready(node) and any(t["key"] == OUT_OF_SERVICE for t in taints_of(node))
 
     def pod_changed(self, old: Object | None, new: Object | None) -> None:
         if old and not new:

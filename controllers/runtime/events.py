@@ -26,6 +26,7 @@ class _Note(NamedTuple):
     field_path: str
     host: str
     moment: float
+    times: int = 1
 
 
 @dataclass(slots=True)
@@ -91,6 +92,10 @@ class Recorder(EventQueue[_Note]):
     def warning(self, obj: Object, reason: str, message: str, *, field_path: str = "", host: str = "") -> None:
         self.add(_Note(reference_to(obj), "Warning", reason, message, field_path, host, self.context.clock.now()))
 
+    def repeat(self, obj: Object, event_type: str, reason: str, message: str, times: int) -> None:
+        """As if it had been recorded this often."""
+        self.add(_Note(reference_to(obj), event_type, reason, message, "", "", self.context.clock.now(), times))
+
     def forget(self) -> None:
         super().forget()
         self._subjects.clear()
@@ -104,7 +109,7 @@ class Recorder(EventQueue[_Note]):
         series = _recall(self._series, (*topic, note.reason, *wording), _Series)
         if not series.count:
             series.name, series.first = self.new_name(note.about, note.moment), note.moment
-        series.count += 1
+        series.count += note.times
         return self._event(note, series, is_combined) if subject.take_token(note.moment) else None
 
     def _event(self, note: _Note, series: _Series, is_combined: bool) -> Object:

@@ -26,8 +26,15 @@ from .matching import (
     annotated,
 )
 from .migration import driver_of
+from .repeat import Repeat
 
 _RESYNC_SECONDS = 15
+_PROVISIONER_MARKS = (STORAGE_PROVISIONER, "volume.beta.kubernetes.io/storage-provisioner")
+_EXTERNAL = (
+    "Waiting for a volume to be created either by the external provisioner '{}' or manually by the system "
+    "administrator. If volume creation is delayed, please verify that the provisioner is running and correctly "
+    "registered."
+)
 _FROM_THE_VOLUME = ("accessModes", "capacity", "currentVolumeAttributesClassName")
 
 
@@ -43,6 +50,7 @@ class Binder(Controller[str]):
     concurrency = 1  # so that no two claims reach for one volume
 
     def watch(self) -> None:
+        self._told: dict[str, Repeat] = {}  # by claim
         self._claims = self.follow(CLAIMS)
         self._volumes = self.observe(VOLUMES, self._volume_changed)
         self._classes = self.observe(STORAGE_CLASSES, self._class_changed)
@@ -73,6 +81,8 @@ class Binder(Controller[str]):
 
     async def sync(self, key: str) -> None:
         claim = self._claims.objects.get(key)
+        if claim is None or BIND_COMPLETED in annotations_of(claim):
+            self._told.pop(key, None)
         if claim is None:
             await self._offer(key)
             return
@@ -119,9 +129,9 @@ class Binder(Controller[str]):
     async def _bind_as_asked(self, claim: Object, volume: Object) -> None:
         name = quote(key_for(volume))
         if "claimRef" not in volume["spec"] and (why := next(matching.mismatches(volume, claim), "")):
-            self.events.warning(claim, "VolumeMismatch", f"Cannot bind to requested volume {name}: {why}")
+            self._tell(claim, "Warning", "VolumeMismatch", f"Cannot bind to requested volume {name}: {why}")
         elif "claimRef" in volume["spec"] and not matching.is_reserved_for(volume, claim):
-            self.events.warning(claim, "FailedBinding", f"volume {name} already bound to a different claim.")
+            self._tell(claim, "Warning", "FailedBinding", f"volume {name} already bound to a different claim.")
         else:
             await self._bind(claim, volume)
 
@@ -141,7 +151,7 @@ class Binder(Controller[str]):
             await self._ask_provisioner(claim)
         else:
             why = "no persistent volumes available for this claim and no storage class is set"
-            self.events.normal(claim, "FailedBinding", why)
+            self._tell(claim, "Normal", "FailedBinding", why)
 
     def _await_consumer(self, claim: Object) -> None:
         pods = self._pods.lookup(matching.claims_of, key_for(claim))
@@ -150,27 +160,34 @@ class Binder(Controller[str]):
         )
         if names:
             subject = f"pod{'s' if len(names) > 1 else ''} {','.join(names)}"
-            self.events.normal(claim, "WaitForPodScheduled", f"waiting for {subject} to be scheduled")
+            self._tell(claim, "Normal", "WaitForPodScheduled", f"waiting for {subject} to be scheduled")
         else:
-            self.events.normal(claim, "WaitForFirstConsumer", "waiting for first consumer to be created before binding")
+            self._tell(
+                claim, "Normal", "WaitForFirstConsumer", "waiting for first consumer to be created before binding"
+            )
 
     async def _ask_provisioner(self, claim: Object) -> None:
         name = storage_class_of(claim)
         provisioner = driver_of(dig(self._classes.get("", name), "provisioner") or "")
         if not provisioner:
-            self.events.warning(claim, "ProvisioningFailed", f"storageclass.storage.k8s.io {quote(name)} not found")
+            self._tell(claim, "Warning", "ProvisioningFailed", f"storageclass.storage.k8s.io {quote(name)} not found")
         elif provisioner.startswith("kubernetes.io/"):
-            self.events.warning(claim, "ProvisioningFailed", f"no volume plugin matched name: {provisioner}")
-        elif annotations_of(claim).get(STORAGE_PROVISIONER) != provisioner:
-            marks = dict.fromkeys((STORAGE_PROVISIONER, "volume.beta.kubernetes.io/storage-provisioner"), provisioner)
-            claim = await self.client.update(CLAIMS, annotated(claim, marks))
-            self.events.normal(
-                claim,
-                "ExternalProvisioning",
-                f"Waiting for a volume to be created either by the external provisioner '{provisioner}' or manually by "
-                "the system administrator. If volume creation is delayed, please verify that the provisioner is "
-                "running and correctly registered.",
-            )
+            self._tell(claim, "Warning", "ProvisioningFailed", f"no volume plugin matched name: {provisioner}")
+        else:
+            if annotations_of(claim).get(STORAGE_PROVISIONER) != provisioner:
+                claim = await self.client.update(
+                    CLAIMS, annotated(claim, dict.fromkeys(_PROVISIONER_MARKS, provisioner))
+                )
+            self._tell(claim, "Normal", "ExternalProvisioning", _EXTERNAL.format(provisioner))
+
+    def _tell(self, claim: Object, event_type: str, reason: str, why: str) -> None:
+        """Why it waits: now, and every 15 s for as long as that holds."""
+        key, topic, now = key_for(claim), (claim["metadata"]["uid"], why), self.clock.now()
+        if key not in self._told or self._told[key].topic != topic:
+            self._told[key] = Repeat(topic, now, _RESYNC_SECONDS)
+        if times := self._told[key].take(now):
+            self.events.repeat(claim, event_type, reason, why, times)
+        self.enqueue_at(key, self._told[key].next_look(self.context))
 
     async def _bind(self, claim: Object, volume: Object) -> None:
         """The volume first, so that a claim never names one that another could still take."""

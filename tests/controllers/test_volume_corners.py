@@ -1,10 +1,12 @@
-"""In-tree volumes, data sources that are not claims, and recycling."""
+"""In-tree volumes, data sources that are not claims, recycling, long waits and detaching."""
 
 import pytest
 
 from support.consumers import claim, core
 from support.functions import entered, mounting
 from support.workloads import events, placement, pod, pod_names, run, status
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*Recycle reclaim policy:kubesim.ApiWarning")
 
 EBS, PORTWORX = "ebs.csi.aws.com", "pxd.portworx.com"
 SNAPSHOTS = "snapshot.storage.k8s.io"
@@ -155,3 +157,55 @@ def test_failed_recycling_is_tried_again(kube):
     kube.set_outcome("Succeeded", name="recycler-for-a")
     kube.clock.advance(15)
     assert (status(kube, "pv", "a")["phase"], events(kube, "VolumeRecycled")) == ("Available", ["Volume recycled"])
+
+
+def counts(kube, reason):
+    return [event["count"] for event in kube.list("events") if event["reason"] == reason]
+
+
+def test_waiting_claim_still_says_why_after_a_day(kube):
+    first = kube.create(claim(storageClassName=""))
+    kube.clock.advance(86_400)
+    assert counts(kube, "FailedBinding") == [pytest.approx(86_400 / 15, abs=5)]
+    last = kube.create(core("ConfigMap", "last"))
+    assert int(last["metadata"]["resourceVersion"]) - int(first["metadata"]["resourceVersion"]) < 50
+
+
+def attach_and_mount(kube):
+    """Then its pod is deleted."""
+    managed = {"volumes.kubernetes.io/controller-managed-attach-detach": "true"}
+    kube.patch("node", "node-0", {"metadata": {"annotations": managed}})
+    run(kube, *bound("a", csi={"driver": EBS, "volumeHandle": "a"}), claiming("a"))
+    [attachment] = kube.list("volumeattachments")
+    kube.patch("volumeattachment", attachment["metadata"]["name"], {"status": {"attached": True}}, subresource="status")
+    report(kube, volumesInUse=[f"kubernetes.io/csi/{EBS}^a"])
+    kube.delete("pod", "a")
+    kube.settle()
+
+
+def report(kube, **fields):
+    kube.patch("node", "node-0", {"status": fields}, subresource="status")
+    kube.settle()
+
+
+def attached(kube):
+    return len(kube.list("volumeattachments")), len(status(kube, "node", "node-0").get("volumesAttached", ()))
+
+
+def test_volume_is_detached_once_it_is_unmounted_though_its_objects_have_gone(kube):
+    attach_and_mount(kube)
+    kube.delete("pvc", "a")
+    kube.delete("pv", "a")
+    kube.clock.advance(3600)
+    assert (kube.list("pv"), attached(kube)) == ([], (1, 1))
+    report(kube, volumesInUse=None)
+    assert attached(kube) == (0, 0)
+
+
+def test_failed_node_loses_a_mounted_volume_after_six_minutes(kube):
+    attach_and_mount(kube)
+    report(kube, conditions=[{"type": "Ready", "status": "Unknown"}])
+    kube.clock.advance(300)
+    assert attached(kube) == (1, 1)
+    kube.clock.advance(60)
+    assert attached(kube) == (0, 0)
