@@ -28,6 +28,6 @@ Picks = tuple[Pick, ...]
 
 def requests_of(claim: Object) -> Iterator[list[Request]]:
     """For each of its requests the ways to meet it, the best first."""
-    for request in claim["spec"]["devices"].get("requests", ()):
+    for request in claim["spec"]["devices"].get("requests") or ():
         ways = [Request(claim, f"{request['name']}/{way['name']}", way) for way in request.get("firstAvailable", ())]
         yield ways or [Request(claim, request["name"], request["exactly"])]

@@ -111,3 +111,11 @@ def test_refused_allocation_is_reported_and_tried_again(kube):
         assert 'plugin "DynamicResources": add allocation and reservation to claim default/web: ' in verdict(kube)
     kube.settle()
     assert placement(kube) == ["node-1"]
+
+
+def test_claim_without_requests_is_allocated_nothing(kube):
+    run(kube, resource("ResourceClaim"), pod(resourceClaims=SHARED))
+    assert (status(kube, "pod")["phase"], status(kube, "resourceclaim", "gpu")["allocation"]) == (
+        "Running",
+        {"devices": {}},
+    )
