@@ -12,7 +12,7 @@ from .errors import Outdated, StorageError
 from .formats import FORMAT_1_KUBERNETES, KUBERNETES_VERSION
 from .history import History
 from .index import Index
-from .record import Change, Pairs, Record
+from .record import PARSED, Change, Pairs, Record
 
 if TYPE_CHECKING:
     from .database import Database
@@ -144,18 +144,26 @@ class Log:
         return lambda: listeners.pop(listener, None)
 
     async def write(
-        self, resource: str, key: str, based_on: Record | None, build: Build | None, gives_way: bool = True
+        self,
+        resource: str,
+        key: str,
+        based_on: Record | None,
+        build: Build | None,
+        gives_way: bool = True,
+        parsed: object = None,
     ) -> Change:
         """Create, replace or (without `build`) delete, if `based_on` is still current. Raises Outdated if not.
 
-        A caller that writes in a loop must give way to other tasks, or it would starve them.
+        A caller that writes in a loop must give way to other tasks, or it would starve them. `parsed` is what the
+        record's data parses to. It is handed to the listeners, who may keep it.
         """
         while (ahead := self._uncommitted.get((resource, key))) is not None:
             await asyncio.wait([ahead])
         before = self.get(resource, key)
         if (before and before.revision) != (based_on and based_on.revision):
             raise Outdated
-        change = Change(resource, key, self._issued + 1, before, build(self._issued + 1) if build else None)
+        after = build(self._issued + 1) if build else None
+        change = Change(resource, key, self._issued + 1, before, after, {PARSED: parsed})
         database = self._database
         if database is None or not database.in_memory or self._writer or self._seeded or self._compaction_is_due:
             await self._enqueue([change])

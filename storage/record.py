@@ -5,6 +5,8 @@ from typing import Any
 
 Pairs = dict[str, str]
 
+PARSED = "parsed"  # in `Change.shared`: the data of `after`, or None
+
 
 @dataclass(slots=True, eq=False)
 class Record:

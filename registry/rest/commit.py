@@ -15,7 +15,10 @@ from .strategy import Strategy
 
 
 class Committer(Reader):
-    """`commit` and `remove` raise Outdated if `record` is no longer the current one."""
+    """`commit` and `remove` raise Outdated if `record` is no longer the current one.
+
+    Informers go on to share the parts of an object that has been committed, so never change it afterwards.
+    """
 
     def __init__(self, scope: Scope, strategy: Strategy) -> None:
         super().__init__(scope)
@@ -54,20 +57,26 @@ class Committer(Reader):
         data = records.encode_within_limit(obj, codec.typed, may_drop_owners=not request.is_apply)
         if record is not None and self.holds_already(record, data):
             return Reply(record)
-        return Reply(await self._write(request, key, record, records.builder(self.resource, obj, data, key)), code=code)
+        build = records.builder(self.resource, obj, data, key)
+        return Reply(await self._write(request, key, record, build, obj if codec.typed else None), code=code)
 
     def holds_already(self, record: Record, data: bytes) -> bool:
         return data == record.data
 
     async def remove(self, request: Request, record: Record) -> None:
         if not request.dry_run:
-            await self._write(request, record.key, record, None)
+            await self._write(request, record.key, record, None, None)
 
     async def _write(
-        self, request: Request, key: str, record: Record | None, build: Callable[[int], Record] | None
+        self,
+        request: Request,
+        key: str,
+        record: Record | None,
+        build: Callable[[int], Record] | None,
+        obj: Object | None,
     ) -> Record | None:
         try:
-            change = await self.log.write(self.resource.storage, key, record, build, request.gives_way)
+            change = await self.log.write(self.resource.storage, key, record, build, request.gives_way, obj)
         except StorageError as error:
             raise errors.internal_error(str(error)) from error
         for observer in self._write_observers:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import orjson
 
 from ...storage.log import Log
-from ...storage.record import Change, Record, key_of
+from ...storage.record import PARSED, Change, Record, key_of
 from ..meta.objects import Object
 
 T = TypeVar("T")
@@ -19,10 +19,11 @@ def by_namespace(obj: Object) -> Iterable[Hashable]:
 
 
 def object_after(change: Change) -> Object | None:
-    """For a listener of the log. It is parsed once for them all, so never change it."""
-    if change.after and "object" not in change.shared:
-        change.shared["object"] = orjson.loads(change.after.data)
-    return change.shared.get("object")
+    """For a listener of the log. They all share it, often with its writer, so never change it."""
+    obj: Object | None = change.shared.get(PARSED)
+    if obj is None and change.after:
+        obj = change.shared[PARSED] = orjson.loads(change.after.data)
+    return obj
 
 
 class Informer:

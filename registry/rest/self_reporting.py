@@ -28,9 +28,14 @@ class SelfReportingStore(Store):
         raise NotImplementedError
 
     async def _write(
-        self, request: Request, key: str, record: Record | None, build: Callable[[int], Record] | None
+        self,
+        request: Request,
+        key: str,
+        record: Record | None,
+        build: Callable[[int], Record] | None,
+        obj: Object | None,
     ) -> Record | None:
-        written = await super()._write(request, key, record, build)
+        written = await super()._write(request, key, record, build, obj)
         self._spawn(self._report(key))
         return written
 
