@@ -174,4 +174,7 @@ def _load(code: str) -> Any:
 
 
 def _is_marked(record: Record | None, descriptor: Descriptor) -> bool:
-    return record is not None and (not descriptor.marks or any(map(record.data.__contains__, descriptor.marks)))
+    if record is None:
+        return False
+    # Every pod's revisions are searched for several marks, and in JSON that takes half as long from the end.
+    return not descriptor.marks or max(map(record.data.rfind, descriptor.marks)) >= 0

@@ -31,7 +31,7 @@ def _container_statuses(worker: PodWorker) -> Object:
     others = sorted((name for name, container in worker.by_name.items() if container.field != "initContainers"))
     for container in (*worker.init, *map(worker.by_name.__getitem__, others)):
         lists[STATUS_FIELDS[container.field]].append(container.status())
-    return lists
+    return {field: reports or None for field, reports in lists.items()}  # as stored, so that it is shaped only once
 
 
 def _pod_level_resources(worker: PodWorker) -> Object:

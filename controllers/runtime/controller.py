@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ...registry.fieldmanager.entries import without_entries
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, controller_of, same
 from ...registry.meta.users import AUTHENTICATED, User
@@ -80,8 +79,7 @@ class Controller(WorkQueue[K]):
         """Unless it has that status already. `obj` must be current, or this raises a conflict."""
         if self._has_status(resource, obj.get("status") or {}, status):
             return obj
-        # A subresource ignores the managedFields that it is sent.
-        return await self.client.update(resource, {**without_entries(obj), "status": status}, "status")
+        return await self.client.update_status(resource, obj, status)
 
     def _has_status(self, resource: str, stored: Object, wanted: Object) -> bool:
         for name, value in stored.items():  # a phase or a count mostly tells, with no need to shape the rest

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from ...registry.helpers.pod_conditions import is_ready
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, controller_of
+from ...registry.rest.client import Mould
 from ...registry.rest.records import key_for
 from ..pods import is_active
 from ..runtime.owners import owner_reference
@@ -63,9 +64,10 @@ class PodOwner(Owner):
             self.enqueue_at(key_for(owner), moment)
         return pods
 
-    async def create_pod(self, owner: Object, pod: Object) -> None:
+    async def create_pod(self, owner: Object, pod: Object | Mould) -> None:
+        creating = self.client.create_from("pods", pod) if isinstance(pod, Mould) else self.client.create("pods", pod)
         try:
-            created = await self.client.create("pods", pod)
+            created = await creating
         except ApiError as error:
             if not is_namespace_ending(error):
                 self.events.warning(owner, "FailedCreate", f"Error creating: {error}")

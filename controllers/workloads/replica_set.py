@@ -9,6 +9,7 @@ from ...registry.helpers.pod_conditions import has_finished
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, condition_of, controller_of, labels_of
 from ...registry.meta.selectors import Selector
+from ...registry.rest.client import Mould
 from ..pods import is_active
 from ..runtime.conditions import without_condition
 from ..runtime.owners import by_controller, is_leaving
@@ -39,7 +40,8 @@ class ReplicaSets(PodOwner):
         missing = 0 if is_leaving(owner) else owner["spec"]["replicas"] - present
         try:
             if missing > 0:
-                await self.each([pod_from(owner)] * min(missing, max(BURST, present)), partial(self.create_pod, owner))
+                pods = [Mould(pod_from(owner))] * min(missing, max(BURST, present))
+                await self.each(pods, partial(self.create_pod, owner))
             elif missing < 0:
                 await self.each(self._surplus(owner, -missing), partial(self.delete_pod, owner), slow_start=False)
         except ApiError as error:

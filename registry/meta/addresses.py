@@ -1,6 +1,7 @@
 """IP addresses and ranges as Go reads them, and the rules about them."""
 
 import re
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from ..gocompat.text import quote
@@ -10,6 +11,7 @@ from .names import Revised
 Address = IPv4Address | IPv6Address
 Network = IPv4Network | IPv6Network
 
+_LONGEST_IP = 45
 _LEADING_ZEROS = re.compile(r"(?<![0-9a-fA-F])0+(?=[0-9]+(?:\.|$))")
 _NOT_AN_IP = "must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)"
 _NOT_A_CIDR = "must be a valid CIDR value, (e.g. 10.9.8.0/24 or 2001:db8::/64)"
@@ -22,6 +24,10 @@ def _without_leading_zeros(text: str) -> str:
 
 def parse_ip(text: str) -> Address | None:
     """Lenient, as old fields are: `010.0.0.1` is read as decimal, and `::ffff:1.2.3.4` as IPv4."""
+    return (_recent_ip if len(text) <= _LONGEST_IP else _parse_ip)(text)
+
+
+def _parse_ip(text: str) -> Address | None:
     try:
         address = ip_address(_without_leading_zeros(text))
     except ValueError:
@@ -29,6 +35,9 @@ def parse_ip(text: str) -> Address | None:
     if isinstance(address, IPv6Address):
         return None if address.scope_id else address.ipv4_mapped or address
     return address
+
+
+_recent_ip = lru_cache(256)(_parse_ip)  # a write reads each of its addresses for errors, and again for warnings
 
 
 def parse_cidr(text: str) -> tuple[Address, Network] | None:

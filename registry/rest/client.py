@@ -1,18 +1,21 @@
 """The API for callers in the same process. They take the same write path, but skip HTTP and authorization."""
 
 import builtins
+from dataclasses import dataclass
 
 import orjson
 
 from ..catalog.catalog import Catalog
 from ..catalog.resource import Resource
+from ..fieldmanager.entries import without_entries
 from ..gocompat.text import quote
 from ..meta import errors
-from ..meta.objects import Object
+from ..meta.objects import Object, clone
 from ..meta.selectors import EVERYTHING, Selector
 from ..meta.users import API_SERVER, User
 from ..patch.request import APPLY_PATCH, MERGE_PATCH
 from ..schema.errors import DecodeError
+from ..schema.plans import Keys
 from . import writes
 from .informer import InformerFactory
 from .listing import ListOptions
@@ -96,12 +99,38 @@ class Client:
         return await answer(request, reply)
 
 
+@dataclass(slots=True)
+class Mould:
+    """An object with a `generateName`, of which many are made. It is decoded, defaulted and tracked once for them."""
+
+    obj: Object
+    begun: bytes = b""
+    begun_at: str = ""  # the time in its managedFields
+
+
 class SharingClient(Client):
-    """Its results may be the informers' own objects, which saves parsing and keeping them twice: never change one."""
+    """For controllers. Its results may be the informers' own objects, which saves parsing them: never change one."""
 
     def __init__(self, catalog: Catalog, user: User, manager: str, informer: InformerFactory) -> None:
         super().__init__(catalog, user, manager)
         self._informer = informer
+
+    async def create_from(self, resource: Named, mould: Mould) -> Object:
+        request = self._creation(resource, mould.obj, "")
+        if (now := handler_of(request.endpoint).clock.timestamp()) != mould.begun_at:
+            # With a request of its own, since a request remembers the object that it has shaped.
+            first = self._creation(resource, mould.obj, "")
+            mould.begun = orjson.dumps(await writes.begin_create(first, _decode(first, mould.obj)))
+            mould.begun_at = now
+        return await self._answer(request, await writes.finish_create(request, orjson.loads(mould.begun)))
+
+    async def update_status(self, resource: Named, stored: Object, status: Object) -> Object:
+        """`stored` is an informer's, so only the status has to be checked."""
+        request = self.request(resource, *_identity(stored), "status")
+        # A subresource ignores the managedFields that it is sent.
+        sent = clone(without_entries(stored) | {"status": None}) | {"status": status}
+        as_stored = ("metadata", "spec") if stored["apiVersion"] == request.endpoint.api_version else ()
+        return await self._answer(request, await writes.replace(request, _decode(request, sent, as_stored)))
 
     async def _answer(self, request: Request, reply: Reply) -> Object:
         resource, record = request.endpoint.resource, reply.record
@@ -120,10 +149,10 @@ def _identity(obj: Object) -> tuple[str, str]:
     return meta.get("namespace") or "", meta.get("name") or ""
 
 
-def _decode(request: Request, obj: Object) -> Object:
+def _decode(request: Request, obj: Object, as_stored: Keys = ()) -> Object:
     unknown: list[str] = []
     try:
-        decoded = request.endpoint.codec.decode(obj, unknown)
+        decoded = request.endpoint.codec.decode(obj, unknown, as_stored)
     except DecodeError as error:
         raise errors.bad_request(str(error)) from None
     request.warnings += (f"unknown field {quote(path)}" for path in unknown)

@@ -23,15 +23,22 @@ _SET_BY_THE_SERVER = ("uid", "creationTimestamp", "deletionTimestamp", "deletion
 
 async def create(request: Request, obj: Object) -> Reply:
     """`obj` has been decoded by the endpoint's codec, and is changed."""
-    handler = handler_of(request.endpoint)
+    return await finish_create(request, await begin_create(request, obj))
+
+
+async def begin_create(request: Request, obj: Object) -> Object:
+    """The steps before admission. They give the same result for the same request within one second."""
     meta = obj["metadata"]
-    if not handler.keeps_sent_identity:
+    if not handler_of(request.endpoint).keeps_sent_identity:
         for name in _SET_BY_THE_SERVER:
             meta.pop(name, None)
     place(obj, request)
     _drop_repeated_owners(request, obj)
-    obj = await _track(request, obj, None)
-    reply = await handler.create(request, await _admit(request, obj, None))
+    return await _track(request, obj, None)
+
+
+async def finish_create(request: Request, obj: Object) -> Reply:
+    reply = await handler_of(request.endpoint).create(request, await _admit(request, obj, None))
     if reply.code == 200:
         reply.code = 201
     return reply

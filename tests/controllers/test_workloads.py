@@ -194,3 +194,22 @@ def test_a_revision_has_the_bytes_that_clients_compare(kube, kind):
     with Api(kube.kubeconfig) as api:
         [revision] = api.get("/apis/apps/v1/controllerrevisions").ok()["items"]
     assert json.dumps(revision["data"]) == json.dumps(patch, sort_keys=True)
+
+
+def test_each_replica_is_admitted_as_its_template_has_it(kube):
+    seen = []
+
+    def number(admission):
+        (container,) = admission.object["spec"]["containers"]
+        seen.append(container.get("args", []))
+        container["args"] = [*seen[-1], str(len(seen))]
+
+    kube.admit("pods", number, operations="CREATE")
+    run(kube, workload("ReplicaSet", replicas=1))
+    kube.clock.advance(60)
+    change(kube, "replicaset", replicas=4)
+    pods = sorted(kube.list("pods"), key=lambda found: found["metadata"]["creationTimestamp"])
+    assert seen == [[]] * 4
+    assert len({found["spec"]["volumes"][0]["name"] for found in pods}) == 4
+    first, *later = (found["metadata"]["managedFields"][0] for found in pods)
+    assert all(entry["fieldsV1"] == first["fieldsV1"] and entry["time"] > first["time"] for entry in later)

@@ -8,6 +8,7 @@ from ....registry.gocompat.times import parse_time
 from ....registry.helpers.pod_conditions import has_finished
 from ....registry.kinds.batch.job_status import COMPLETE, CRITERIA_MET, FAILED
 from ....registry.meta.objects import Object, controller_of
+from ....registry.rest.client import Mould
 from ....registry.rest.records import key_for
 from ....storage.record import key_of
 from ...runtime.conditions import true_condition, with_condition
@@ -139,7 +140,7 @@ class Jobs(PodOwner):
         occupied = tally.active + (list(filter(is_terminating, tally.pods)) if tally.waits_for_end else [])
         missing = min(wanted - len(occupied), max(BURST, len(occupied)))
         if missing > 0 and not self._wait_until(job, retry_time):
-            pods = self._indexed_pods(tally, occupied, missing) if tally.indexed else [new_pod(job)] * missing
+            pods = self._indexed_pods(tally, occupied, missing) if tally.indexed else [Mould(new_pod(job))] * missing
             await self.each(pods, partial(self.create_pod, job))
 
     def _indexed_pods(self, tally: Tally, occupied: list[Object], count: int) -> Iterable[Object]:
