@@ -144,3 +144,14 @@ def replication_controller_scales(api):
     reaches(api, path, lambda: pods(api), readyReplicas=3)
     change(api, path, {"spec": {"replicas": 1}})
     reaches(api, path, lambda: [made(api, f"{CORE}/pods"), events(api, "ReplicationController")], replicas=1)
+
+
+def set_of_the_right_size_keeps_an_older_note_and_stops_the_rollout(api):
+    _running(api, replicas=2)
+    note = {"deployment.kubernetes.io/desired-replicas": "3"}
+    change(api, f"{SETS}/{names(api, SETS)[0]}", {"metadata": {"annotations": note}})
+    api.wait(1)
+    change(api, DEPLOYMENT, {"spec": {"template": template("web:2")}})
+    _at(api, 2)
+    change(api, DEPLOYMENT, {"spec": {"replicas": 1}})
+    _at(api, 3, updatedReplicas=1, replicas=1, conditions=COMPLETE)
