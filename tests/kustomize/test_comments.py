@@ -15,6 +15,7 @@ VALUES = ("v", "v # inline", '"quoted"', "[a, b]", "{}")
 SAMPLES = {
     "after a dash": "n: 1\nl:\n- # x\n  a: 1\n-\n  # y\n  b: 2\n-\n  # z\n  c\n",
     "around block text": "n: 1\nf: >\n  a\n  b\n# x\n\ng: |+\n  a\n\n# y\nh: |- # z\n  a\ni: 2",
+    "all in braces": "# a\n{n: 1} # b\n",
     "saved on Windows": "# a\r\nn: 1 # b\r\n# c\r\n\r\nu: 2\r\n# d\r\n# e\r\nv: 3\r\n",
     "below an empty value": "---\n# h\nn: 1\ne:\n# f\n\nz: &a\n  # g\n  q: 1\n# e\n",
 }

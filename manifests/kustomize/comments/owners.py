@@ -33,7 +33,7 @@ class Comments:
         self.apart_from_top: Any = None  # the first piece, if an empty line parts it from the comments above
         self._source = BREAK.split(source)
         self._has_crlf = "\r\n" in source
-        self._open: list[_Block] = []
+        self._open = [_Block(0, is_mapping=False)]  # the document, and the blocks in it
         self._closed: list[_Block] = []  # since the last piece of content
         self._last: Any = None
         self._indent = 0
@@ -61,10 +61,10 @@ class Comments:
 
     def _begin_block(self, event: Any) -> None:
         block = _Block(event.end_mark.column, isinstance(event, yaml.MappingStartEvent))
-        if parent := self._open[-1] if self._open else None:
-            parent.children += 1
-            if parent.is_mapping and self._source[event.end_mark.line][parent.column :].startswith("-"):
-                block.column, block.is_indented = parent.column, False
+        parent = self._open[-1]
+        parent.children += 1
+        if parent.is_mapping and self._source[event.end_mark.line][parent.column :].startswith("-"):
+            block.column, block.is_indented = parent.column, False
         self._open.append(block)
 
     def _in_brackets(self, event: Any) -> None:
