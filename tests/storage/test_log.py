@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from kubesim.registry.meta.selectors import EVERYTHING
+from kubesim.registry.rest.informer import Informer
 from kubesim.registry.rest.listing import ListOptions, Selection
 from kubesim.registry.rest.watch import Watch
 from kubesim.storage.errors import Compacted, Outdated, StorageError
@@ -115,3 +116,10 @@ async def test_what_the_history_holds_after_a_compaction_survives_a_restart(tmp_
     async with opened(tmp_path / "data") as log:
         recent = log.history.since(THINGS, log.revision - KEPT)
     assert [int(change.before.data) for change in recent] == list(range(3 * KEPT - 1, 4 * KEPT - 1))
+
+
+async def test_an_informer_that_is_older_than_the_seeding_has_what_was_seeded(data_file):
+    async with opened(data_file) as log:
+        informer = Informer(log, THINGS)
+        await log.seed(lambda first: [edit("a", b'{"n": 1}').build(first)])
+        assert informer.objects == {"a": {"n": 1}}
