@@ -170,7 +170,7 @@ class Scheduler(Controller[str]):
     async def _bind(self, pod: Object, node: str) -> None:
         meta = {name: pod["metadata"][name] for name in ("namespace", "name", "uid")}
         try:
-            await self.client.create("pods", {"metadata": meta, "target": {"kind": "Node", "name": node}}, "binding")
+            await self.client.submit("pods", {"metadata": meta, "target": {"kind": "Node", "name": node}}, "binding")
         except ApiError as error:
             if self._pods.objects.get(key_for(pod)) is pod:  # and not bound by someone else
                 self._free_room(meta["uid"])

@@ -17,12 +17,13 @@ class Shaper:
     A result may share its spec, its status and its managedFields with the argument.
     """
 
-    __slots__ = ("_codec", "_defaulted", "_parts")
+    __slots__ = ("_codec", "_defaulted", "_parts", "_settled")
 
     def __init__(self) -> None:
         self._codec: Codec | None = None
         self._defaulted = b""
         self._parts: Object = {}  # those of that object, in shape
+        self._settled: Keys = ()
 
     def default(self, codec: Codec, obj: Object) -> None:
         codec.default(obj)
@@ -38,8 +39,14 @@ class Shaper:
         self._parts = {name: shaped[name] for name in LARGE_PARTS if name in shaped}
         return shaped
 
+    def vouch_for(self, *parts: str) -> None:
+        """For the server's own edit of a stored object: it needs no defaults, and these parts are in shape."""
+        self._settled = parts
+
     def finish(self, codec: Codec, obj: Object) -> Object:
         """As it is stored. Defaults are idempotent, so they run only if something that they read has changed."""
+        if self._settled:
+            return past_managed_fields(codec.shape, obj, self._settled)
         if codec is self._codec and _read_by_defaults(obj) == self._defaulted:
             return past_managed_fields(codec.shape, obj | self._parts, tuple(self._parts))
         codec.default(obj)

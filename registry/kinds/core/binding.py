@@ -1,18 +1,22 @@
 """Binding: puts a pod on a node, at `pods/binding` or at the older resource `bindings`."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from ....storage.errors import Outdated
 from ...catalog.catalog import Catalog
 from ...gocompat.text import aggregate, quote
 from ...helpers.pod_conditions import set_condition
 from ...meta import errors
 from ...meta.field import Errors, Path, not_supported
-from ...meta.objects import Object, Qualified, annotations_of, labels_of
+from ...meta.objects import Object, Qualified, annotations_of, clone, labels_of
 from ...meta.rules import present
 from ...rest import records
 from ...rest.handler import Handler, Scope
+from ...rest.informer import InformerFactory
 from ...rest.request import Reply, Request, success
 from ...rest.resources import store_of
+from ...schema.node import Node
 
 _PRECONDITIONS = {"uid": "UID", "resourceVersion": "ResourceVersion"}
 
@@ -20,9 +24,10 @@ _PRECONDITIONS = {"uid": "UID", "resourceVersion": "ResourceVersion"}
 class BindingHandler(Handler):
     keeps_sent_identity = True
 
-    def __init__(self, scope: Scope, *, catalog: Catalog) -> None:
+    def __init__(self, scope: Scope, *, catalog: Catalog, informer: InformerFactory) -> None:
         super().__init__(scope)
         self.catalog = catalog
+        self.informer = informer
 
     async def create(self, request: Request, obj: Object) -> Reply:
         name = obj["metadata"].get("name", "")
@@ -33,22 +38,35 @@ class BindingHandler(Handler):
         await self.admission.validate(request, obj, None)
         if not name:
             raise errors.bad_request("Name parameter required.")
-        pods, request = self.catalog.named("pods"), replace(request, name=name)
+        request = replace(request, name=name)
+        while True:
+            with suppress(Outdated):
+                await self._bind(request, obj)
+                return success(code=201)
 
-        async def bind(pod: Object) -> None:
-            _check_preconditions(obj["metadata"], pod["metadata"], records.etcd_key(pods, request))
-            if why := _obstacle(pod):
-                raise errors.conflict(Qualified("", "pods/binding"), name, f"pod {name} {why}")
-            pod["spec"]["nodeName"] = obj["target"]["name"]
-            pod["metadata"]["annotations"] = annotations_of(pod) | annotations_of(obj)
-            if self.features.on("PodTopologyLabelsAdmission"):
-                pod["metadata"]["labels"] = labels_of(pod) | labels_of(obj)
-            if self.features.on("ClearingNominatedNodeNameAfterBinding"):
-                pod["status"].pop("nominatedNodeName", None)
-            set_condition(pod, self.clock.timestamp(), "PodScheduled", "True")
+    async def _bind(self, request: Request, binding: Object) -> None:
+        pods = self.catalog.named("pods")
+        store = store_of(pods)
+        record = store.record(request)
+        pod = self.informer.object_in(record) or await store.read(record)
+        _check_preconditions(binding["metadata"], pod["metadata"], records.etcd_key(pods, request))
+        if why := _obstacle(pod):
+            raise errors.conflict(Qualified("", "pods/binding"), request.name, f"pod {request.name} {why}")
+        request.shaper.vouch_for("spec")
+        await store.commit(request, self._bound(pod, binding, store.endpoint.codec.node.fields["spec"].node), record)
 
-        await store_of(pods).modify(request, bind)
-        return success(code=201)
+    def _bound(self, pod: Object, binding: Object, spec_type: Node) -> Object:
+        """It shares with `pod` what stays, which is nearly all."""
+        meta = pod["metadata"] | {"annotations": annotations_of(pod) | annotations_of(binding)}
+        if self.features.on("PodTopologyLabelsAdmission"):
+            meta["labels"] = labels_of(pod) | labels_of(binding)
+        placed = pod["spec"] | {"nodeName": binding["target"]["name"]}
+        spec = {name: placed[name] for name in spec_type.fields if name in placed}
+        bound = pod | {"metadata": meta, "spec": spec, "status": clone(pod["status"])}
+        if self.features.on("ClearingNominatedNodeNameAfterBinding"):
+            bound["status"].pop("nominatedNodeName", None)
+        set_condition(bound, self.clock.timestamp(), "PodScheduled", "True")
+        return bound
 
 
 def _validate(target: Object) -> Errors:
