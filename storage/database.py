@@ -67,6 +67,9 @@ class Database:
             raise StorageError(f"{path} is damaged or cannot be written: {error}") from error
 
     async def _create(self) -> None:
+        if self.in_memory:  # most records fill just over half of a page of the usual size
+            await self._run("PRAGMA page_size = 16384")
+            await self._run("PRAGMA locking_mode = EXCLUSIVE")
         marks = f"PRAGMA application_id = {tables.APPLICATION_ID}; PRAGMA user_version = 1"
         cursor = await self._connection.executescript(f"BEGIN; {'; '.join(tables.CREATE)}; {marks}; COMMIT")
         await cursor.close()

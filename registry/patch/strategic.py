@@ -16,8 +16,15 @@ _DELETE_VALUES = "$deleteFromPrimitiveList"
 
 
 def apply_strategic_patch(document: Object, patch: Object, node: Node) -> Object:
-    if _DIRECTIVE in patch:
-        return _follow_directive(patch)
+    if "$" in "".join(patch):
+        return _follow_directive(patch) if _DIRECTIVE in patch else _patch_as_directed(document, patch, node)
+    result = document.copy()
+    for name, value in patch.items():
+        _patch_field(result, name, value, node)
+    return result
+
+
+def _patch_as_directed(document: Object, patch: Object, node: Node) -> Object:
     result = _retained(document, patch) if _RETAIN_KEYS in patch else document.copy()
     orders = _directed_fields(patch, _ORDER, "invalid patch format of setElementOrder list")
     deletions = _directed_fields(patch, _DELETE_VALUES, "invalid patch format of primitive list")
@@ -154,7 +161,8 @@ def _merge_list(current: list[Any], items: list[Any], field: Field) -> list[Any]
             merged.append(item)
         else:
             merged[index] = apply_strategic_patch(merged[index], item, element)
-    return arrange(merged, stated, survivors, merge_key)
+    only_edits_one = len(stated) == 1 and len(survivors) == len(merged) == len(index_of)
+    return merged if only_edits_one else arrange(merged, stated, survivors, merge_key)
 
 
 def _survivors(current: list[Any], items: list[Any], merge_key: str) -> list[Any]:

@@ -5,11 +5,12 @@ from ...meta.errors import bad_request, unclassified
 from ...meta.objects import Object, dig
 from ..conflicts import Conflicts
 from ..entries import Owners, VersionedSet
-from ..fieldset import difference, intersection
+from ..fieldset import Tree, difference, intersection
 from ..prune import prune
 from ..typed.check import mismatch
 from ..typed.compare import Changes
-from ..typed.fields import fit_to_schema, stated_fields
+from ..typed.elements import Unidentifiable
+from ..typed.fields import Misfit, fit_to_schema, stated_fields
 from ..typed.merge import merge
 from ..versions import describe
 from ..write import Outcome, Write
@@ -30,11 +31,10 @@ def _update(write: Write) -> Outcome:
 
 
 def _apply(write: Write) -> Outcome:
-    _check_mergeable(write)
     versions, layout = write.versions, write.versions.layout()
+    stated = versions.reset_fields.cut_from(_stated_if_mergeable(write))
     owners = _current_owners(write)
     last = owners.get(write.owner)
-    stated = versions.reset_fields.cut_from(stated_fields(layout, write.sent))
     owners[write.owner] = VersionedSet(stated, versions.api_version, last.time if last else None)
     merged = merge(layout, write.live, write.sent)
     if last:
@@ -44,16 +44,20 @@ def _apply(write: Write) -> Outcome:
     return Outcome(merged, _after_losses(write, owners, merged, {}))
 
 
-def _check_mergeable(write: Write) -> None:
+def _stated_if_mergeable(write: Write) -> Tree:
     entries = dig(write.sent, "metadata", "managedFields")
     if isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries):
         raise bad_request("metadata.managedFields must be nil")
     layout = write.versions.layout()
-    if fault := mismatch(layout, write.sent):
-        raise unclassified(f"failed to create typed patch object ({describe(write.sent)}): {fault}")
+    try:
+        stated = stated_fields(layout, write.sent, checked=True)
+    except (Misfit, Unidentifiable):
+        fault = mismatch(layout, write.sent)
+        raise unclassified(f"failed to create typed patch object ({describe(write.sent)}): {fault}") from None
     # A custom resource's schema can change under its objects.
     if not write.versions.codec.typed and (fault := mismatch(layout, write.live, allow_duplicates=True)):
         raise unclassified(f"failed to create typed live object ({describe(write.live)}): {fault}")
+    return stated
 
 
 def _current_owners(write: Write) -> Owners:

@@ -13,7 +13,7 @@ Fault = tuple[str, str]  # a path and what is wrong there
 
 def mismatch(layout: Layout, value: Any, *, allow_duplicates: bool = False) -> str | None:
     """Everything that is wrong with the value, as one message."""
-    if _surely_fits(layout, value):
+    if fits(layout, value):
         return None
     lines = [f"{path}: {fault}" if path else fault for path, fault in _faults(layout, value, allow_duplicates)]
     if not lines:
@@ -21,17 +21,17 @@ def mismatch(layout: Layout, value: Any, *, allow_duplicates: bool = False) -> s
     return lines[0] if len(lines) == 1 else "\n  ".join(["errors:", *lines])
 
 
-def _surely_fits(layout: Layout, value: Any) -> bool:
-    """Nearly every value does, which is told in half the time that it takes to look for faults."""
+def fits(layout: Layout, value: Any) -> bool:
+    """With no duplicates. Nearly every value does, which is told in half the time that it takes to look for faults."""
     if type(value) is dict and layout.node.kind in ("struct", "map"):
         for name, item in value.items():
             _, child, declared = layout[name]
-            if (not declared and layout.closed) or not (type(item) in child.scalar_types or _surely_fits(child, item)):
+            if (not declared and layout.closed) or not (type(item) in child.scalar_types or fits(child, item)):
                 return False
         return True
     if type(value) is list and layout.node.kind == "list":
         for element in value:
-            if not _surely_fits(layout.element, element):
+            if not fits(layout.element, element):
                 return False
         try:
             return not layout.by_element or len({*layout.elements.steps(value)}) == len(value)

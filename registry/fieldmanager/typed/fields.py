@@ -3,7 +3,12 @@
 from typing import Any
 
 from ..fieldset import LEAF, SELF, Tree, with_self
+from .check import fits
 from .layout import Layout
+
+
+class Misfit(Exception):
+    """A value that does not have the outline of its schema. `mismatch` says why."""
 
 
 def every_field(layout: Layout, value: Any) -> Tree:
@@ -24,35 +29,50 @@ def every_field(layout: Layout, value: Any) -> Tree:
     return LEAF
 
 
-def stated_fields(layout: Layout, value: dict[str, Any]) -> Tree:
-    """What applying an object claims. A declared field that only holds others is not claimed itself."""
+def stated_fields(layout: Layout, value: dict[str, Any], checked: bool = False) -> Tree:
+    """What applying an object claims. A declared field that only holds others is not claimed itself.
+
+    If `checked`, the same walk raises Misfit where `mismatch` would find a fault.
+    """
     tree: Tree = {}
     for name, item in value.items():
         step, child, declared = layout[name]
-        if child.whole:
+        if not declared and checked and layout.closed:
+            raise Misfit
+        if child.whole and type(item) in child.scalar_types:
             tree[step] = LEAF
         elif child.by_field and type(item) is dict:
-            below = stated_fields(child, item)
+            below = stated_fields(child, item, checked)
             if not item or not declared:
                 tree[step] = with_self(below)
             elif below:
                 tree[step] = below
         elif child.by_element and type(item) is list:
-            below = _stated_elements(child, item)
+            below = _stated_elements(child, item, checked)
             if below or not declared:
                 tree[step] = below if declared else with_self(below)
         else:
-            tree[step] = LEAF
+            tree[step] = _stated_leaf(child, item, checked)
     return tree
 
 
-def _stated_elements(layout: Layout, value: list[Any]) -> Tree:
+def _stated_elements(layout: Layout, value: list[Any], checked: bool) -> Tree:
     tree: Tree = {}
     child = layout.element
     for step, element in zip(layout.elements.steps(value), value, strict=True):
-        granular = child.by_field and type(element) is dict and step not in tree
-        tree[step] = with_self(stated_fields(child, element)) if granular else LEAF
+        if child.by_field and type(element) is dict and step not in tree:
+            tree[step] = with_self(stated_fields(child, element, checked))
+        else:
+            tree[step] = _stated_leaf(child, element, checked)
+    if checked and len(tree) < len(value):
+        raise Misfit
     return tree
+
+
+def _stated_leaf(layout: Layout, value: Any, checked: bool) -> Tree:
+    if checked and not fits(layout, value):
+        raise Misfit
+    return LEAF
 
 
 def with_declared_parents(layout: Layout, tree: Tree) -> Tree:
