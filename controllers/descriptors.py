@@ -19,11 +19,13 @@ class Descriptor(NamedTuple):
 _CLAIMS, _VOLUMES = "persistentvolumeclaims", "persistentvolumes"
 _REQUESTS = ("certificatesigningrequests.certificates.k8s.io",)
 _TOKEN = b'"kubernetes.io/service-account-token"'
+_ATTACHING = b"/controller-managed-attach-detach"
 _NAMESPACE = b'"kind":"Namespace"'
 
 DESCRIPTORS = (
     Descriptor("scheduler", "scheduler.controller:Scheduler", ("pods",)),
     Descriptor("kubelet", "kubelet.controller:Kubelet", ("pods",)),
+    Descriptor("kubelet", "kubelet.volumes_in_use:VolumesInUse", ("nodes",), (_ATTACHING,)),
     Descriptor("nodeipam", "nodes.ipam:NodeIpam", ("nodes",), profile="kind"),
     Descriptor("nodelifecycle", "nodes.lifecycle:NodeLifecycle", ("nodes",)),
     Descriptor("ttl", "nodes.ttl:NodeTtl", ("nodes",)),
@@ -113,7 +115,7 @@ DESCRIPTORS = (
     Descriptor("persistentvolume-binder", "volumes.recycler:Recycler", (_VOLUMES,), (b'"Recycle"',)),
     Descriptor("provisioner", "volumes.provisioner:Provisioner", (_CLAIMS, _VOLUMES), seed="volumes.provisioner:seed"),
     Descriptor("persistentvolume-expander", "volumes.expander:Expander", (_CLAIMS,)),
-    Descriptor("attachdetach", "volumes.attacher:AttachDetach", ("nodes",), (b"/controller-managed-attach-detach",)),
+    Descriptor("attachdetach", "volumes.attacher:AttachDetach", ("nodes",), (_ATTACHING,)),
     Descriptor("pvc-protection", "volumes.protection:ClaimProtection", (_CLAIMS,)),
     Descriptor("pv-protection", "volumes.protection:VolumeProtection", (_VOLUMES,)),
     Descriptor(

@@ -11,6 +11,7 @@ from .census import Census, Query, Term
 from .occupancy import Demand
 
 NO_COMPANY = "node(s) didn't match pod affinity rules"
+UNWELCOME = "node(s) didn't satisfy existing pods anti-affinity rules"
 
 
 class Tally(NamedTuple):
@@ -53,7 +54,7 @@ class Affinity:
         if any(tally.at(node) for tally in self._avoided):
             return "node(s) didn't match pod anti-affinity rules"
         if any(tally.at(node) for tally in self._avoiding):
-            return "node(s) didn't satisfy existing pods anti-affinity rules"
+            return UNWELCOME
         return ""
 
     def scores(self, nodes: list[Object]) -> list[int]:

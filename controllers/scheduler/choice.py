@@ -13,13 +13,13 @@ from ...registry.rest.records import key_for
 from ...registry.versions.features import Features
 from ..nodes.placement import REQUIRED, selects_node, taints_of, untolerated
 from ..volumes.free_volumes import FreeVolumes
-from . import scores
-from .affinity import NO_COMPANY, Affinity
+from . import hindrance, scores
+from .affinity import NO_COMPANY, UNWELCOME, Affinity
 from .claims import Claims
-from .hindrance import CORDON, RESOURCES, SELECTOR, TAINTS, Hindrance
-from .occupancy import ANY_ADDRESS, Demand, Occupancy, Port, allocatable
+from .hindrance import Hindrance
+from .occupancy import Demand, Occupancy, allocatable
 from .spreading import NO_DOMAIN, Kinship, Spreading
-from .volume_limits import volume_conflict
+from .volume_limits import TOO_MANY, volume_conflict
 
 if TYPE_CHECKING:
     from .devices import Devices
@@ -46,7 +46,7 @@ class Objection(NamedTuple):
 
     reasons: list[str]
     is_final: bool  # the pod would not fit the empty node either
-    filter: str = ""  # if it is one that a Hindrance knows
+    filter: str = ""  # as a Hindrance knows it
 
 
 class Choice:
@@ -90,11 +90,15 @@ class Choice:
     def hindrance(self) -> Hindrance | None:
         """After `best` has found nothing. None if any change may help."""
         filters = {objection.filter for objection in self.objections.values()}
-        if self.obstacle or self.devices or not filters or "" in filters:
+        if self.claims.obstacle:
+            filters.add(hindrance.BINDING)
+        elif self.devices and self.devices.obstacle:
+            filters.add(hindrance.DEVICES)
+        elif len(self.objections) < len(self.view.informer("nodes").objects):  # it names its nodes
+            filters.add(hindrance.SELECTOR)
+        if not filters or (self.devices and hindrance.RESOURCES in filters):  # devices may stand for resources
             return None
-        if len(self.objections) < len(self.view.informer("nodes").objects):  # it names its nodes
-            filters.add(SELECTOR)
-        return Hindrance(self._spec, self.demand.amounts, frozenset(filters))
+        return Hindrance(self._spec, self.demand, frozenset(filters))
 
     def _fits(self, node: Object) -> bool:
         if objection := self.objection(node):
@@ -108,34 +112,39 @@ class Choice:
             wanted = {each: amount for each, amount in wanted.items() if not self.devices.stand_for(each, node)}
         if fixed := self._fixed_objection(node):
             return fixed
-        if load.ports and any(_clash(port, taken) for port in self.demand.ports for taken in load.ports):
-            return Objection(["node(s) didn't have free ports for the requested pod ports"], False)
+        if load.ports and any(port.clashes_with(taken) for port in self.demand.ports for taken in load.ports):
+            return Objection(["node(s) didn't have free ports for the requested pod ports"], False, hindrance.PORTS)
         if short := [each for each in wanted if wanted[each] > max(allocatable(node, each) - load.amounts[each], 0)]:
             reasons = ["Too many pods" if each == "pods" else f"Insufficient {each}" for each in short]
             is_final = any(wanted[each] > allocatable(node, each) for each in short if each != "pods")
-            return Objection(reasons, is_final, RESOURCES)
+            return Objection(reasons, is_final, hindrance.RESOURCES)
         if (self.demand.claims or self.demand.disks) and (of_volumes := self._volume_objection(node)):
             return of_volumes
-        if misplaced := self._spreading.obstacle(node) or (self._affinity and self._affinity.obstacle(node)):
-            return Objection([misplaced], misplaced in (NO_COMPANY, NO_DOMAIN))
+        if uneven := self._spreading.obstacle(node):
+            return Objection([uneven], uneven == NO_DOMAIN, hindrance.SPREAD)
+        if self._affinity and (misplaced := self._affinity.obstacle(node)):
+            whose = hindrance.SHUNNED if misplaced == UNWELCOME else hindrance.COMPANY
+            return Objection([misplaced], misplaced == NO_COMPANY, whose)
         if self.devices and (lack := self.devices.obstacle_on(node)):
-            return Objection([lack], True)
-        return Objection([_LACKS_FEATURES], True) if self._features and undeclared(node, self._features) else None
+            return Objection([lack], True, hindrance.DEVICES)
+        if self._features and undeclared(node, self._features):
+            return Objection([_LACKS_FEATURES], True, hindrance.FEATURES)
+        return None
 
     def _volume_objection(self, node: Object) -> Objection | None:
         view = self.view
         if conflict := volume_conflict(view.informer, view.features, view.occupancy, self.demand, key_for(node)):
-            return Objection([conflict], False)
+            return Objection([conflict], False, hindrance.LIMITS if conflict == TOO_MANY else hindrance.DISKS)
         unreachable = self.demand.claims and self.claims.obstacles_on(node)
-        return Objection(unreachable, True) if unreachable else None
+        return Objection(unreachable, True, hindrance.BINDING) if unreachable else None
 
     def _fixed_objection(self, node: Object) -> Objection | None:
         if node["spec"].get("unschedulable") and untolerated(self._spec, [_CORDON]):
-            return Objection(["node(s) were unschedulable"], True, CORDON)
+            return Objection(["node(s) were unschedulable"], True, hindrance.CORDON)
         if "taints" in node["spec"] and untolerated(self._spec, taints_of(node)):
-            return Objection(["node(s) had untolerated taint(s)"], True, TAINTS)
+            return Objection(["node(s) had untolerated taint(s)"], True, hindrance.TAINTS)
         if not selects_node(self._spec, node):
-            return Objection(["node(s) didn't match Pod's node affinity/selector"], True, SELECTOR)
+            return Objection(["node(s) didn't match Pod's node affinity/selector"], True, hindrance.SELECTOR)
         return None
 
     def _scores(self, nodes: list[Object]) -> list[tuple[int, list[int]]]:
@@ -177,7 +186,3 @@ def _named_nodes(spec: Object) -> set[str] | None:
             return None
         names.update(set.intersection(*listed))
     return names
-
-
-def _clash(one: Port, other: Port) -> bool:
-    return one[:2] == other[:2] and (one.address == other.address or ANY_ADDRESS in (one.address, other.address))

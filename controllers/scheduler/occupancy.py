@@ -39,6 +39,10 @@ class Port(NamedTuple):
     protocol: str
     address: str
 
+    def clashes_with(self, other: "Port") -> bool:
+        addresses = {self.address, other.address}
+        return self[:2] == other[:2] and (len(addresses) == 1 or ANY_ADDRESS in addresses)
+
 
 class Disk(NamedTuple):
     """One that a pod names itself, without a claim."""

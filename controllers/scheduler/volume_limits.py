@@ -13,6 +13,7 @@ from ..volumes.migration import PLUGINS, Handle, driver_of, handle_of, migrated_
 from .occupancy import Demand, Disk, Load, Occupancy
 
 CSI_NODES = "csinodes.storage.k8s.io"
+TOO_MANY = "node(s) exceed max volume count"
 
 _IN_USE = (
     "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"
@@ -34,7 +35,7 @@ def volume_conflict(
             return _IN_USE
     csi_node = informer(CSI_NODES).get("", node)
     if csi_node and _Attachable(informer, features, csi_node).exceed(demand, load):
-        return "node(s) exceed max volume count"
+        return TOO_MANY
     return ""
 
 

@@ -14,18 +14,19 @@ from ..pods import by_node
 from ..runtime.controller import Controller, unless_gone
 from ..runtime.owners import is_leaving
 from .attachments import is_listed, is_managed, name_on_node, needs_attaching
+from .inline import inline_volumes, is_inline
 from .matching import ATTACHMENTS, CLAIMS, VOLUMES, by_attached_node, by_claim, claims_of
 from .migration import Handle, handle_of
-from .repeat import Repeat
+from .repeat import Retry
 
 _SINGLE_NODE = {"ReadWriteOnce", "ReadWriteOncePod"}
-_ATTACH_SECONDS, _UNMOUNT_SECONDS = 120, 360
+_POLL_SECONDS, _ATTACH_SECONDS, _UNMOUNT_SECONDS = 0.5, 120, 360
 
 
 class _Use(NamedTuple):
     """Of a driver's volume on one node."""
 
-    volume: Object  # the first PersistentVolume that stands for it there
+    volume: Object  # the first PersistentVolume that stands for it there, or else an inline one
     pods: list[Object]
 
 
@@ -39,13 +40,13 @@ class AttachDetach(Controller[Handle]):
         self._handles: dict[str, Handle] = {}  # by the attachment's name
         self._names: defaultdict[Handle, set[str]] = defaultdict(set)  # those names
         self._unwanted: dict[str, float] = {}  # since when, by those names
-        self._complaints: dict[Handle, dict[str, Repeat | None]] = {}  # by node. None is of a Multi-Attach error.
+        self._complaints: dict[Handle, dict[str, Retry | None]] = {}  # by node. None is of a Multi-Attach error.
         self._nodes, self._pods, self._claims = map(self.informer, ("nodes", "pods", CLAIMS))
         self._volumes, self._attachments = self.informer(VOLUMES), self.informer(ATTACHMENTS)
         self.observe(VOLUMES, self._volume_changed)
-        self._attachments.observers.append(self._attachment_changed)
+        self.observe(ATTACHMENTS, self._attachment_changed)
         self._claims.observers.append(lambda old, new: self._enqueue_volume_of(new or old or {}))
-        self._pods.observers.append(self._pod_changed)
+        self.observe("pods", self._pod_changed)
         self._nodes.observers.append(self._node_changed)
 
     def _volume_changed(self, old: Object | None, new: Object | None) -> None:
@@ -56,7 +57,7 @@ class AttachDetach(Controller[Handle]):
 
     def _attachment_changed(self, old: Object | None, new: Object | None) -> None:
         name, spec = key_for(new or old or {}), (new or old or {})["spec"]
-        for found in _by_handle(self._volumes.get("", spec["source"].get("persistentVolumeName", ""))):
+        for found in _by_handle(self._volume_in(spec["source"])):
             if name == _attachment_name(found, spec["nodeName"]):
                 self._handles[name] = found
                 self._names[found].add(name)
@@ -67,6 +68,11 @@ class AttachDetach(Controller[Handle]):
                 self._names[handle].remove(name)
                 self._unwanted.pop(name, None)
 
+    def _volume_in(self, source: Object) -> Object | None:
+        if "inlineVolumeSpec" in source:
+            return {"metadata": {}, "spec": source["inlineVolumeSpec"]}
+        return self._volumes.get("", source.get("persistentVolumeName", ""))
+
     def _enqueue_volume_of(self, claim: Object) -> None:
         for handle in _by_handle(self._volumes.get("", claim["spec"].get("volumeName", ""))):
             self.enqueue(handle)
@@ -74,6 +80,8 @@ class AttachDetach(Controller[Handle]):
     def _pod_changed(self, old: Object | None, new: Object | None) -> None:
         for claim in filter(None, map(self._claims.objects.get, claims_of(new or old or {}))):
             self._enqueue_volume_of(claim)
+        for handle in _inline_disks(new or old or {}):
+            self.enqueue(handle)
 
     def _node_changed(self, old: Object | None, new: Object | None) -> None:
         name = key_for(new or old or {})
@@ -105,11 +113,17 @@ class AttachDetach(Controller[Handle]):
     def _uses(self, handle: Handle) -> dict[str, _Use]:
         """By node."""
         uses: dict[str, _Use] = {}
-        for volume in self._volumes.lookup(_by_handle, handle) if needs_attaching(self.informer, handle.driver) else ():
-            for pod in self._pods_of(volume):
-                if is_managed(self._nodes.get("", node := pod["spec"].get("nodeName", ""))) and not has_finished(pod):
-                    uses.setdefault(node, _Use(volume, [])).pods.append(pod)
+        for volume, pod in self._users(handle) if needs_attaching(self.informer, handle.driver) else ():
+            if is_managed(self._nodes.get("", node := pod["spec"].get("nodeName", ""))) and not has_finished(pod):
+                uses.setdefault(node, _Use(volume, [])).pods.append(pod)
         return uses
+
+    def _users(self, handle: Handle) -> Iterator[tuple[Object, Object]]:
+        """Each pod, after the volume that it knows the disk as."""
+        for volume in self._volumes.lookup(_by_handle, handle):
+            yield from ((volume, pod) for pod in self._pods_of(volume))
+        for pod in self._pods.lookup(_inline_disks, handle):
+            yield _inline_disks(pod)[handle], pod
 
     def _pods_of(self, volume: Object) -> Iterator[Object]:
         for claim in filter(None, map(self._claims.objects.get, by_claim(volume))):
@@ -117,12 +131,15 @@ class AttachDetach(Controller[Handle]):
                 yield from self._pods.lookup(claims_of, key_for(claim))
 
     async def _create(self, handle: Handle, volume: Object, node: str) -> Object:
-        spec = {"attacher": handle.driver, "nodeName": node, "source": {"persistentVolumeName": key_for(volume)}}
+        source = (
+            {"inlineVolumeSpec": volume["spec"]} if is_inline(volume) else {"persistentVolumeName": key_for(volume)}
+        )
+        spec = {"attacher": handle.driver, "nodeName": node, "source": source}
         return await self.client.create(
             ATTACHMENTS, {"metadata": {"name": _attachment_name(handle, node)}, "spec": spec}
         )
 
-    async def _await(self, handle: Handle, use: _Use, attachment: Object, failure: Repeat | None) -> None:
+    async def _await(self, handle: Handle, use: _Use, attachment: Object, failure: Retry | None) -> None:
         """Pass on what the driver says of the attachment, or that it says nothing."""
         self._unwanted.pop(key_for(attachment), None)
         node, subject = attachment["spec"]["nodeName"], f"for volume {quote(key_for(use.volume))}"
@@ -139,7 +156,8 @@ class AttachDetach(Controller[Handle]):
         )
         why, now = silence if error is None else error.get("message", ""), self.clock.now()
         if failure is None or failure.topic != why:
-            failure = Repeat(why, now + _ATTACH_SECONDS if error is None else now, _ATTACH_SECONDS)
+            due, duration = (now + _ATTACH_SECONDS, _ATTACH_SECONDS) if error is None else (now, _POLL_SECONDS)
+            failure = Retry.of(why, due, duration, failure)
         self._complaints.setdefault(handle, {})[node] = failure
         for pod in use.pods if (times := failure.take(now)) else ():
             self.events.repeat(
@@ -201,6 +219,11 @@ def _has_mounted(node: Object, handle: Handle) -> bool:
 
 def _by_handle(volume: Object | None) -> list[Handle]:
     return [handle] if volume and (handle := handle_of(volume)) else []
+
+
+def _inline_disks(pod: Object) -> dict[Handle, Object]:
+    volumes = inline_volumes(pod["spec"].get("volumes", ()))
+    return {handle: volume for volume in volumes for handle in _by_handle(volume)}
 
 
 def _by_volume(attachment: Object) -> Iterator[Hashable]:

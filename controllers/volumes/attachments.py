@@ -3,6 +3,7 @@
 from ...registry.meta.objects import Object, annotations_of, dig
 from ...registry.rest.informer import InformerFactory
 from ..pods import used_volumes
+from .inline import inline_volumes
 from .matching import CLAIMS, VOLUMES, claim_name
 from .migration import Handle, handle_of
 from .provisioner import NAME
@@ -29,10 +30,14 @@ def is_listed(handle: Handle, node: Object) -> bool:
 
 
 def lacks_attachment(informer: InformerFactory, pod: Object, node: Object) -> bool:
-    if not is_managed(node):
-        return False
-    names = filter(None, (claim_name(pod, volume) for volume in used_volumes(pod)))
+    return is_managed(node) and not all(is_listed(handle, node) for handle in attachable(informer, pod))
+
+
+def attachable(informer: InformerFactory, pod: Object) -> list[Handle]:
+    """Of the volumes that the pod mounts."""
+    used = used_volumes(pod)
+    names = filter(None, (claim_name(pod, volume) for volume in used))
     claims = filter(None, (informer(CLAIMS).get(pod["metadata"]["namespace"], name) for name in names))
     volumes = filter(None, (informer(VOLUMES).get("", claim["spec"].get("volumeName", "")) for claim in claims))
-    handles = filter(None, map(handle_of, volumes))
-    return any(needs_attaching(informer, handle.driver) and not is_listed(handle, node) for handle in handles)
+    handles = filter(None, map(handle_of, (*volumes, *inline_volumes(used))))
+    return [handle for handle in handles if needs_attaching(informer, handle.driver)]

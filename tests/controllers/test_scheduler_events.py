@@ -84,8 +84,12 @@ def test_a_pod_is_tried_again_only_after_a_change_that_may_help(kube, node, spec
     run(kube, pod("other"))
     kube.patch("node", "node-0", {"spec": node})
     run(kube, pod("waiting", **spec))
+    assert tried_after(kube, CHANGES) == worth_a_try
+
+
+def tried_after(kube, changes):
     before, tried = kube.snapshot(), []
-    for name, make in CHANGES.items():
+    for name, make in changes.items():
         kube.restore(before)
         kube.settle()
         events = kube.list("events", fields="involvedObject.name=waiting")
@@ -93,7 +97,57 @@ def test_a_pod_is_tried_again_only_after_a_change_that_may_help(kube, node, spec
         kube.settle()
         if kube.list("events", fields="involvedObject.name=waiting") != events:
             tried.append(name)
-    assert tried == worth_a_try
+    return tried
+
+
+def label(kube, kind, name, **labels):
+    kube.patch(kind, name, {"metadata": {"labels": labels}})
+
+
+def labelled(obj, **labels):
+    return obj | {"metadata": obj["metadata"] | {"labels": labels}}
+
+
+def wish(kind, app):
+    term = {"topologyKey": "zone", "labelSelector": {"matchLabels": {"app": app}}}
+    return {"affinity": {kind: {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}}
+
+
+NEIGHBOURLY_CHANGES = {
+    "rack": lambda kube: label(kube, "node", "node-0", rack="1"),
+    "zone": lambda kube: label(kube, "node", "node-0", zone="b"),
+    "cpu": lambda kube: offer(kube, "99"),
+    "bare node": lambda kube: add_node(kube, "small", taints=[TAINT]),
+    "stranger gone": lambda kube: kube.delete("pod", "stranger"),
+    "rival gone": lambda kube: kube.delete("pod", "rival"),
+    "rival relabelled": lambda kube: label(kube, "pod", "rival", app="none"),
+    "friend came": lambda kube: kube.create(labelled(pod("friend"), app="friend")),
+}
+PORT = {"container": {"ports": [{"containerPort": 80, "hostPort": 80}]}}
+DISK = {"volumes": [{"name": "data", "gcePersistentDisk": {"pdName": "a"}}]}
+EVEN = {"topologyKey": "zone", "maxSkew": 1, "minDomains": 2, "whenUnsatisfiable": "DoNotSchedule"}
+SPREAD = {"topologySpreadConstraints": [EVEN | {"labelSelector": {"matchLabels": {"app": "web"}}}]}
+UNCLAIMED = {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "absent"}}]}
+
+
+@pytest.mark.kubesim(nodes=1)
+@pytest.mark.parametrize(
+    ("rival", "spec", "worth_a_try"),
+    [
+        (PORT, PORT, ["bare node", "rival gone"]),
+        (DISK, DISK, ["bare node", "rival gone"]),
+        ({}, SPREAD, ["zone", "rival gone", "rival relabelled"]),
+        ({}, wish("podAffinity", "friend"), ["zone", "friend came"]),
+        ({}, wish("podAntiAffinity", "web"), ["zone", "bare node", "rival gone", "rival relabelled"]),
+        (wish("podAntiAffinity", "web"), {}, ["rack", "zone", "bare node", "rival gone"]),
+        ({}, UNCLAIMED, ["rack", "zone", "bare node"]),
+    ],
+)
+def test_ports_volumes_and_other_pods_have_their_hints_too(kube, rival, spec, worth_a_try):
+    label(kube, "node", "node-0", zone="a")
+    run(kube, pod("stranger"), labelled(pod("rival", **rival), app="web"))
+    run(kube, labelled(pod("waiting", **spec), app="web"))
+    assert tried_after(kube, NEIGHBOURLY_CHANGES) == worth_a_try
 
 
 def test_a_long_advance_counts_every_try_with_few_writes(kube):

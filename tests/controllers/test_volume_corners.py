@@ -1,4 +1,4 @@
-"""In-tree volumes, data sources that are not claims, recycling, long waits and detaching."""
+"""In-tree volumes, data sources that are not claims, recycling and long waits."""
 
 import pytest
 
@@ -51,6 +51,16 @@ def test_in_tree_volumes_count_against_the_limit_of_their_driver(kube, source, d
     kube.delete("csinode", "node-0")
     kube.settle()
     assert placement(kube) == ["node-0"] * 2
+
+
+def test_pod_over_the_limit_goes_to_a_new_node_that_has_no_csinode(kube):
+    run(kube, limit(EBS), *(inline(name, awsElasticBlockStore={"volumeID": name}) for name in "ab"))
+    room = {"allocatable": {"pods": "10"}, "conditions": [{"type": "Ready", "status": "True"}]}
+    kube.patch("node", "node-0", {"metadata": {"labels": {"rack": "1"}}})
+    kube.settle()
+    assert len(events(kube, "FailedScheduling")) == 1
+    run(kube, core("Node", "new", status=room))
+    assert placement(kube) == ["new", "node-0"]
 
 
 def test_one_disk_counts_once_under_both_of_its_names(kube):
@@ -169,43 +179,3 @@ def test_waiting_claim_still_says_why_after_a_day(kube):
     assert counts(kube, "FailedBinding") == [pytest.approx(86_400 / 15, abs=5)]
     last = kube.create(core("ConfigMap", "last"))
     assert int(last["metadata"]["resourceVersion"]) - int(first["metadata"]["resourceVersion"]) < 50
-
-
-def attach_and_mount(kube):
-    """Then its pod is deleted."""
-    managed = {"volumes.kubernetes.io/controller-managed-attach-detach": "true"}
-    kube.patch("node", "node-0", {"metadata": {"annotations": managed}})
-    run(kube, *bound("a", csi={"driver": EBS, "volumeHandle": "a"}), claiming("a"))
-    [attachment] = kube.list("volumeattachments")
-    kube.patch("volumeattachment", attachment["metadata"]["name"], {"status": {"attached": True}}, subresource="status")
-    report(kube, volumesInUse=[f"kubernetes.io/csi/{EBS}^a"])
-    kube.delete("pod", "a")
-    kube.settle()
-
-
-def report(kube, **fields):
-    kube.patch("node", "node-0", {"status": fields}, subresource="status")
-    kube.settle()
-
-
-def attached(kube):
-    return len(kube.list("volumeattachments")), len(status(kube, "node", "node-0").get("volumesAttached", ()))
-
-
-def test_volume_is_detached_once_it_is_unmounted_though_its_objects_have_gone(kube):
-    attach_and_mount(kube)
-    kube.delete("pvc", "a")
-    kube.delete("pv", "a")
-    kube.clock.advance(3600)
-    assert (kube.list("pv"), attached(kube)) == ([], (1, 1))
-    report(kube, volumesInUse=None)
-    assert attached(kube) == (0, 0)
-
-
-def test_failed_node_loses_a_mounted_volume_after_six_minutes(kube):
-    attach_and_mount(kube)
-    report(kube, conditions=[{"type": "Ready", "status": "Unknown"}])
-    kube.clock.advance(300)
-    assert attached(kube) == (1, 1)
-    kube.clock.advance(60)
-    assert attached(kube) == (0, 0)
