@@ -124,6 +124,11 @@ class Selector:
 EVERYTHING = Selector()
 
 
+def format_label_map(labels: Mapping[str, str] | None) -> str:
+    """As table columns show a plain map: sorted by the whole term, so `app.x=1` comes before `app=1`."""
+    return ",".join(sorted(f"{key}={value}" for key, value in (labels or {}).items())) or "<none>"
+
+
 def format_label_selector(selector: Object | None) -> str:
     """As table columns show a LabelSelector."""
     try:

@@ -56,6 +56,15 @@ def test_a_refused_create_and_a_dry_run_hold_nothing(own_api):
     assert held(own_api) == [False, False]
 
 
+def test_the_made_up_port_of_a_dry_run_fits_its_field(api):
+    ports = [{"name": "a", "port": 1, "nodePort": 2**31 - 1}, {"name": "b", "port": 2}]
+    service = {"metadata": {"name": "last"}, "spec": {"type": "NodePort", "ports": ports}}
+
+    answer = api.post("/api/v1/namespaces/default/services?dryRun=All", service)
+
+    assert answer["spec"]["ports"][1]["nodePort"] == -(2**31)
+
+
 def test_what_is_held_survives_a_restart(tmp_path):
     with kubesim.Cluster(controllers="none", data=tmp_path / "db") as first, Api(first.kubeconfig) as api:
         stored(api, "Service", CHOSEN)

@@ -50,3 +50,27 @@ def test_rows_have_the_metadata_of_their_objects_whatever_looks_like_managed_fie
 
     assert [len(meta.get("managedFields", ())) for meta in listed] == [2, 1, 0]
     assert [row["object"]["metadata"] for row in api.table(path)["rows"]] == listed
+
+
+LABELS = {"app": "a", "app.example.com/part": "b"}
+TEMPLATE = {
+    "metadata": {"labels": LABELS},
+    "spec": {"nodeSelector": LABELS, "containers": [{"name": "a", "image": "a"}]},
+}
+
+
+@pytest.mark.parametrize(
+    ("group", "plural", "body"),
+    [
+        ("api/v1", "services", {"spec": {"selector": LABELS, "ports": [{"port": 80}]}}),
+        ("api/v1", "podtemplates", {"template": TEMPLATE}),
+        ("api/v1", "replicationcontrollers", {"spec": {"template": TEMPLATE}}),
+        ("apis/apps/v1", "daemonsets", {"spec": {"selector": {"matchLabels": LABELS}, "template": TEMPLATE}}),
+    ],
+)
+def test_a_map_of_labels_is_sorted_by_whole_terms(group, plural, body, api):
+    path = f"/{group}/namespaces/default/{plural}?dryRun=All"
+
+    table = api.post(path, {"metadata": {"name": "sorted"}, **body}, headers={"Accept": TABLE})
+
+    assert "app.example.com/part=b,app=a" in table["rows"][0]["cells"]

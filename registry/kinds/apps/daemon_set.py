@@ -7,7 +7,7 @@ from ...meta.field import Errors, Path, invalid, not_supported, required
 from ...meta.metadata import validate_label_selector
 from ...meta.objects import Object
 from ...meta.rules import immutable
-from ...meta.selectors import Selector, format_label_selector
+from ...meta.selectors import format_label_map, format_label_selector
 from ...rest.printers import AGE, NAME, Column, age
 from ...rest.strategy import StatusStrategy, set_defaults
 from ...schema.go_structs import go_struct
@@ -86,7 +86,7 @@ class DaemonSetStrategy(WorkloadStrategy):
         return [
             obj["metadata"]["name"],
             *(obj["status"].get(name, 0) for name in _COUNT_COLUMNS.values()),
-            str(Selector.of_labels(template["spec"].get("nodeSelector"))) or "<none>",
+            format_label_map(template["spec"].get("nodeSelector")),
             age(obj, now),
             *container_cells(template),
             format_label_selector(obj["spec"]["selector"]),

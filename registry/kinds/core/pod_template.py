@@ -5,7 +5,7 @@ from typing import Any
 
 from ...meta.field import Errors, Path
 from ...meta.objects import Object, labels_of
-from ...meta.selectors import Selector
+from ...meta.selectors import format_label_map
 from ...rest.printers import NAME, Column
 from ...rest.strategy import Strategy
 from ..apps.workload import container_cells
@@ -42,8 +42,8 @@ class PodTemplateStrategy(Strategy):
             yield from template_warnings(obj["template"], TEMPLATE, self.features)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
-        labels = Selector.of_labels(labels_of(obj["template"]))
-        return [obj["metadata"]["name"], *container_cells(obj["template"]), str(labels) or "<none>"]
+        labels = format_label_map(labels_of(obj["template"]))
+        return [obj["metadata"]["name"], *container_cells(obj["template"]), labels]
 
 
 ENDPOINTS = {"": PodTemplateStrategy}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...meta.field import Errors, required
 from ...meta.objects import Object, dig
 from ...meta.rules import present
-from ...meta.selectors import Selector
+from ...meta.selectors import Selector, format_label_map
 from ...rest.scale import Scale
 from ..apps.counts import validate_counts
 from ..apps.replica_set import ReplicaSetStatusStrategy, ReplicaSetStrategy
@@ -48,7 +48,7 @@ class ReplicationControllerStrategy(ReplicaSetStrategy):
         return super().warnings_on_update(old, obj)
 
     def selector_cell(self, spec: Object) -> str:
-        return str(Selector.of_labels(spec["selector"]))
+        return format_label_map(spec["selector"])
 
 
 class ReplicationControllerScale(Scale):

@@ -106,7 +106,7 @@ class Reservation:
         if self._dry_run:
             port = max((item for item in self._taken if isinstance(item, int)), default=_DRY_RUN_PORT) + 1
             self._taken.add(port)
-            return port
+            return (port + 2**31) % 2**32 - 2**31  # the field has 32 bits
         for port in _in_order_of_choice(_NODE_PORTS, _STATIC_NODE_PORTS):
             if self._take(port):
                 return port

@@ -11,6 +11,7 @@ from ....meta.clock import Clock
 from ....meta.errors import refuse_invalid
 from ....meta.field import Errors
 from ....meta.objects import Object, dig
+from ....meta.selectors import format_label_map
 from ....rest.informer import InformerFactory
 from ....rest.printers import AGE, NAME, Column, age, wide
 from ....rest.request import Request
@@ -101,7 +102,7 @@ class ServiceStrategy(Strategy):
     def cells(self, obj: Object, now: float) -> list[Any]:
         spec = obj["spec"]
         ports = ",".join(map(_show_port, traits.ports(spec))) or "<none>"
-        selector = ",".join(f"{key}={value}" for key, value in sorted(spec.get("selector", {}).items())) or "<none>"
+        selector = format_label_map(spec.get("selector"))
         addresses = [spec.get("clusterIP", "<none>"), _external_addresses(obj)]
         return [obj["metadata"]["name"], spec["type"], *addresses, ports, age(obj, now), selector]
 
