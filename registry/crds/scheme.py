@@ -30,6 +30,9 @@ class CustomScheme(Scheme):
         self._webhook = definition.webhook
         self._converted: dict[tuple[bytes, str], Object] = {}
         self._up_to_date: dict[int, bool] = {}  # by the revision of a record
+        self._status_unwritten: dict[int, bool] = {}
+        schema = self.by_version[definition.storage_version].schema.root.source
+        self.defaults_status = "default" in schema.get("properties", {}).get("status", {})
 
     def hub(self, api_version: str) -> str:
         return api_version
@@ -71,6 +74,16 @@ class CustomScheme(Scheme):
 
             objects = await convert_by_webhook(self._dialer, self._webhook, objects, api_version, as_stored=as_stored)
         return [self.codecs[api_version].shape(obj) for obj in objects]
+
+    def note_unwritten_status(self, record: Record) -> None:
+        """A create drops the status, and the real server shows its default on each read without storing it.
+
+        So the first update of such an object is a write, even if it changes nothing.
+        """
+        remember(self._status_unwritten, record.revision, True, limit=_KEPT_VERDICTS)
+
+    def has_unwritten_status(self, record: Record) -> bool:
+        return record.revision in self._status_unwritten
 
     def written_under_this_spec(self, record: Record) -> bool:
         """False where that is not certain."""

@@ -11,6 +11,7 @@ from ..rest.request import Reply, Request
 from ..rest.store import Store
 from ..rest.strategy import Strategy
 from .codec import CustomCodec
+from .scheme import CustomScheme
 
 
 class CustomStore(Store):
@@ -28,9 +29,16 @@ class CustomStore(Store):
         """What an apply, a scale or a webhook has added is pruned here. A conversion prunes by itself."""
         if obj["apiVersion"] == self.scheme.storage_version:
             cast(CustomCodec, self.endpoint.codec).prune(obj)
+        scheme = cast(CustomScheme, self.scheme)
+        gains_status = record is None and scheme.defaults_status and "status" not in obj
         reply = await super().commit(request, obj, record, old)
+        if gains_status and reply.record:
+            scheme.note_unwritten_status(reply.record)
         await _run_sequels(request)
         return reply
+
+    def holds_already(self, record: Record, data: bytes) -> bool:
+        return super().holds_already(record, data) and not cast(CustomScheme, self.scheme).has_unwritten_status(record)
 
     async def remove(self, request: Request, record: Record) -> None:
         await super().remove(request, record)

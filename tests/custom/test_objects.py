@@ -191,3 +191,16 @@ def test_request_that_no_endpoint_takes_gets_a_status(api, method, below, code):
     gizmos = Gizmos.install(api, version(subresources=SCALE))
 
     assert api.request(method, gizmos.path + below, gizmo())["code"] == code
+
+
+@pytest.mark.parametrize("subresource", ["", "/status"])
+@pytest.mark.parametrize(("default", "writes"), [({"default": {"seen": -1}}, 1), ({}, 0)])
+def test_the_first_idle_update_stores_a_default_status(api, subresource, default, writes):
+    gizmos = Gizmos.install(api, version(status=fields(seen=INTEGER) | default, subresources={"status": {}}))
+    created = gizmos.create().ok()
+
+    first, second = (api.patch(gizmos.one + subresource, {}).ok()["metadata"] for _ in range(2))
+
+    assert (first["resourceVersion"] != created["metadata"]["resourceVersion"]) == bool(writes)
+    assert second == first
+    assert first["generation"] == 1
