@@ -48,6 +48,8 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise ManifestError(str(error.strerror)) from error
+    except ValueError as error:
+        raise ManifestError("a path cannot hold a NUL character") from error
 
 
 def as_text(data: bytes) -> str:

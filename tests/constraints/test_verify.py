@@ -98,6 +98,11 @@ def test_run_chooses_tests_and_cases(verify):
     ]
 
 
+def test_a_name_that_no_file_can_have_fails_its_case(verify):
+    code, lines = verify([trying("constraint", case("odd", object="a\0.yaml"))], "a/b")
+    assert code == 1 and any(line.endswith("a path cannot hold a NUL character") for line in lines)
+
+
 def test_finding_no_suite_is_an_error(verify):
     assert verify([], "a") == (1, ["error: a: found no Suite; a/... looks in the folders below"])
 
