@@ -97,11 +97,17 @@ class Instance:
         self._cleanup.push_async_callback(self.registry.close)
         await self.registry.upgrade_from(stored_version)
         await log.save_settings({KUBERNETES_VERSION: self.registry.features.version})
+        host = _ANY_ADDRESS.get(settings.bind_address, settings.bind_address)
+        self.url = f"https://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        async with log.founding():  # or a first start that is cut short would leave half a cluster for good
+            await self._populate(listener)
+        await self._serve(listener, host)
+
+    async def _populate(self, listener: socket.socket) -> None:
+        settings = self.settings
         await self.registry.start()
         await TrustPublisher(self.registry, self.credentials, settings.client_ca).start()
         authority = self.credentials.authority.certificate_pem
-        host = _ANY_ADDRESS.get(settings.bind_address, settings.bind_address)
-        self.url = f"https://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         write_kubeconfig = partial(self.credentials.write_kubeconfig_of, self.url)
         self.controllers = Manager(self.registry, self._controller_names, settings.nodes, authority, write_kubeconfig)
         self._cleanup.push_async_callback(self.controllers.stop)
@@ -120,7 +126,6 @@ class Instance:
 
             self.not_imported = await import_dump(self._dump, self.registry, self.controllers)
             self._dump = None
-        await self._serve(listener, host)
 
     async def _open(self, log: Log) -> str:
         """Fill the log and build the registry. Returns the version of Kubernetes that the objects are of."""

@@ -97,7 +97,8 @@ class Database:
     async def append(self, changes: list[Change]) -> None:
         """All of them or none."""
         if len(changes) <= _ROWS_PER_STATEMENT:
-            await self._insert(changes)
+            if changes:
+                await self._insert(changes)
             return
         async with self._transaction():
             for start in range(0, len(changes), _ROWS_PER_STATEMENT):

@@ -3,8 +3,8 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -53,7 +53,8 @@ class Log:
         self._compacted = 0
         self._queue: list[_Write] = []
         self._uncommitted: dict[tuple[str, str], asyncio.Future[None]] = {}
-        self._seeded: list[Change] = []
+        self._seeded: list[Change] = []  # not yet in SQLite
+        self._holds_back = False
         self._writer: asyncio.Task[None] | None = None
 
     async def open_file(self, path: Path) -> None:
@@ -72,6 +73,15 @@ class Log:
             raise StorageError(f"{path} is damaged: {error}") from error
         self.revision = self._issued = max(self.revision, self._compacted)
 
+    @asynccontextmanager
+    async def founding(self) -> AsyncIterator[None]:
+        """What is written meanwhile reaches an empty file in one commit at the end, or never. So answer no client."""
+        self._holds_back = self._database is not None and not self.size
+        yield
+        if self._holds_back:
+            self._holds_back = False
+            await self._enqueue([])
+
     async def seed(self, build: Callable[[int], Iterable[Record]]) -> None:
         """Fill a new log with records, which `build` numbers from the revision that it is given.
 
@@ -84,7 +94,7 @@ class Log:
             self._record(change)
             if self._listeners.get(change.resource):
                 self._announce(change)
-        if self._database:
+        if self._database and not self._holds_back:
             await self._opened()
 
     def adopt(self, records: Iterable[Record]) -> None:
@@ -189,7 +199,7 @@ class Log:
             await self._enqueue(changes)
 
     def _enqueue(self, changes: list[Change]) -> asyncio.Future[None]:
-        self._issued = changes[-1].revision
+        self._issued += len(changes)
         loop = asyncio.get_running_loop()
         write = _Write(changes, loop.create_future(), loop.create_future())
         for change in changes:
@@ -236,7 +246,10 @@ class Log:
     async def _commit(self, batch: list[_Write]) -> None:
         changes = [change for write in batch for change in write.changes]
         try:
-            await (await self._opened()).append(changes)
+            if self._holds_back:
+                self._seeded += changes
+            else:
+                await (await self._opened()).append(changes)
         except Exception as error:
             for write in batch:
                 if not write.answer.cancelled():
@@ -254,7 +267,7 @@ class Log:
 
     @property
     def _compaction_is_due(self) -> bool:
-        return self.history.compacted >= self._compacted + _COMPACT_EVERY
+        return self.history.compacted >= self._compacted + _COMPACT_EVERY and not self._holds_back
 
     async def _compact(self, database: "Database") -> None:
         last = self.history.compacted

@@ -1,3 +1,4 @@
+import json
 import resource
 import shutil
 import sqlite3
@@ -43,6 +44,17 @@ def test_nothing_acknowledged_is_lost_to_kill_9(tmp_path):
         crashes.round(version)
     crashes.finish()
     assert crashes.acknowledged >= 5
+
+
+def test_a_first_start_that_is_cut_short_leaves_no_part_of_a_cluster(data, tmp_path):
+    dump = tmp_path / "dump.json"
+    dump.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": [config_map("a"), config_map("b")]}))
+    with pytest.raises(ValueError, match="more than --max-objects"):  # after the default objects have been made
+        kubesim.Cluster(data=data, imports=dump, max_objects=1)
+    for options in ({"imports": dump}, {}):
+        with kubesim.Cluster(data=data, **options) as cluster:
+            assert names(cluster.list("cm")) == ["a", "b", "kube-root-ca.crt"]
+            assert names(cluster.list("storageclasses")) == ["standard"]
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="fills the disk by limiting another process's files")
