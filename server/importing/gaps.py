@@ -32,4 +32,14 @@ def _service(service: Object) -> None:
     spec["ipFamilyPolicy"] = spec.get("ipFamilyPolicy") or ("RequireDualStack" if families[1:] else "SingleStack")
 
 
-_BY_RESOURCE: dict[str, Callable[[Object], None]] = {"pods": _pod, "services": _service}
+def _endpoint_slice(listed: Object) -> None:
+    """An update does not look at endpoints that stay as they are."""
+    if not all(endpoint["addresses"] for endpoint in listed["endpoints"] or ()):
+        raise errors.bad_request("one of its endpoints has no address, so no cluster has stored it")
+
+
+_BY_RESOURCE: dict[str, Callable[[Object], None]] = {
+    "pods": _pod,
+    "services": _service,
+    "endpointslices.discovery.k8s.io": _endpoint_slice,
+}
