@@ -31,7 +31,11 @@ class Bridge:
     @property
     def must_stop(self) -> bool:
         """Like a signal, Terminated reaches the function once, so that it can take its time to shut down."""
-        return self.has_ended or (self._told_to_stop and self.on_own_thread and Terminated in self._stops)
+        return self.has_ended or (self.on_own_thread and self.has_unheard_stop)
+
+    @property
+    def has_unheard_stop(self) -> bool:
+        return self._told_to_stop and Terminated in self._stops
 
     def next_stop(self) -> SystemExit:
         if not self.on_own_thread:

@@ -82,9 +82,12 @@ class Run:
     async def listen(self, port: int) -> socket.socket:
         if self._pod is None:
             raise RuntimeError("only a container's own function can listen, and not one that serves an exec")
-        self._listeners.append(self._host.ports.listen(self.bridge, self._pod, port))
-        self.activity.serve()
-        return self._listeners[-1]
+        self._listeners.append(listener := self._host.ports.listen(self.bridge, self._pod, port))
+        if self.bridge.has_unheard_stop:
+            listener.wake()
+        else:
+            self.activity.serve()
+        return listener
 
     # On its thread
 

@@ -1,4 +1,5 @@
 import errno
+import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -48,3 +49,20 @@ def test_a_port_is_taken_until_it_is_closed(kube):
         c.listen(80)
     assert refusal.value.errno == errno.EADDRINUSE
     c.listen(80).close()
+
+
+def test_a_server_that_is_told_to_stop_before_it_listens_stops(kube):
+    told = threading.Event()
+
+    @kube.container()
+    def late(c):
+        told.wait(60)
+        serve(c)
+
+    kube.create(pod(terminationGracePeriodSeconds=3600))
+    kube.wait_for("pod", "web", "condition=Ready")
+    kube.delete("pod", "web")
+    kube.wait_for("events", condition=lambda event: event["reason"] == "Killing", count=1)
+    told.set()
+    kube.wait_for("pod", "web", "delete")
+    assert pod_names(kube) == []
