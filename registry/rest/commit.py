@@ -81,4 +81,8 @@ class Committer(Reader):
             raise errors.internal_error(str(error)) from error
         for observer in self._write_observers:
             observer(request, change)
+        self.after_write(key)
         return change.after
+
+    def after_write(self, key: str) -> None:
+        """Runs when the log has changed: not after a dry run, nor after a write that changes nothing."""

@@ -1,15 +1,11 @@
 """Kinds whose status the API server keeps up itself, with no controller: flow schemas and API services."""
 
-from collections.abc import Callable
-
-from ...storage.record import Record
 from ..catalog.catalog import Catalog
 from ..meta.errors import ApiError
 from ..meta.objects import Object, condition_of
 from ..meta.tasks import Spawn
 from .handler import Scope
 from .informer import InformerFactory
-from .request import Request
 from .store import Store
 from .strategy import Strategy
 
@@ -27,17 +23,8 @@ class SelfReportingStore(Store):
         """Runs after each write of this object has been answered. It must not write a status that is right already."""
         raise NotImplementedError
 
-    async def _write(
-        self,
-        request: Request,
-        key: str,
-        record: Record | None,
-        build: Callable[[int], Record] | None,
-        obj: Object | None,
-    ) -> Record | None:
-        written = await super()._write(request, key, record, build, obj)
+    def after_write(self, key: str) -> None:
         self._spawn(self._report(key))
-        return written
 
     async def _report(self, key: str) -> None:
         try:
