@@ -96,7 +96,7 @@ async def _rows(request: Request, objects: list[Object], form: Form) -> list[Obj
     endpoint = request.endpoint
     include = _included(request)
     printer, now = handler_of(endpoint).printer, handler_of(endpoint).clock.now()
-    printable = await endpoint.scheme.convert_all(objects, endpoint.scheme.hub(endpoint.api_version))
+    printable = await endpoint.scheme.convert_all(objects, endpoint.hub)
     pairs: Iterable[tuple[Object, Object]] = zip(printable, objects, strict=True)
     if order := printer.row_order:
         pairs = sorted(pairs, key=lambda pair: order(pair[0]))

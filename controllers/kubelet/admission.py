@@ -7,7 +7,7 @@ from ...registry.helpers.device_classes import IMPLICIT
 from ...registry.meta.objects import Object, labels_of
 from ...registry.versions.features import Features
 from ..nodes.placement import selects_node, taints_of, untolerated
-from ..scheduler.occupancy import ANY_ADDRESS, Demand, Occupancy, Port, allocatable
+from ..scheduler.occupancy import Demand, Occupancy, allocatable
 
 _OS_LABEL = "kubernetes.io/os"
 _FIRST_RESOURCES = ("pods", "cpu", "memory", "ephemeral-storage")
@@ -83,7 +83,7 @@ class Admission:
         taken = self._occupancy.loads[node["metadata"]["name"]].ports
         if not selects_node(spec, node):
             name, why = "NodeAffinity", "node(s) didn't match Pod's node affinity/selector"
-        elif any(_clash(port, other) for port in demand.ports for other in taken):
+        elif any(port.clashes_with(other) for port in demand.ports for other in taken):
             name, why = "NodePorts", "node(s) didn't have free ports for the requested pod ports"
         elif untolerated(spec, taints_of(node), ("NoExecute",)):
             name, why = "TaintToleration", "node(s) had taints that the pod didn't tolerate"
@@ -99,10 +99,6 @@ def _demand_of(pod: Object) -> Demand:
         return demand
     met = {mapping["resourceName"] for mapping in claimed["requestMappings"]}
     return demand._replace(amounts={name: amount for name, amount in demand.amounts.items() if name not in met})
-
-
-def _clash(one: Port, other: Port) -> bool:
-    return one == other or (one[:2] == other[:2] and ANY_ADDRESS in (one.address, other.address))
 
 
 def _is_limited(node: Object, resource: str) -> bool:

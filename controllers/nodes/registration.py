@@ -7,6 +7,7 @@ from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object
 from ...registry.rest.backend import Backend
 from ...registry.rest.client import Client
+from ...registry.rest.event_expiry import EVENT_LIFETIME_SECONDS
 from ...registry.rest.informer import InformerFactory
 from ...registry.rest.records import key_for
 from ..runtime.selection import select
@@ -14,15 +15,14 @@ from .lifecycle import REGISTERED, NodeLifecycle, registered
 from .placement import is_simulated
 
 _NAMESPACE = "default"
-_EVENT_SECONDS = 3600
 
 
 async def record_registrations(client: Client, backend: Backend, informer: InformerFactory) -> None:
     records = select(backend.log, "events", _NAMESPACE)
     known = {each.fields.get("involvedObject.uid") for each in records if each.fields.get("reason") == REGISTERED}
     for node in list(informer("nodes").all()):
-        is_recent = backend.clock.now() - parse_time(node["metadata"]["creationTimestamp"]) < _EVENT_SECONDS
-        if is_simulated(node) and is_recent and node["metadata"]["uid"] not in known:
+        age = backend.clock.now() - parse_time(node["metadata"]["creationTimestamp"])
+        if is_simulated(node) and age < EVENT_LIFETIME_SECONDS and node["metadata"]["uid"] not in known:
             with suppress(ApiError):  # another reader came first, or admission refuses
                 await client.create("events", _event_for(node))
 

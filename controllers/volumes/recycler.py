@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
-import orjson
-
 from ...registry.helpers.pod_conditions import has_finished
 from ...registry.meta.errors import ApiError
 from ...registry.meta.objects import Object, dig
+from ...registry.rest.informer import object_after
 from ...registry.rest.records import key_for
 from ...storage.record import Change, key_of
 from ..runtime.context import ControllerContext
@@ -61,8 +60,7 @@ class Recycler(Controller[str]):
                 self.enqueue(key_for(volume))
 
     def _event_changed(self, change: Change) -> None:
-        if change.after and not change.before and change.key.startswith(_KEY_PREFIX):
-            event = orjson.loads(change.after.data)
+        if not change.before and change.key.startswith(_KEY_PREFIX) and (event := object_after(change)):
             self._news[name := event["involvedObject"].get("name", "").removeprefix(_PREFIX)].append(event)
             self.enqueue(name)
 

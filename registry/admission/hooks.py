@@ -135,7 +135,7 @@ async def _call(hook: Hook, attributes: Attributes, callbacks: Callbacks) -> Non
         except (DecodeError, TypeError) as error:
             raise internal_error(f"webhook {quote(name)} made an object that cannot be read: {error}") from None
         codec.default(changed)
-        (attributes.obj,) = await scheme.convert_all([codec.shape(changed)], scheme.hub(request.endpoint.api_version))
+        (attributes.obj,) = await scheme.convert_all([codec.shape(changed)], request.endpoint.hub)
         attributes.run_again = True
 
 

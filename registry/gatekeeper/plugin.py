@@ -36,7 +36,7 @@ class GatekeeperMutation(Plugin):
             raise internal_error(str(error)) from error
         endpoint.codec.default(obj)
         obj = endpoint.codec.shape(obj)
-        (attributes.obj,) = await endpoint.scheme.convert_all([obj], endpoint.scheme.hub(endpoint.api_version))
+        (attributes.obj,) = await endpoint.scheme.convert_all([obj], endpoint.hub)
         attributes.run_again = True
 
     async def validate(self, attributes: Attributes) -> None:

@@ -9,7 +9,7 @@ from ..meta.clock import Clock
 from ..meta.tasks import Spawn
 
 _EVENTS = "events"
-_LIFETIME_SECONDS = 3600
+EVENT_LIFETIME_SECONDS = 3600
 
 
 class EventExpiry:
@@ -31,7 +31,7 @@ class EventExpiry:
             self._renew(change.key)
 
     def _renew(self, key: str) -> None:
-        self._deadlines[key] = self._clock.now() + _LIFETIME_SECONDS
+        self._deadlines[key] = self._clock.now() + EVENT_LIFETIME_SECONDS
         self._schedule()
 
     def _schedule(self) -> None:
