@@ -21,8 +21,7 @@ class _AsMade(Codec):
     """These kinds are never sent to the server, so they need no schema."""
 
     def shape(self, obj: Object, untouched: Keys = ()) -> Object:
-        copy: Object = clone(obj)
-        return self._stamp | copy | self._stamp
+        return self._stamped(clone(obj))
 
 
 class _Metrics(ServedResource):

@@ -49,8 +49,7 @@ class Chain:
         return attributes.obj or obj
 
     async def validate(self, request: Request, obj: Object, old: Object | None) -> None:
-        attributes = Attributes(request, CREATE if old is None else UPDATE, obj, old)
-        await self._run(self._steps_for(attributes).validating, attributes, False)
+        await self._validate(Attributes(request, CREATE if old is None else UPDATE, obj, old))
 
     async def admit_delete(self, request: Request, old: Object) -> None:
         await self._both(Attributes(request, DELETE, None, old))
@@ -60,7 +59,10 @@ class Chain:
 
     async def _both(self, attributes: Attributes) -> None:
         await self._mutate(attributes)
-        await self._run(self._steps_for(attributes).validating, attributes, False)
+        await self._validate(attributes)
+
+    def _validate(self, attributes: Attributes) -> Awaitable[None]:
+        return self._run(self._steps_for(attributes).validating, attributes, False)
 
     async def _mutate(self, attributes: Attributes) -> None:
         await self._run(self._steps_for(attributes).mutating, attributes, True)

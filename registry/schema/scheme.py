@@ -35,25 +35,29 @@ class Codec:
         self.node = node
         self.default = default
         self.table = table  # of the other kinds that a body may claim to be
-        self._stamp = {"kind": kind, "apiVersion": api_version}  # these come first, whatever an object says
+        self._stamp = {"kind": kind, "apiVersion": api_version}
 
     def decode(self, value: Object, unknown: list[str], untouched: Keys = ()) -> Object:
         """A checked copy of parsed JSON. Unknown fields are dropped, and their paths are added to `unknown`.
 
         The fields in `untouched` are as they were stored, and need no check.
         """
-        return self._stamp | decode.decode(self.node, value, unknown, untouched=untouched) | self._stamp
+        return self._stamped(decode.decode(self.node, value, unknown, untouched=untouched))
 
     def decode_merged(self, value: Object) -> Object:
         """As `decode`, for the result of a server-side apply."""
-        return self._stamp | decode.decode(self.node, value, [], unstructured=True) | self._stamp
+        return self._stamped(decode.decode(self.node, value, [], unstructured=True))
 
     def shape(self, obj: Object, untouched: Keys = ()) -> Object:
         """A copy as it goes on the wire: in Go's order, and without the empty values that Go leaves out.
 
         The fields in `untouched` are in shape already, and need not be copied.
         """
-        return self._stamp | decode.shape(self.node, obj, untouched) | self._stamp
+        return self._stamped(decode.shape(self.node, obj, untouched))
+
+    def _stamped(self, obj: Object) -> Object:
+        """The kind and the version come first, and are the codec's, whatever the object says."""
+        return self._stamp | obj | self._stamp
 
     @cached_property
     def blank(self) -> Object:
