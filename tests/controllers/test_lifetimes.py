@@ -10,11 +10,13 @@ from support.workloads import change, events, run, status
 
 
 def test_added_node_is_announced_and_gets_a_ttl(kube):
+    (first,) = names(kube.list("nodes"))
     run(kube, core("Node", "extra"))
     assert [node["metadata"]["annotations"]["node.alpha.kubernetes.io/ttl"] for node in kube.list("nodes")] == ["0"] * 2
     kube.delete("node", "extra")
     kube.settle()
-    assert "Node extra event: Registered Node extra in Controller" in events(kube, "RegisteredNode")
+    announced = [f"Node {name} event: Registered Node {name} in Controller" for name in sorted((first, "extra"))]
+    assert sorted(events(kube, "RegisteredNode")) == announced
     assert events(kube, "RemovingNode") == ["Node extra event: Removing Node extra from Controller"]
 
 

@@ -1,6 +1,7 @@
 """A webhook's certificate is judged as Go judges it."""
 
 import base64
+import re
 import ssl
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
@@ -22,6 +23,7 @@ CALLED = "denied the request: no"
 SIGNS_ONLY = x509.KeyUsage(*(place == 5 for place in range(9)))
 AUTHORITY = x509.BasicConstraints(True, None)
 FOR_CLIENTS = x509.ExtendedKeyUsage([x509.oid.ExtendedKeyUsageOID.CLIENT_AUTH])
+UNHEARD_OF = x509.UnrecognizedExtension(x509.ObjectIdentifier("1.2.3"), b"")
 UNKNOWN = "x509: certificate signed by unknown authority"
 
 
@@ -64,9 +66,9 @@ CASES = [
     (issued("*.OPS.svc"), CALLED),
     (issued(), "x509: certificate relies on legacy Common Name field, use SANs instead"),
     (issued("g*.ops.svc", "*.svc"), f"x509: certificate is valid for g*.ops.svc, *.svc, not {HOST}"),
-    (issued(HOST, days_left=-1), "x509: certificate has expired or is not yet valid: current time"),
+    (issued(HOST, days_left=-1), "x509: certificate has expired or is not yet valid: current time T is after T"),
     (issued(HOST, having=[FOR_CLIENTS]), "specifies an incompatible key usage"),
-    (issued(HOST, having=[x509.UnrecognizedExtension(x509.ObjectIdentifier("1.2.3"), b"")]), "unhandled critical"),
+    (issued(HOST, having=[UNHEARD_OF]), "x509: unhandled critical extension"),
     (issued(HOST, having=[AUTHORITY, SIGNS_ONLY]), CALLED),
     (under([AUTHORITY], having=[SIGNS_ONLY]), CALLED),
     (under([AUTHORITY, only_for("svc")], [AUTHORITY, SIGNS_ONLY]), CALLED),
@@ -86,8 +88,8 @@ def answer_through(api, config):
         return api.post(CONFIG_MAPS, config_map())["message"]
 
 
-@pytest.mark.parametrize(("leaf", "words"), CASES)
-def test_the_certificate_of_a_service(leaf, words):
+@pytest.mark.parametrize(("leaf", "ending"), CASES)
+def test_the_certificate_of_a_service(leaf, ending):
     with (
         WebhookServer(leaf=leaf) as server,
         kubesim.Cluster(controllers="none", services={"ops/guard": server.url}) as cluster,
@@ -96,8 +98,10 @@ def test_the_certificate_of_a_service(leaf, words):
         server.handlers["/check"] = deny()
         service = {"namespace": "ops", "name": "guard", "path": "/check"}
 
-        assert words in answer_through(api, {"service": service, "caBundle": leaf.bundle})
-        assert bool(server.requests) == (words == CALLED)
+        answer = answer_through(api, {"service": service, "caBundle": leaf.bundle})
+
+        assert re.sub(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", "T", answer).endswith(ending)
+        assert bool(server.requests) == (ending == CALLED)
 
 
 def test_an_address_must_be_among_the_addresses_and_not_the_names(api):
